@@ -1,0 +1,119 @@
+package rival
+
+import "github.com/colonnade-ecs/colonnade/bench/internal/model"
+
+// Slices keeps bare slices for each kind of entity. It has no safe handles and
+// cannot remove an entity, so it is a floor, not a design to choose.
+var Slices = model.Strategy{
+	Name:        "slices",
+	Description: "bare slices with no handles and no removal, one plain loop for each system: the floor",
+	AppendOnly:  true,
+	New: func(cfg model.Config) model.Store {
+		s := &sliceStore{bySet: map[model.Set]int{}}
+		s.base = newBase(cfg, s.runSystems)
+		return s
+	},
+	Memory: func(m *model.Model, l model.Load) float64 {
+		return spare*l.Bytes + l.Tables*float64(64+48*len(m.Components))
+	},
+}
+
+// A group is the entities of one kind.
+type group struct {
+	has     model.Set
+	rows    int
+	columns []column
+}
+
+// A handle here is a row, with the number of its group where the generation would be.
+type sliceStore struct {
+	base
+	groups []*group
+	bySet  map[model.Set]int
+	live   int
+}
+
+func (s *sliceStore) Len() int { return s.live }
+
+func (s *sliceStore) Apply(events []model.Event) {
+	for i := range events {
+		switch e := &events[i]; {
+		case e.Op == model.Spawn:
+			s.spawn(s.Of(e), e.Set)
+		case e.Op == model.Despawn && e.Whole:
+			for _, g := range s.groups {
+				g.rows = 0
+				for c := range g.columns {
+					g.columns[c].data = g.columns[c].data[:0]
+				}
+			}
+			s.live = 0
+		default:
+			panic("rival: bare slices can only append and clear: check Strategy.AppendOnly first")
+		}
+	}
+}
+
+func (s *sliceStore) spawn(handles []handle, set model.Set) {
+	number, ok := s.bySet[set]
+	if !ok {
+		number = len(s.groups)
+		s.bySet[set] = number
+		s.groups = append(s.groups, &group{has: set, columns: make([]column, len(s.Components))})
+	}
+	g := s.groups[number]
+	for i := range handles {
+		handles[i] = newHandle(uint32(g.rows+i), uint32(number))
+	}
+	g.rows += len(handles)
+	s.live += len(handles)
+	for c := range set.All() {
+		col, start := &g.columns[c], len(g.columns[c].data)
+		col.initial = s.Components[c].Initial
+		col.data = extend(col.data, g.rows*len(col.initial))
+		fresh := col.data[start:]
+		for n := copy(fresh, col.initial); n < len(fresh); {
+			n += copy(fresh[n:], fresh[:min(n, tileRows*len(col.initial))])
+		}
+	}
+}
+
+func (s *sliceStore) Get(slot, c int) ([]float64, bool) {
+	h := s.Handles.Slots[slot]
+	g := s.groups[h.generation()]
+	if !g.has.Has(c) || int(h.index()) >= g.rows {
+		return nil, false
+	}
+	return g.columns[c].at(h.index()), true
+}
+
+func (s *sliceStore) Sum(c int) (sum float64) {
+	if len(s.groups) == 1 && s.groups[0].has.Has(c) {
+		col := s.groups[0].columns[c]
+		for _, h := range s.Picked {
+			sum += col.first(h.index())
+		}
+		return sum
+	}
+	for _, h := range s.Picked {
+		if g := s.groups[h.generation()]; g.has.Has(c) {
+			sum += g.columns[c].first(h.index())
+		}
+	}
+	return sum
+}
+
+func (s *sliceStore) runSystems(systems []model.System) {
+	for i := range systems {
+		sys := &systems[i]
+		for _, g := range s.groups {
+			if !sys.Matches(g.has) {
+				continue
+			}
+			for j := range sys.Terms {
+				t := &sys.Terms[j]
+				s.tally += t.Packed(g.columns[max(t.Dst, 0)].data, g.columns[max(t.Src, 0)].data)
+			}
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package rival
+
+import "github.com/colonnade-ecs/colonnade/bench/internal/model"
+
+// SparseSet keeps a packed array and a sparse index for each component.
+var SparseSet = model.Strategy{
+	Name:        "sparse-set",
+	Description: "a packed array and a sparse index for each component; a system walks its smallest set and probes the others",
+	New: func(cfg model.Config) model.Store {
+		s := &sparseStore{pools: make([]pool, len(cfg.Components))}
+		s.base = newBase(cfg, s.runSystems)
+		for c := range s.pools {
+			s.pools[c].initial = cfg.Components[c].Initial
+		}
+		return s
+	},
+	Memory: func(m *model.Model, l model.Load) float64 {
+		return spare * (l.Bytes + 4*l.Values + l.Entities*float64(12+8*len(m.Components)))
+	},
+}
+
+// An entry holds the generation beside the row, so that a lookup by handle checks
+// both with one load. The zero entry is an absent component.
+type entry struct{ generation, row uint32 }
+
+type pool struct {
+	column
+	sparse []entry
+	owners []uint32 // the index of each row's entity
+}
+
+func (p *pool) find(h handle) (row uint32, ok bool) {
+	if int(h.index()) >= len(p.sparse) {
+		return 0, false
+	}
+	e := p.sparse[h.index()]
+	return e.row, e.generation == h.generation()
+}
+
+func (p *pool) holds(index uint32) bool {
+	return int(index) < len(p.sparse) && p.sparse[index].generation != 0
+}
+
+func (p *pool) add(r *registry, handles []handle) {
+	p.sparse = extend(p.sparse, r.used)
+	for _, h := range handles {
+		if r.alive(h) {
+			p.sparse[h.index()] = entry{h.generation(), uint32(len(p.owners))}
+			p.owners = append(p.owners, h.index())
+			p.push()
+		}
+	}
+}
+
+func (p *pool) remove(handles []handle) {
+	for _, h := range handles {
+		row, ok := p.find(h)
+		if !ok {
+			continue
+		}
+		last := len(p.owners) - 1
+		moved, end := p.owners[last], last*len(p.initial)
+		put(p.at(row), p.data[end:])
+		p.owners[row], p.sparse[moved].row = moved, row
+		p.sparse[h.index()] = entry{}
+		p.owners, p.data = p.owners[:last], p.data[:end]
+	}
+}
+
+type sparseStore struct {
+	base
+	entities registry
+	pools    []pool
+}
+
+func (s *sparseStore) Len() int { return s.entities.live }
+
+func (s *sparseStore) Apply(events []model.Event) {
+	for i := range events {
+		e := &events[i]
+		switch handles := s.Of(e); e.Op {
+		case model.Spawn:
+			for j := range handles {
+				handles[j] = s.entities.create()
+			}
+			for c := range e.Set.All() {
+				s.pools[c].add(&s.entities, handles)
+			}
+		case model.Despawn:
+			for c := range s.pools {
+				s.pools[c].remove(handles)
+			}
+			for _, h := range handles {
+				if s.entities.alive(h) {
+					s.entities.destroy(h)
+				}
+			}
+		case model.Add:
+			s.pools[e.Component].add(&s.entities, handles)
+		case model.Remove:
+			s.pools[e.Component].remove(handles)
+		}
+	}
+}
+
+func (s *sparseStore) Get(slot, c int) ([]float64, bool) {
+	row, ok := s.pools[c].find(s.Handles.Slots[slot])
+	if !ok {
+		return nil, false
+	}
+	return s.pools[c].at(row), true
+}
+
+func (s *sparseStore) Sum(c int) (sum float64) {
+	p := &s.pools[c]
+	for _, h := range s.Picked {
+		if row, ok := p.find(h); ok {
+			sum += p.first(row)
+		}
+	}
+	return sum
+}
+
+func (s *sparseStore) runSystems(systems []model.System) {
+	for i := range systems {
+		sys := &systems[i]
+		if t, ok := sys.PairTerm(); ok && sys.Require.Len() == 2 && sys.Exclude == 0 {
+			joinPairs(&s.pools[t.Dst], &s.pools[t.Src], t.K)
+		} else {
+			s.join(sys)
+		}
+	}
+}
+
+// joinPairs walks the smaller pool and probes the other.
+func joinPairs(dst, src *pool, k float64) {
+	d, s := model.Pairs(dst.data), model.Pairs(src.data)
+	if len(s) <= len(d) {
+		sparse := dst.sparse
+		for row, index := range src.owners[:len(s)] {
+			if int(index) < len(sparse) && sparse[index].generation != 0 {
+				p := &d[sparse[index].row]
+				*p = p.Plus(s[row], k)
+			}
+		}
+		return
+	}
+	sparse := src.sparse
+	for row, index := range dst.owners[:len(d)] {
+		if int(index) < len(sparse) && sparse[index].generation != 0 {
+			d[row] = d[row].Plus(s[sparse[index].row], k)
+		}
+	}
+}
+
+// join narrows each tile of the smallest pool by one other pool at a time.
+func (s *sparseStore) join(sys *model.System) {
+	lead := smallest(sys.Require, func(c int) int { return len(s.pools[c].owners) })
+	var buffer [tileRows]uint32
+	for rest := s.pools[lead].owners; len(rest) > 0; {
+		indices := buffer[:copy(buffer[:], rest)]
+		rest = rest[len(indices):]
+		for c := range ((sys.Require | sys.Exclude) &^ model.SetOf(lead)).All() {
+			indices = s.pools[c].keep(indices, sys.Require.Has(c))
+		}
+		for c := range (sys.Reads | sys.Writes).All() {
+			p, rows := &s.pools[c], extend(s.tile[c].Rows, len(indices))[:len(indices)]
+			for i, index := range indices {
+				rows[i] = p.sparse[index].row
+			}
+			s.tile[c] = p.scattered(rows)
+		}
+		s.runTile(sys)
+	}
+}
+
+// keep filters indices, in place, to those that p holds or to those that it does not.
+func (p *pool) keep(indices []uint32, held bool) []uint32 {
+	n := 0
+	for _, index := range indices {
+		indices[n] = index
+		if p.holds(index) == held {
+			n++
+		}
+	}
+	return indices[:n]
+}
+
+// smallest returns the component of set that the fewest entities have.
+func smallest(set model.Set, count func(component int) int) int {
+	best := model.None
+	for c := range set.All() {
+		if best == model.None || count(c) < count(best) {
+			best = c
+		}
+	}
+	return best
+}

@@ -1,0 +1,112 @@
+package workload
+
+import (
+	"math"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+)
+
+// A cohort is a number of entities that start with the same components.
+type cohort struct {
+	set   model.Set
+	count int
+}
+
+// A plan is a workload at one size. Making one costs nothing for each entity.
+type plan struct {
+	model.Model
+	// cohorts are spawned in order, but those from mixFrom on in a random mixture.
+	cohorts []cohort
+	mixFrom int
+	units   int
+	Activity
+	// passing is what an op gives every entity for a while.
+	passing model.Set
+}
+
+// Activity is what happens in a step of a simulation besides its systems.
+type Activity struct {
+	// Each rate is a number of events a step, as a share of the entities.
+	Birth, Death, Change, Access float64
+	// Changing are the components that a change gives or takes.
+	Changing []Changing
+	// Accessed are the components that a random access reads.
+	Accessed model.Set
+}
+
+// Changing is a component that entities of any kind gain and lose.
+type Changing struct {
+	Component int
+	// Share is the share of the entities that have it at any time, above 0 and below 1.
+	Share float64
+}
+
+func (a Activity) churn() float64 { return a.Birth + a.Death + a.Change }
+
+// withChurn returns a with its rates of birth, death and change scaled to sum to *total.
+func (a Activity) withChurn(total *float64) Activity {
+	if own := a.churn(); total != nil && own > 0 {
+		a.Birth, a.Death, a.Change = a.Birth/own**total, a.Death/own**total, a.Change/own**total
+	}
+	return a
+}
+
+func (p *plan) population() int {
+	n := 0
+	for _, c := range p.cohorts {
+		n += c.count
+	}
+	return n
+}
+
+// most returns the greatest number of events that a rate gives in a step.
+func (p *plan) most(rate float64) int {
+	if rate == 0 {
+		return 0
+	}
+	return int(rate*float64(p.population())) + 1
+}
+
+func (p *plan) slots() int { return p.population() + p.most(p.Birth) }
+
+func (p *plan) mostEvents() int { return p.most(p.Birth) + p.most(p.Death) + p.most(p.Change) }
+
+// overhead returns the bytes that a run keeps outside the storage being measured.
+func (p *plan) overhead() int64 {
+	const handle, slot, set, event = 8, 4, 8, 24
+	n := int64(p.slots())*handle + int64(p.most(p.Access))*(handle+slot)
+	if p.churn() > 0 {
+		n += int64(p.slots())*(slot+set) + int64(p.mostEvents())*event
+	}
+	return n
+}
+
+func (p *plan) load() model.Load {
+	var l model.Load
+	hold := func(set model.Set, n float64) {
+		l.Values += n * float64(set.Len())
+		l.Bytes += n * float64(p.Bytes(set))
+	}
+	for _, c := range p.cohorts {
+		n := float64(c.count) * (1 + p.Birth)
+		l.Entities += n
+		hold(c.set|p.passing, n)
+	}
+	for _, c := range p.Changing {
+		hold(model.SetOf(c.Component), l.Entities*c.Share)
+	}
+	l.Tables = min(l.Entities, math.Ldexp(float64(len(p.cohorts)), len(p.Changing)+p.passing.Len()))
+	return l
+}
+
+// spread appends cohorts that share n entities evenly among the given number of
+// tables: base, with each combination of the components from first on.
+func (p *plan) spread(base model.Set, first, tables, n int) {
+	for i := range tables {
+		count := n / tables
+		if i < n%tables {
+			count++
+		}
+		p.cohorts = append(p.cohorts, cohort{base | model.Set(i)<<first, count})
+	}
+}

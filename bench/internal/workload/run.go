@@ -1,0 +1,135 @@
+package workload
+
+import (
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+)
+
+// A run is a plan being carried out on one store.
+type run struct {
+	*plan
+	strategy model.Strategy
+	config   model.Config
+	store    model.Store
+	seed     uint64
+	rng      *rand.Rand
+	// results digests what ops have returned.
+	results uint64
+	// Time outside the systems, kept only for Params.TimeSystems.
+	changeTime, accessTime time.Duration
+}
+
+func newRun(pl *plan, s model.Strategy, p Params) *run {
+	cfg := model.Config{Model: &pl.Model, Slots: pl.slots(), Workers: p.Workers, Fusion: p.Fusion, TimeSystems: p.TimeSystems}
+	return &run{plan: pl, strategy: s, config: cfg, store: s.New(cfg), seed: p.Seed, rng: rand.New(rand.NewPCG(p.Seed, 1))}
+}
+
+// intN returns a number below n. Unlike rand's, it is the same on every architecture and version.
+func (r *run) intN(n int) int { return int(r.rng.Uint64() >> 32 * uint64(n) >> 32) }
+
+func (r *run) chance(p float64) bool { return float64(r.rng.Uint64()>>11) < p*(1<<53) }
+
+func shuffle[T any](r *run, s []T) {
+	for i := len(s) - 1; i > 0; i-- {
+		j := r.intN(i + 1)
+		s[i], s[j] = s[j], s[i]
+	}
+}
+
+// vary adds to set each changing component, by its share.
+func (r *run) vary(set model.Set) model.Set {
+	for _, c := range r.Changing {
+		if r.chance(c.Share) {
+			set |= model.SetOf(c.Component)
+		}
+	}
+	return set
+}
+
+// populate spawns the cohorts, gives each entity values of its own, and returns
+// the components of each slot.
+func (r *run) populate() []model.Set {
+	sets, ordered := make([]model.Set, 0, r.slots()), 0
+	for i, c := range r.cohorts {
+		for range c.count {
+			sets = append(sets, r.vary(c.set))
+		}
+		if i < r.mixFrom {
+			ordered = len(sets)
+		}
+	}
+	shuffle(r, sets[ordered:])
+
+	event := make([]model.Event, 1)
+	for first, end := 0, 0; first < len(sets); first = end {
+		for end < len(sets) && sets[end] == sets[first] {
+			end++
+		}
+		event[0] = model.Event{Op: model.Spawn, Set: sets[first], First: int32(first), N: int32(end - first)}
+		r.store.Apply(event)
+	}
+	for slot, set := range sets {
+		for c := range set.All() {
+			lanes, _ := r.store.Get(slot, c)
+			for i := range lanes {
+				// From 1 to 2, with every bit of the fraction in play.
+				lanes[i] = math.Float64frombits(math.Float64bits(1) | mix(mix(r.seed, uint64(slot)), uint64(c<<16|i))>>12)
+			}
+		}
+	}
+	return sets
+}
+
+// whole returns the event that applies op to every entity of a plan with one cohort.
+func (r *run) whole(op model.Op, component int) model.Event {
+	c := r.cohorts[0]
+	return model.Event{Op: op, Set: c.set, Component: uint8(component), N: int32(c.count), Whole: true}
+}
+
+// mix folds x into the digest h, through the finaliser of SplitMix64.
+func mix(h, x uint64) uint64 {
+	h = (h+0x9e3779b97f4a7c15)*0xd1342543de82ef95 + x
+	h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
+	h = (h ^ h>>27) * 0x94d049bb133111eb
+	return h ^ h>>31
+}
+
+// checksum reads the state through the handles, dead ones too, so that it sees a
+// value on the wrong entity or a handle that came back to life, and never sees
+// the store's own order.
+func (r *run) checksum() uint64 {
+	h := mix(mix(r.results, r.store.Tally()), uint64(r.store.Len()))
+	for slot := range r.config.Slots {
+		for c := range r.Components {
+			lanes, ok := r.store.Get(slot, c)
+			if !ok {
+				continue
+			}
+			h = mix(h, uint64(slot)*model.MaxComponents+uint64(c))
+			for _, x := range lanes {
+				h = mix(h, math.Float64bits(x))
+			}
+		}
+	}
+	return h
+}
+
+func (r *run) systemTimes() []SystemTime {
+	if !r.config.TimeSystems || len(r.Systems) == 0 {
+		return nil
+	}
+	var times []SystemTime
+	for i, d := range r.store.Times() {
+		times = append(times, SystemTime{r.Systems[i].Name, d})
+	}
+	if r.Access > 0 {
+		times = append(times, SystemTime{"(random access)", r.accessTime})
+	}
+	if r.churn() > 0 {
+		times = append(times, SystemTime{"(births, deaths, changes)", r.changeTime})
+	}
+	return times
+}

@@ -1,0 +1,137 @@
+package workload
+
+import (
+	"math"
+	"time"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+)
+
+// A Simulation is a world described by shares and rates, at no particular size.
+type Simulation struct {
+	Name, Description string
+	// Entities is the size to run at when none is given, or zero.
+	Entities int
+	Model    model.Model
+	Kinds    []Kind
+	Activity
+}
+
+// A Kind is the components that a share of the entities start with. Only the
+// ratios between shares matter.
+type Kind struct {
+	Set   model.Set
+	Share float64
+}
+
+// Workload returns the workload whose op is one step of s: its systems, then its
+// random accesses, then its births, deaths and changes.
+func (s *Simulation) Workload() Workload {
+	w := Workload{
+		Name: s.Name, Description: s.Description, Entities: s.Entities,
+		axes: []Axis{Entities, Workers}, removes: s.churn() > 0, plan: s.plan, start: startSteps,
+	}
+	if w.removes {
+		w.axes = append(w.axes, Churn)
+	}
+	return w
+}
+
+func (s *Simulation) plan(p Params) *plan {
+	pl := &plan{Model: s.Model, units: p.Entities, Activity: s.withChurn(p.Churn)}
+	pl.Scheduled = true
+	var total, before float64
+	for _, k := range s.Kinds {
+		total += k.Share
+	}
+	// Rounding the running total makes the counts add up exactly.
+	given := 0
+	for _, k := range s.Kinds {
+		before += k.Share
+		upTo := int(math.Round(before / total * float64(p.Entities)))
+		pl.cohorts = append(pl.cohorts, cohort{k.Set, upTo - given})
+		given = upTo
+	}
+	return pl
+}
+
+// startSteps starts a workload whose op is a step.
+func startSteps(r *run) *Trial {
+	sets := r.populate()
+	t := &Trial{Op: r.store.Step, Bytes: r.streamed(sets)}
+	if r.churn() == 0 && r.Access == 0 {
+		return t
+	}
+	s := &stepper{run: r, picks: make([]int32, 0, r.most(r.Access))}
+	if r.churn() > 0 {
+		s.churner = newChurner(r, sets)
+	}
+	t.Reset, t.Op = s.reset, s.step
+	return t
+}
+
+// streamed returns the bytes that the systems read and write in a step.
+func (r *run) streamed(sets []model.Set) (bytes int64) {
+	for i := range r.Systems {
+		sys, matched := &r.Systems[i], int64(0)
+		for _, set := range sets {
+			if sys.Matches(set) {
+				matched++
+			}
+		}
+		bytes += matched * int64(r.Bytes(sys.Reads)+2*r.Bytes(sys.Writes))
+	}
+	return bytes
+}
+
+// A stepper runs steps that have random accesses or structural changes.
+type stepper struct {
+	*run
+	churner *churner // nil if nothing changes
+	picks   []int32
+	owed    float64
+}
+
+func (s *stepper) reset() {
+	if s.churner != nil {
+		s.churner.rebalance()
+	}
+	s.picks = s.picks[:0]
+	for range due(&s.owed, s.Access, s.units) {
+		slot := int32(s.intN(s.units))
+		if s.churner != nil {
+			slot = s.churner.order[slot]
+		}
+		s.picks = append(s.picks, slot)
+	}
+	s.store.Pick(s.picks)
+	if s.churner != nil {
+		s.churner.draw()
+	}
+}
+
+func (s *stepper) step() {
+	s.store.Step()
+	s.clock(&s.accessTime, s.access)
+	if s.churner != nil {
+		s.clock(&s.changeTime, s.change)
+	}
+}
+
+func (s *stepper) change() { s.store.Apply(s.churner.events) }
+
+func (r *run) access() {
+	for c := range r.Accessed.All() {
+		r.results = mix(r.results, math.Float64bits(r.store.Sum(c)))
+	}
+}
+
+func (r *run) clock(total *time.Duration, f func()) {
+	if !r.config.TimeSystems {
+		f()
+		return
+	}
+	start := time.Now()
+	f()
+	*total += time.Since(start)
+}

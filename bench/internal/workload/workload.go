@@ -1,0 +1,92 @@
+// Package workload defines what is timed. A workload decides every entity, value
+// and event from its Params alone, and drives any model.Store through them, so
+// that all strategies reach the same state after the same number of ops.
+package workload
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+)
+
+// A Workload is a named thing to time.
+type Workload struct {
+	Name, Description string
+	// Entities is the size that a scenario asks for, or zero.
+	Entities int
+
+	axes []Axis
+	// removes says that the op despawns entities or changes their components.
+	removes bool
+	plan    func(Params) *plan
+	start   func(*run) *Trial
+}
+
+// A Trial is a workload set up on one strategy. It is for one goroutine.
+//
+// Trials of one workload and Params have the same Checksum after the same number
+// of rounds, one or more, where a round is Reset (if not nil) and then Op.
+type Trial struct {
+	// Reset is not timed, and must come before every Op. It is nil if Op can repeat without it.
+	Reset func()
+	// Op is the timed work.
+	Op func()
+	// Checksum digests the state, whatever order the store keeps it in. It is slow.
+	Checksum func() uint64
+	// SystemTimes returns the total so far for each system, and for a simulation's
+	// changes and lookups. It returns nil without Params.TimeSystems or without systems.
+	SystemTimes func() []SystemTime
+	// Close stops the trial's goroutines.
+	Close func()
+
+	// Units is what the time of an Op is divided by to give the time per entity.
+	Units int
+	// Bytes is the component data that an Op must read plus that which it must write.
+	Bytes int64
+	// Population is the number of entities, matching or not, that the store has held at once after a round.
+	Population int
+	// Overhead is the part of the trial's heap that is the workload's own: handles and events.
+	Overhead int64
+}
+
+// A SystemTime is the time spent in one system.
+type SystemTime struct {
+	Name string
+	Time time.Duration
+}
+
+// Supports reports whether the strategy can run the workload.
+func (w Workload) Supports(s model.Strategy) bool { return !w.removes || !s.AppendOnly }
+
+// Estimate returns about the most heap, in bytes, that Prepare's trial keeps
+// alive. It allocates nothing in proportion to p.Entities.
+func (w Workload) Estimate(s model.Strategy, p Params) (int64, error) {
+	if err := w.Check(p); err != nil {
+		return 0, err
+	}
+	const fixed = 64 << 10
+	pl := w.plan(w.honoured(p))
+	return fixed + int64(math.Ceil(s.Memory(&pl.Model, pl.load()))) + pl.overhead(), nil
+}
+
+// Prepare builds the workload's world in a new store.
+func (w Workload) Prepare(s model.Strategy, p Params) (*Trial, error) {
+	if err := w.Check(p); err != nil {
+		return nil, err
+	}
+	if !w.Supports(s) {
+		return nil, fmt.Errorf("strategy %s cannot run %s, which removes entities or components", s.Name, w.Name)
+	}
+	p = w.honoured(p)
+	r := newRun(w.plan(p), s, p)
+	t := w.start(r)
+	if t.Checksum == nil {
+		t.Checksum = r.checksum
+	}
+	t.SystemTimes = r.systemTimes
+	t.Close = func() { r.store.Close() }
+	t.Units, t.Population, t.Overhead = r.units, r.population(), r.overhead()
+	return t, nil
+}
