@@ -8,65 +8,95 @@
 // DI is dst or x, SI is src or y, and CX is the size in bytes. Y8 and Y9 hold
 // the scalar arguments in every lane.
 
-// CANONICAL sets every bit of the lanes of d that hold a NaN.
-#define CANONICAL(d, t) VCMP $3, d, d, t; VORPS t, d, d
-
-// An operation updates d, from dst, given s, from src. It may overwrite s.
-#define OP_ADD(d, s)        VADD s, d, d; CANONICAL(d, s)
-#define OP_ADD_SCALED(d, s) VMUL Y8, s, s; OP_ADD(d, s)
-#define OP_MUL(d, s)        VMUL s, d, d; CANONICAL(d, s)
-#define OP_SCALE(d, s)      VMUL Y8, d, d; CANONICAL(d, s)
-#define OP_FILL(d, s)       VMOVAPS Y8, d
+// An operation finds src's elements in r, and dst's in d, which may be memory.
+// It leaves its result in r.
+#define OP_ADD(d, r)        VADD d, r, r
+#define OP_ADD_SCALED(d, r) VMUL Y8, r, r; VADD d, r, r
+#define OP_MUL(d, r)        VMUL d, r, r
+#define OP_SCALE(d, r)      VMUL d, Y8, r
+#define OP_FILL(d, r)       VMOVAPS Y8, r
 
 // Given a NaN or two zeros, VMAX and VMIN return the operand written first.
-#define OP_CLAMP(d, s) VMAX d, Y8, d; VMIN d, Y9, d
+#define OP_CLAMP(d, r) VMAX d, Y8, r; VMIN r, Y9, r
 
 #define LOAD(move, from, to) move from, to
 #define SKIP(move, from, to)
+#define MEND(code) code
+#define KEEP(code)
 
-// STEP updates the bytes at offset off, as many as move carries in d and s,
-// which are Y0 and Y1 or their lower halves.
-#define STEP(op, src, dst, move, off, d, s) \
-	src(move, off(SI), s); \
-	dst(move, off(DI), d); \
-	op(Y0, Y1);            \
-	move d, off(DI)
+// CANONICAL sets every bit of the lanes of Y0 that hold a NaN.
+#define CANONICAL VCMP $3, Y0, Y0, Y4; VORPS Y4, Y0, Y0
+
+// Doing that to every vector slows the main loop on data outside L1. So the
+// loop only notes in Y7 whether it stored a NaN, with one comparison for two
+// vectors. If it did, REVISIT goes over its output, from DX to DI.
+#define NOTE_START MOVQ DI, DX; VXORPS X7, X7, X7
+#define NOTE       VCMP $3, Y0, Y1, Y4; VCMP $3, Y2, Y3, Y5; VORPS Y4, Y5, Y4; VORPS Y4, Y7, Y7
+#define NOTE_END   VMOVMSKPS Y7, AX; TESTL AX, AX; JNZ revisit
+#define REVISIT \
+revisit:              \
+	VMOVUPS (DX), Y0; \
+	CANONICAL;        \
+	VMOVUPS Y0, (DX); \
+	ADDQ    $32, DX;  \
+	CMPQ    DX, DI;   \
+	JB      revisit;  \
+	JMP     rest
+
+// STEP updates the 32 bytes at offset off, and leaves them in r.
+#define STEP(op, src, off, r) src(VMOVUPS, off(SI), r); op(off(DI), r); VMOVUPS r, off(DI)
+
+// TAIL updates and passes the n bytes that move carries in d and r, which are
+// Y4 and Y0 or their lower halves.
+#define TAIL(op, src, nans, n, move, d, r) \
+	src(move, (SI), r); \
+	move (DI), d;       \
+	op(Y4, Y0);         \
+	nans(CANONICAL);    \
+	move r, (DI);       \
+	ADVANCE(n)
 
 // UPDATE applies op to 128 bytes at a time, then 32, then 16, then to single
-// elements. src and dst are LOAD or SKIP, as op needs that input or not.
-#define UPDATE(op, src, dst) \
-	SUBQ $128, CX;                           \
-	JB   rest;                               \
-	PCALIGN $32;                             \
-by128:                                       \
-	STEP(op, src, dst, VMOVUPS, 0, Y0, Y1);  \
-	STEP(op, src, dst, VMOVUPS, 32, Y0, Y1); \
-	STEP(op, src, dst, VMOVUPS, 64, Y0, Y1); \
-	STEP(op, src, dst, VMOVUPS, 96, Y0, Y1); \
-	SUBQ $-128, SI;                          \
-	SUBQ $-128, DI;                          \
-	SUBQ $128, CX;                           \
-	JAE  by128;                              \
-rest:                                        \
-	ANDL $127, CX;                           \
-	JZ   done;                               \
-	CMPL CX, $32;                            \
-	JB   by16;                               \
-	STEP(op, src, dst, VMOVUPS, 0, Y0, Y1);  \
-	ADVANCE(32);                             \
-	JMP  rest;                               \
-by16:                                        \
-	CMPL CX, $16;                            \
-	JB   single;                             \
-	STEP(op, src, dst, VMOVUPS, 0, X0, X1);  \
-	ADVANCE(16);                             \
-	JZ   done;                               \
-single:                                      \
-	STEP(op, src, dst, VMOV1, 0, X0, X1);    \
-	ADVANCE(WIDTH);                          \
-	JNZ  single;                             \
-done:                                        \
-	VZEROUPPER
+// elements, and returns. src is LOAD, or SKIP if there is no src. nans is MEND
+// to make NaNs canonical, or KEEP.
+#define UPDATE(op, src, nans) \
+	SUBQ $128, CX;                             \
+	JB   rest;                                 \
+	nans(NOTE_START);                          \
+	PCALIGN $32;                               \
+by128:                                         \
+	STEP(op, src, 0, Y0);                      \
+	STEP(op, src, 32, Y1);                     \
+	STEP(op, src, 64, Y2);                     \
+	STEP(op, src, 96, Y3);                     \
+	nans(NOTE);                                \
+	SUBQ $-128, SI;                            \
+	SUBQ $-128, DI;                            \
+	SUBQ $128, CX;                             \
+	JAE  by128;                                \
+	nans(NOTE_END);                            \
+rest:                                          \
+	ANDL $127, CX;                             \
+	JNZ  by32;                                 \
+done:                                          \
+	VZEROUPPER;                                \
+	RET;                                       \
+	nans(REVISIT);                             \
+by32:                                          \
+	CMPL CX, $32;                              \
+	JB   by16;                                 \
+	TAIL(op, src, nans, 32, VMOVUPS, Y4, Y0);  \
+	JNZ  by32;                                 \
+	JMP  done;                                 \
+by16:                                          \
+	CMPL CX, $16;                              \
+	JB   single;                               \
+	TAIL(op, src, nans, 16, VMOVUPS, X4, X0);  \
+	JZ   done;                                 \
+single:                                        \
+	TAIL(op, src, nans, WIDTH, VMOV1, X4, X0); \
+	JNZ  single;                               \
+	JMP  done
 
 #define ADVANCE(n) ADDQ $n, SI; ADDQ $n, DI; SUBQ $n, CX
 
@@ -127,45 +157,39 @@ TEXT ·add32(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), CX
-	UPDATE(OP_ADD, LOAD, LOAD)
-	RET
+	UPDATE(OP_ADD, LOAD, MEND)
 
 TEXT ·addScaled32(SB), NOSPLIT, $0-28
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), CX
 	VBROADCASTSS k+24(FP), Y8
-	UPDATE(OP_ADD_SCALED, LOAD, LOAD)
-	RET
+	UPDATE(OP_ADD_SCALED, LOAD, MEND)
 
 TEXT ·mul32(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), CX
-	UPDATE(OP_MUL, LOAD, LOAD)
-	RET
+	UPDATE(OP_MUL, LOAD, MEND)
 
 TEXT ·scale32(SB), NOSPLIT, $0-20
 	MOVQ dst+0(FP), DI
 	MOVQ n+8(FP), CX
 	VBROADCASTSS k+16(FP), Y8
-	UPDATE(OP_SCALE, SKIP, LOAD)
-	RET
+	UPDATE(OP_SCALE, SKIP, MEND)
 
 TEXT ·clamp32(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ n+8(FP), CX
 	VBROADCASTSS lo+16(FP), Y8
 	VBROADCASTSS hi+20(FP), Y9
-	UPDATE(OP_CLAMP, SKIP, LOAD)
-	RET
+	UPDATE(OP_CLAMP, SKIP, KEEP)
 
 TEXT ·fill32(SB), NOSPLIT, $0-20
 	MOVQ dst+0(FP), DI
 	MOVQ n+8(FP), CX
 	VBROADCASTSS k+16(FP), Y8
-	UPDATE(OP_FILL, SKIP, SKIP)
-	RET
+	UPDATE(OP_FILL, SKIP, KEEP)
 
 TEXT ·sum32(SB), NOSPLIT, $0-20
 	MOVQ x+0(FP), DI
@@ -220,45 +244,39 @@ TEXT ·add64(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), CX
-	UPDATE(OP_ADD, LOAD, LOAD)
-	RET
+	UPDATE(OP_ADD, LOAD, MEND)
 
 TEXT ·addScaled64(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), CX
 	VBROADCASTSD k+24(FP), Y8
-	UPDATE(OP_ADD_SCALED, LOAD, LOAD)
-	RET
+	UPDATE(OP_ADD_SCALED, LOAD, MEND)
 
 TEXT ·mul64(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), CX
-	UPDATE(OP_MUL, LOAD, LOAD)
-	RET
+	UPDATE(OP_MUL, LOAD, MEND)
 
 TEXT ·scale64(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ n+8(FP), CX
 	VBROADCASTSD k+16(FP), Y8
-	UPDATE(OP_SCALE, SKIP, LOAD)
-	RET
+	UPDATE(OP_SCALE, SKIP, MEND)
 
 TEXT ·clamp64(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI
 	MOVQ n+8(FP), CX
 	VBROADCASTSD lo+16(FP), Y8
 	VBROADCASTSD hi+24(FP), Y9
-	UPDATE(OP_CLAMP, SKIP, LOAD)
-	RET
+	UPDATE(OP_CLAMP, SKIP, KEEP)
 
 TEXT ·fill64(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ n+8(FP), CX
 	VBROADCASTSD k+16(FP), Y8
-	UPDATE(OP_FILL, SKIP, SKIP)
-	RET
+	UPDATE(OP_FILL, SKIP, KEEP)
 
 TEXT ·sum64(SB), NOSPLIT, $0-24
 	MOVQ x+0(FP), DI
