@@ -2,6 +2,7 @@ version: "2"
 
 run:
   tests: true
+  allow-parallel-runners: true
 
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck, unused
@@ -13,8 +14,10 @@ linters:
     - gocheckcompilerdirectives
     - misspell
     - nolintlint
-    - unconvert
   settings:
+    staticcheck:
+      # The defaults, less the QF rewrites: some of them are wrong for NaN.
+      checks: [all, -QF*, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     nolintlint:
       require-explanation: true
       require-specific: true
