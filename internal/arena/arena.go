@@ -1,0 +1,63 @@
+// Package arena holds values of many types for a while, without boxing them.
+package arena
+
+import (
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/column"
+)
+
+// An Arena is an append-only store that keeps its memory when reset. The zero
+// Arena is ready to use.
+type Arena struct {
+	plain []uint64                 // every value without pointers, each on a word boundary
+	typed map[*column.Type]*vector // the others, where the collector knows their layout
+}
+
+type vector struct {
+	array    column.Pointer
+	len, cap int
+}
+
+// Put copies the value of type t at src into the arena, and returns its key.
+func (a *Arena) Put(t *column.Type, src column.Pointer) int {
+	if !t.HasPointers() {
+		key, words := len(a.plain), max((t.Size()+7)/8, 1)
+		a.plain = slices.Grow(a.plain, words)[:key+words]
+		t.Copy(column.Addr(&a.plain[key]), src, 1)
+		return key
+	}
+	v := a.typed[t]
+	if v == nil {
+		if a.typed == nil {
+			a.typed = map[*column.Type]*vector{}
+		}
+		v = new(vector)
+		a.typed[t] = v
+	}
+	if v.len == v.cap {
+		grown := t.New(2*v.cap+1, 0)
+		t.Copy(grown, v.array, v.len)
+		v.array, v.cap = grown, 2*v.cap+1
+	}
+	t.Copy(t.At(v.array, v.len), src, 1)
+	v.len++
+	return v.len - 1
+}
+
+// At returns the address of the value that Put stored with the same t and key.
+func (a *Arena) At(t *column.Type, key int) column.Pointer {
+	if !t.HasPointers() {
+		return column.Addr(&a.plain[key])
+	}
+	return t.At(a.typed[t].array, key)
+}
+
+// Reset drops every value, and lets go of whatever they point to.
+func (a *Arena) Reset() {
+	a.plain = a.plain[:0]
+	for t, v := range a.typed {
+		t.Release(v.array, v.len)
+		v.len = 0
+	}
+}
