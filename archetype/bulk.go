@@ -1,0 +1,186 @@
+package archetype
+
+import (
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/column"
+)
+
+// SpawnN makes n entities with b's components, each copied from the struct at
+// value. They are the last n rows of the table returned.
+func (s *Store) SpawnN(n int, b *Bundle, value column.Pointer) *Table {
+	way := b.spawn
+	if way == nil {
+		way = s.connect(nil, b)
+	}
+	s.populate(way.to, n, func(dst *Block, row, n int) { way.write.Fill(&dst.arrays, row, n, value) })
+	return way.to
+}
+
+// Clone makes n copies of the living entity e, less the components of without.
+// They are the last n rows of the table returned.
+func (s *Store) Clone(e Entity, n int, without *Bundle) *Table {
+	t := s.removing(s.TableOf(e), without).to
+	s.populate(t, n, func(dst *Block, row, n int) {
+		// The original is looked up anew each time: growth may have moved it.
+		for i, c := range t.columns {
+			c.typ.Fill(c.typ.At(dst.arrays[i], row), c.At(e, uintptr(c.typ.Size())), n)
+		}
+	})
+	return t
+}
+
+// populate adds n new entities to t, and has fill write their values.
+func (s *Store) populate(t *Table, n int, fill func(dst *Block, row, n int)) {
+	if n <= 0 {
+		return
+	}
+	s.Grow(n)
+	s.extend(t, n, func(dst *Block, row, n int) {
+		s.takeAll(dst.Entities()[row:], dst.place(int32(row)))
+		fill(dst, row, n)
+	})
+	s.live += n
+}
+
+// extend adds n rows to t, and calls fill with each run that lies in one block.
+func (s *Store) extend(t *Table, n int, fill func(dst *Block, row, n int)) {
+	s.needBlocks(n/int(s.blockRows) + 1)
+	s.version++
+	for n > 0 {
+		dst := s.room(t, n)
+		row, run := int(dst.len), min(n, int(dst.cap-dst.len))
+		dst.len += int32(run)
+		fill(dst, row, run)
+		n -= run
+	}
+}
+
+// DespawnAll destroys every entity in t.
+func (s *Store) DespawnAll(t *Table) {
+	n := t.Len()
+	if n == 0 {
+		return
+	}
+	s.free = slices.Grow(s.free, n)
+	for _, b := range slices.Backward(t.blocks) {
+		s.discardAll(b.Entities())
+	}
+	s.truncate(t)
+	s.live -= n
+	s.version++
+}
+
+// InsertAll is [Store.Insert] for every entity in t. Rows that move keep their
+// order, and follow those already in their new table.
+func (s *Store) InsertAll(t *Table, b *Bundle, value column.Pointer) {
+	way := b.add.find(t)
+	if way == nil {
+		way = s.connect(t, b)
+	}
+	s.moveAll(way, b, value)
+}
+
+// RemoveAll is [Store.Remove] for every entity in t, with rows ordered as by
+// [Store.InsertAll].
+func (s *Store) RemoveAll(t *Table, b *Bundle) { s.moveAll(s.removing(t, b), b, nil) }
+
+func (s *Store) removing(t *Table, b *Bundle) *edge {
+	if way := b.remove.find(t); way != nil {
+		return way
+	}
+	return s.disconnect(t, b)
+}
+
+func (s *Store) moveAll(way *edge, b *Bundle, value column.Pointer) {
+	src, dst, blocks := way.from, way.to, way.from.Blocks()
+	if len(blocks) == 0 {
+		return
+	}
+	if src != dst && dst.Len()%int(s.blockRows) != 0 {
+		s.copyRows(way, value)
+		return
+	}
+	if src != dst {
+		s.handOver(src, dst, b)
+	}
+	for _, block := range blocks {
+		way.write.Fill(&block.arrays, 0, int(block.len), value)
+	}
+}
+
+// handOver gives src's blocks to dst, which ends at a block's edge and differs
+// from src only in components of b. No value is copied and no record changes.
+func (s *Store) handOver(src, dst *Table, b *Bundle) {
+	if len(dst.blocks) > 0 && dst.tail.len == 0 {
+		s.dropTail(dst)
+	}
+	for _, block := range src.blocks {
+		for _, f := range b.fields {
+			c := f.Component
+			switch array, wanted := c.array(block.id), dst.mask.Has(c.id); {
+			case wanted && array == nil:
+				c.setArray(block.id, c.acquire(block.cap))
+			case !wanted && array != nil:
+				c.recycle(array, block)
+				c.setArray(block.id, nil)
+			}
+		}
+		dst.attach(block)
+	}
+	src.blocks, src.tail = src.blocks[:0], s.blocks[0]
+	s.vacate(src)
+	s.occupy(dst)
+	s.version++
+}
+
+// copyRows appends the rows of an edge's source to its destination.
+func (s *Store) copyRows(way *edge, value column.Pointer) {
+	s.needBlocks(len(way.from.blocks) + 2)
+	for _, src := range way.from.blocks {
+		done := 0
+		s.extend(way.to, int(src.len), func(dst *Block, row, n int) {
+			copy(dst.Entities()[row:], src.Entities()[done:])
+			s.point(dst, row)
+			way.move.Copy(&dst.arrays, row, &src.arrays, done, n)
+			way.write.Fill(&dst.arrays, row, n, value)
+			done += n
+		})
+	}
+	s.truncate(way.from)
+}
+
+// point makes the records of b's entities, from row on, name their rows.
+func (s *Store) point(b *Block, row int) {
+	at, records := b.place(int32(row)), s.records
+	for i, e := range b.Entities()[row:] {
+		records[e.slot].at = at + place(i)
+	}
+}
+
+// Reorder puts the rows of t in the order of entities, which must list each
+// entity in t once. It copies one column at a time.
+func (s *Store) Reorder(t *Table, entities []Entity) {
+	s.version++
+	blocks := t.Blocks()
+	fresh := make(column.Group, len(blocks))
+	for i, c := range t.columns {
+		rest, size := entities, uintptr(c.typ.Size())
+		for k, b := range blocks {
+			fresh[k] = c.acquire(b.cap)
+			for row, e := range rest[:b.len] {
+				c.typ.Copy(c.typ.At(fresh[k], row), c.At(e, size), 1)
+			}
+			rest = rest[b.len:]
+		}
+		for k, b := range blocks {
+			c.recycle(b.arrays[i], b)
+			b.arrays[i] = fresh[k]
+			c.setArray(b.id, fresh[k])
+		}
+	}
+	for _, b := range blocks {
+		entities = entities[copy(b.Entities(), entities):]
+		s.point(b, 0)
+	}
+}

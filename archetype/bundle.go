@@ -1,0 +1,128 @@
+package archetype
+
+import (
+	"fmt"
+
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/mask"
+)
+
+// A Field is a component, and where its value lies within a struct.
+type Field struct {
+	Component *Component
+	Offset    uintptr
+}
+
+// A Bundle is a set of components that are added or removed together, with the
+// layout of a struct that holds their values. It caches the edges that it has
+// travelled. The zero Bundle has no components. A Bundle serves one store.
+type Bundle struct {
+	spawn  *edge // into the table of these components alone
+	add    edges
+	remove edges
+	fields []Field
+}
+
+// NewBundle returns the bundle of the given fields. It panics if a component
+// appears twice.
+func NewBundle(fields ...Field) *Bundle {
+	for i, f := range fields {
+		for _, earlier := range fields[:i] {
+			if earlier.Component == f.Component {
+				panic(fmt.Errorf("archetype: %v appears twice in a bundle", f.Component.typ.Reflect()))
+			}
+		}
+	}
+	return &Bundle{fields: append([]Field(nil), fields...)}
+}
+
+// Fields returns the bundle's fields. The caller must not change the slice.
+func (b *Bundle) Fields() []Field { return b.fields }
+
+// An edge is the way from one table to another, or to itself.
+type edge struct {
+	from, to *Table
+	move     column.Plan // from's arrays into to's
+	write    column.Plan // the bundle's fields into to's arrays, when adding
+}
+
+// edges is an open-addressed hash table keyed by an edge's source. Table ids are
+// consecutive, so they need no mixing, and the first probe nearly always hits.
+type edges struct {
+	slots []*edge // a power of two, at most half full
+	len   int
+}
+
+func (es *edges) find(from *Table) *edge {
+	for i, n := uint(from.id), uint(len(es.slots)); n > 0; i += stride(from) {
+		if e := es.slots[i&(n-1)]; e == nil || e.from == from {
+			return e
+		}
+	}
+	return nil
+}
+
+// stride differs from table to table, so that runs of ids do not pile up.
+func stride(t *Table) uint { return uint(t.id*0x9e3779b1>>8 | 1) }
+
+func (es *edges) put(e *edge) {
+	if 2*(es.len+1) > len(es.slots) {
+		old := es.slots
+		*es = edges{slots: make([]*edge, max(2*len(old), 2))}
+		for _, kept := range old {
+			if kept != nil {
+				es.put(kept)
+			}
+		}
+	}
+	i, last := uint(e.from.id), uint(len(es.slots)-1)
+	for es.slots[i&last] != nil {
+		i += stride(e.from)
+	}
+	es.slots[i&last] = e
+	es.len++
+}
+
+// connect builds the edge that adds b to from, which is nil for a new entity.
+func (s *Store) connect(from *Table, b *Bundle) *edge {
+	var m mask.Mask
+	if from != nil {
+		m = from.mask
+	}
+	for _, f := range b.fields {
+		m = m.With(f.Component.id)
+	}
+	e := newEdge(from, s.Table(m))
+	for _, f := range b.fields {
+		if i := e.to.columnOf(f.Component); i >= 0 {
+			e.write.Add(f.Component.typ, int(f.Offset), i)
+		}
+	}
+	if from == nil {
+		b.spawn = e
+	} else {
+		b.add.put(e)
+	}
+	return e
+}
+
+// disconnect builds the edge that removes b from from.
+func (s *Store) disconnect(from *Table, b *Bundle) *edge {
+	m := from.mask
+	for _, f := range b.fields {
+		m = m.Without(f.Component.id)
+	}
+	e := newEdge(from, s.Table(m))
+	b.remove.put(e)
+	return e
+}
+
+func newEdge(from, to *Table) *edge {
+	e := &edge{from: from, to: to}
+	if from != nil && from != to {
+		for i, c := range from.columns {
+			e.move.Add(c.typ, i, to.columnOf(c))
+		}
+	}
+	return e
+}

@@ -1,0 +1,113 @@
+package archetype
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Check verifies every invariant of the store, in time linear in its size.
+func (s *Store) Check() error {
+	rows, blocks, arrays := 0, 0, 0
+	for _, first := range s.tables {
+		for t := first; t != nil; t = t.next {
+			if err := s.checkTable(t); err != nil {
+				return fmt.Errorf("table %v: %w", t.mask, err)
+			}
+			rows, blocks, arrays = rows+t.Len(), blocks+len(t.blocks), arrays+len(t.blocks)*len(t.components)
+		}
+	}
+	for rank, t := range s.order {
+		if int(t.rank) != rank {
+			return fmt.Errorf("table %v has rank %d at place %d", t.mask, t.rank, rank)
+		}
+	}
+	if rows != s.live || blocks+len(s.spareBlocks) != len(s.blocks)-1 {
+		return fmt.Errorf("%d rows for %d entities; %d blocks used and %d spare of %d", rows, s.live, blocks, len(s.spareBlocks), len(s.blocks)-1)
+	}
+	if indexed := s.countArrays(); indexed != arrays {
+		return fmt.Errorf("components index %d arrays, tables have %d", indexed, arrays)
+	}
+	return s.checkSlots()
+}
+
+func (s *Store) countArrays() (n int) {
+	for _, c := range s.components {
+		for _, p := range c.pages {
+			for _, array := range p {
+				if array != nil {
+					n++
+				}
+			}
+		}
+	}
+	return n
+}
+
+func (s *Store) checkTable(t *Table) error {
+	listed := t.rank >= 0 && int(t.rank) < len(s.order) && s.order[t.rank] == t
+	occupied := listed && s.occupied[t.rank/64]&(1<<(t.rank%64)) != 0
+	if listed != (t.rank >= 0) || occupied != (t.Len() > 0) {
+		return fmt.Errorf("rank %d, %d rows, listed %t, marked occupied %t", t.rank, t.Len(), listed, occupied)
+	}
+	tail := s.blocks[0]
+	for i, b := range t.blocks {
+		full, last := b.len == s.blockRows, i == len(t.blocks)-1
+		if b.table != t || int(b.index) != i || s.blocks[b.id] != b || b.len > b.cap || !full && !last || b.len == 0 && i > 0 {
+			return fmt.Errorf("block %d, with %d of %d rows, is out of place", i, b.len, b.cap)
+		}
+		if err := s.checkBlock(b); err != nil {
+			return fmt.Errorf("block %d: %w", i, err)
+		}
+		tail = b
+	}
+	if t.tail != tail {
+		return fmt.Errorf("the tail is not the last of %d blocks", len(t.blocks))
+	}
+	return nil
+}
+
+func (s *Store) checkBlock(b *Block) error {
+	for row, e := range b.Entities() {
+		if r := s.find(e); r == nil || r.at != b.place(int32(row)) {
+			return fmt.Errorf("entity %v is in row %d, but its record disagrees", e, row)
+		}
+	}
+	for _, c := range b.table.components {
+		array, i := c.array(b.id), b.table.columnOf(c)
+		if array == nil || i >= 0 && b.arrays[i] != array {
+			return fmt.Errorf("the array of %v is not indexed", c.typ.Reflect())
+		}
+		if c.typ.HasPointers() {
+			unused := c.typ.Bytes(array, int(b.cap))[int(b.len)*c.typ.Size():]
+			if slices.ContainsFunc(unused, func(x byte) bool { return x != 0 }) {
+				return fmt.Errorf("an unused row of %v was not released", c.typ.Reflect())
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Store) checkSlots() error {
+	isFree := make([]bool, len(s.records))
+	for _, slot := range s.free {
+		if slot == 0 || uint(slot) >= uint(len(isFree)) || isFree[slot] {
+			return fmt.Errorf("slot %d is in the free list twice, or does not exist", slot)
+		}
+		isFree[slot] = true
+	}
+	live, pending := 0, 0
+	for slot, r := range s.records {
+		if isFree[slot] != (r.at == 0 && r.gen != 0) || r.at != 0 && r.gen == 0 {
+			return fmt.Errorf("slot %d has generation %d and place %d, and free is %t", slot, r.gen, r.at, isFree[slot])
+		}
+		if r.at == reserved {
+			pending++
+		} else if r.at != 0 {
+			live++
+		}
+	}
+	if live != s.live || pending != s.pending {
+		return fmt.Errorf("%d slots alive and %d reserved, but %d and %d counted", live, pending, s.live, s.pending)
+	}
+	return nil
+}

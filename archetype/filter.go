@@ -1,0 +1,85 @@
+package archetype
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/colonnade-ecs/colonnade/mask"
+)
+
+// A Filter finds the blocks of the tables whose masks satisfy a predicate.
+//
+// It tests each table once, and keeps the answers as bits. Its list of blocks is
+// the AND of those with the store's bits for "has rows", so an empty table costs
+// one bit. The store does not know its filters: each catches up when it is used,
+// and one that is dropped is simply collected.
+type Filter struct {
+	store  *Store
+	layout atomic.Uint64 // the store's, when blocks was listed
+	blocks []*Block
+
+	mu      sync.Mutex // held to catch up
+	match   func(mask.Mask) bool
+	epoch   uint64
+	tested  int
+	matched []uint64 // by rank
+}
+
+// NewFilter returns a filter for match, which must always give the same answer
+// for the same mask once the filter has been used.
+func (s *Store) NewFilter(match func(mask.Mask) bool) *Filter {
+	return &Filter{store: s, match: match}
+}
+
+// Blocks returns the matching blocks that have rows, in order. The slice is the
+// filter's own, and valid until the store's version changes. Many goroutines may
+// call Blocks at once.
+func (f *Filter) Blocks() []*Block {
+	if f.layout.Load() != f.store.layout {
+		f.catchUp()
+	}
+	return f.blocks
+}
+
+// Used reports whether [Filter.Blocks] has been called.
+func (f *Filter) Used() bool { return f.layout.Load() != 0 }
+
+// Watch has every [Filter.Blocks] call see first, until Watch is called with
+// nil. Filters take their slow path meanwhile, so it costs nothing otherwise.
+func (s *Store) Watch(see func(*Filter)) {
+	s.watch = see
+	s.layout++
+}
+
+func (f *Filter) catchUp() {
+	s := f.store
+	current := s.layout
+	if s.watch != nil {
+		s.watch(f)
+		current = ^current // never the store's, so the next call comes here too
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.layout.Load() == current {
+		return
+	}
+	if f.epoch != s.epoch {
+		f.epoch, f.tested, f.matched = s.epoch, 0, f.matched[:0]
+	}
+	for ; f.tested < len(s.order); f.tested++ {
+		if f.tested/64 == len(f.matched) {
+			f.matched = append(f.matched, 0)
+		}
+		if f.match(s.order[f.tested].mask) {
+			f.matched[f.tested/64] |= 1 << (f.tested % 64)
+		}
+	}
+	f.blocks = f.blocks[:0]
+	for i, word := range f.matched {
+		for word &= s.occupied[i]; word != 0; word &= word - 1 {
+			f.blocks = append(f.blocks, s.order[i*64+bits.TrailingZeros64(word)].blocks...)
+		}
+	}
+	f.layout.Store(current)
+}

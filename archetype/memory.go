@@ -1,0 +1,60 @@
+package archetype
+
+// Compact gives spare memory to the collector. It changes no order and no handle.
+func (s *Store) Compact() {
+	s.version++
+	for _, first := range s.tables {
+		for t := first; t != nil; t = t.next {
+			s.compactTable(t)
+		}
+	}
+	s.handles.spare = nil
+	for _, c := range s.components {
+		c.spare = nil
+		end := 0
+		for i, p := range c.pages {
+			if *p == (page{}) {
+				c.pages[i] = &noPage
+			} else {
+				end = i + 1
+			}
+		}
+		c.pages = exact(c.pages[:end])
+	}
+	s.records, s.free = exact(s.records), exact(s.free)
+}
+
+func (s *Store) compactTable(t *Table) {
+	switch fit := s.capacityFor(int(t.tail.len)); {
+	case len(t.blocks) == 0:
+	case t.tail.len == 0:
+		s.dropTail(t)
+	case fit < t.tail.cap:
+		s.resize(t.tail, fit)
+	}
+	t.blocks, t.firstCap = exact(t.blocks), 0
+}
+
+// exact returns s with no spare capacity, and holding on to none.
+func exact[T any](s []T) []T {
+	if len(s) == cap(s) {
+		return s
+	}
+	return append(make([]T, 0, len(s)), s...)
+}
+
+// SpareBytes returns the size of the arrays that c keeps for reuse.
+func (s *Store) SpareBytes(c *Component) (bytes int) {
+	for rows := 1; rows <= int(s.blockRows); {
+		capacity := s.capacityFor(rows)
+		if k := class(capacity); k < len(c.spare) {
+			bytes += len(c.spare[k]) * int(capacity) * c.typ.Size()
+		}
+		rows = int(capacity) + 1
+	}
+	return bytes
+}
+
+// SlotBytes returns the memory that goes to finding entities, outside any table:
+// the records, the free list and the spare arrays of handles.
+func (s *Store) SlotBytes() int { return 8*cap(s.records) + 4*cap(s.free) + s.SpareBytes(&s.handles) }

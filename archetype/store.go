@@ -1,0 +1,97 @@
+// Package archetype stores entities in tables, one for each set of components.
+// It knows components by id and layout, not by Go type, and has no observers,
+// relations or lock: simulations use package ecs, which adds those.
+//
+// # Layout
+//
+//	record  for each entity slot: its generation, and its block and row
+//	table   the entities that share one mask, as a list of blocks
+//	block   up to 4,032 rows, with one array for each component
+//	edge    the cached way from one table to another by one bundle
+//	filter  the non-empty blocks of the tables that match a predicate
+//	chunk   a run of rows in one block, as a loop sees it
+//
+// Every block of a table is full but the last, and only the last grows, by
+// doubling, so growth never copies more than one block. Each component keeps the
+// address of its array in every block, so reaching a value takes a record and
+// that address, and never touches a table.
+//
+// # Order
+//
+// Tables are ordered by when they first held an entity, and keep their place
+// when empty. A new row goes last in its table, and the last row fills the gap
+// that a departing one leaves. Slots are reused last freed, first taken. None of
+// this depends on component ids, block ids or spare memory.
+//
+// A Store may be read from many goroutines while none changes it. Methods that
+// take a [column.Pointer] trust it as package column does.
+package archetype
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/colonnade-ecs/colonnade/column"
+)
+
+// Limits of one store. Going past one panics.
+const (
+	MaxEntities   = math.MaxInt32 - 1 // slots, whether alive, reserved or retired
+	MaxComponents = 1 << 17           // component types
+	MaxBlocks     = 1<<20 - 1         // blocks; every table in use has at least one
+	MaxBlockRows  = 63 * 64           // rows in a block; see [column.Type.New] for the factor
+)
+
+// A Store holds entities and their components.
+type Store struct {
+	records []record // by slot; slot 0 is never used
+	blocks  []*Block // by id; block 0 has no rows and is the tail of every table without blocks
+	version uint64
+	free    []uint32 // a stack of slots
+	live    int
+	pending int // reserved slots
+
+	order    []*Table // the tables that have held an entity, by rank
+	occupied []uint64 // one bit for each rank: the table has rows
+	layout   uint64   // changes when a block gains its first row or loses its last; never 0
+	epoch    uint64   // changes when order does, other than by growing
+	watch    func(*Filter)
+
+	tables      map[uint64]*Table // by the hash of their mask
+	tableCount  uint32
+	components  []*Component
+	handles     Component // owns the arrays of entities
+	blockRows   int32
+	spareBlocks []*Block
+}
+
+var handleType = column.TypeOf(reflect.TypeFor[Entity]())
+
+// NewStore returns an empty store whose blocks hold blockRows rows. It panics
+// unless that is from 1 to [MaxBlockRows], which is the fastest.
+func NewStore(blockRows int) *Store {
+	if blockRows < 1 || blockRows > MaxBlockRows {
+		panic(fmt.Errorf("archetype: blocks of %d rows: choose 1 to %d", blockRows, MaxBlockRows))
+	}
+	return &Store{
+		records:   make([]record, 1, 8),
+		blocks:    []*Block{{}},
+		layout:    1,
+		handles:   Component{typ: handleType},
+		blockRows: int32(blockRows),
+	}
+}
+
+// Len returns the number of living entities.
+func (s *Store) Len() int { return s.live }
+
+// Version returns a number that changes whenever a row is added, removed or moved.
+func (s *Store) Version() uint64 { return s.version }
+
+// Touch changes the version, for a caller whose own structure has changed.
+func (s *Store) Touch() { s.version++ }
+
+// Tables returns every table that has held an entity, in order. The caller must
+// not change the slice.
+func (s *Store) Tables() []*Table { return s.order }

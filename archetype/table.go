@@ -1,0 +1,112 @@
+package archetype
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/mask"
+)
+
+// A Table holds the entities that have exactly one set of components. It lasts
+// as long as its store.
+type Table struct {
+	tail       *Block // the last of blocks, or the store's block 0
+	id         uint32 // by creation; only spreads the edge caches
+	rank       int32  // the index in Store.order, or -1
+	drop       column.Plan
+	blocks     []*Block     // all full but the last, which is empty only if it is the first
+	components []*Component // by id
+	columns    []*Component // those that take memory; a block's arrays follow this list
+	mask       mask.Mask
+	firstCap   int32  // the capacity that a new first block gets
+	next       *Table // with the same hash
+}
+
+// Table returns the table for m, whose ids must all be components of s. A new
+// table takes no place in the order until it holds an entity.
+func (s *Store) Table(m mask.Mask) *Table {
+	hash := m.Hash()
+	for t := s.tables[hash]; t != nil; t = t.next {
+		if t.mask.Equal(m) {
+			return t
+		}
+	}
+	t := &Table{tail: s.blocks[0], id: s.tableCount, rank: -1, mask: m, next: s.tables[hash]}
+	for id := range m.All() {
+		t.components = append(t.components, s.components[id])
+	}
+	t.columns = t.components
+	isTag := func(c *Component) bool { return c.typ.Size() == 0 }
+	if slices.ContainsFunc(t.components, isTag) {
+		t.columns = slices.DeleteFunc(slices.Clone(t.components), isTag)
+	}
+	for i, c := range t.columns {
+		t.drop.Add(c.typ, i, -1)
+	}
+	if s.tables == nil {
+		s.tables = map[uint64]*Table{}
+	}
+	s.tables[hash] = t
+	s.tableCount++
+	return t
+}
+
+// Mask returns the ids of the table's components.
+func (t *Table) Mask() mask.Mask { return t.mask }
+
+// Components returns the table's components by id. The caller must not change the slice.
+func (t *Table) Components() []*Component { return t.components }
+
+// Blocks returns the blocks that have rows. The caller must not change the slice.
+func (t *Table) Blocks() []*Block {
+	if t.tail.len == 0 {
+		return nil
+	}
+	return t.blocks
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int {
+	if len(t.blocks) == 0 {
+		return 0
+	}
+	return (len(t.blocks)-1)*int(t.blocks[0].len) + int(t.tail.len)
+}
+
+// Cap returns the number of rows for which the table has memory.
+func (t *Table) Cap() int { return t.Len() + int(t.tail.cap-t.tail.len) }
+
+// columnOf returns the index of c's array in the table's blocks, or -1.
+func (t *Table) columnOf(c *Component) int {
+	i, found := slices.BinarySearchFunc(t.columns, c.id, func(c *Component, id int) int { return cmp.Compare(c.id, id) })
+	if !found {
+		return -1
+	}
+	return i
+}
+
+// list gives t its place in the order, if it has none.
+func (s *Store) list(t *Table) {
+	if t.rank >= 0 {
+		return
+	}
+	t.rank = int32(len(s.order))
+	s.order = append(s.order, t)
+	if int(t.rank/64) == len(s.occupied) {
+		s.occupied = append(s.occupied, 0)
+	}
+}
+
+// occupy records that t is getting rows in a block that had none.
+func (s *Store) occupy(t *Table) {
+	s.list(t)
+	s.occupied[t.rank/64] |= 1 << (t.rank % 64)
+	s.layout++
+}
+
+// vacate records that t has lost its last row.
+func (s *Store) vacate(t *Table) {
+	s.occupied[t.rank/64] &^= 1 << (t.rank % 64)
+	s.layout++
+}
