@@ -81,23 +81,20 @@ func (s *bitmaskStore) spawn(handles []handle, e *model.Event) {
 	}
 }
 
-func (s *bitmaskStore) has(h handle, c int) bool {
-	return s.entities.alive(h) && s.masks[h.index()].Has(c)
-}
-
 func (s *bitmaskStore) Get(slot, c int) ([]float64, bool) {
 	h := s.Handles.Slots[slot]
-	if !s.has(h, c) {
+	if !s.entities.alive(h) || !s.masks[h.index()].Has(c) {
 		return nil, false
 	}
 	return s.columns[c].at(h.index()), true
 }
 
 func (s *bitmaskStore) Sum(c int) (sum float64) {
-	col := &s.columns[c]
+	generations, bit := s.entities.generations, model.SetOf(c)
+	masks, data, lanes := s.masks[:len(generations)], s.columns[c].data, len(s.columns[c].initial)
 	for _, h := range s.Picked {
-		if s.has(h, c) {
-			sum += col.first(h.index())
+		if i := int(h.index()); i < len(generations) && generations[i] == h.generation() && masks[i]&bit != 0 {
+			sum += data[i*lanes]
 		}
 	}
 	return sum

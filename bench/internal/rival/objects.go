@@ -117,10 +117,11 @@ func (s *objectStore) Get(slot, c int) ([]float64, bool) {
 }
 
 func (s *objectStore) Sum(c int) (sum float64) {
-	offset := s.offsets[c]
+	data, size, offset, bit := s.data, s.size, s.offsets[c], uint64(model.SetOf(c))
 	for _, h := range s.Picked {
-		if o := s.find(h); o != nil && o.mask().Has(c) {
-			sum += o[offset]
+		at := int(h.index()) * size
+		if at < len(data) && handle(math.Float64bits(data[at+handleLane])) == h && math.Float64bits(data[at+maskLane])&bit != 0 {
+			sum += data[at+offset]
 		}
 	}
 	return sum

@@ -149,15 +149,6 @@ func (c *column) at(row uint32) []float64 {
 // first returns the first lane of a row.
 func (c *column) first(row uint32) float64 { return c.data[int(row)*len(c.initial)] }
 
-// push appends a row with the initial value.
-func (c *column) push() {
-	if v := c.initial; len(v) == 2 {
-		c.data = append(c.data, v[0], v[1])
-	} else {
-		c.data = append(c.data, v...)
-	}
-}
-
 func (c *column) scattered(rows []uint32) model.Scattered {
 	return model.Scattered{Data: c.data, Stride: len(c.initial), Rows: rows}
 }
@@ -202,7 +193,7 @@ func (s *slab) take() uint32 {
 		put(s.at(row), s.initial)
 		return row
 	}
-	s.push()
+	s.data = append(s.data, s.initial...)
 	s.rows++
 	return s.rows - 1
 }

@@ -1,6 +1,10 @@
 package rival
 
-import "github.com/colonnade-ecs/colonnade/bench/internal/model"
+import (
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+)
 
 // SparseSet keeps a packed array and a sparse index for each component.
 var SparseSet = model.Strategy{
@@ -41,30 +45,39 @@ func (p *pool) holds(index uint32) bool {
 	return int(index) < len(p.sparse) && p.sparse[index].generation != 0
 }
 
+// add appends a row for each live handle.
 func (p *pool) add(r *registry, handles []handle) {
 	p.sparse = extend(p.sparse, r.used)
+	row, lanes := len(p.owners), len(p.initial)
+	sparse, owners, data := p.sparse, extend(p.owners, row+len(handles)), extend(p.data, (row+len(handles))*lanes)
 	for _, h := range handles {
 		if r.alive(h) {
-			p.sparse[h.index()] = entry{h.generation(), uint32(len(p.owners))}
-			p.owners = append(p.owners, h.index())
-			p.push()
+			sparse[h.index()], owners[row] = entry{h.generation(), uint32(row)}, h.index()
+			put(data[row*lanes:], p.initial)
+			row++
 		}
 	}
+	p.owners, p.data = owners[:row], data[:row*lanes]
 }
 
+// remove fills each gap with the last row. It goes backwards, so that entities
+// added together leave with no row moved.
 func (p *pool) remove(handles []handle) {
-	for _, h := range handles {
-		row, ok := p.find(h)
-		if !ok {
+	sparse, rows, lanes := p.sparse, len(p.owners), len(p.initial)
+	for _, h := range slices.Backward(handles) {
+		i := int(h.index())
+		if i >= len(sparse) || sparse[i].generation != h.generation() {
 			continue
 		}
-		last := len(p.owners) - 1
-		moved, end := p.owners[last], last*len(p.initial)
-		put(p.at(row), p.data[end:])
-		p.owners[row], p.sparse[moved].row = moved, row
-		p.sparse[h.index()] = entry{}
-		p.owners, p.data = p.owners[:last], p.data[:end]
+		row := sparse[i].row
+		sparse[i] = entry{}
+		if rows--; int(row) != rows {
+			moved := p.owners[rows]
+			p.owners[row], sparse[moved].row = moved, row
+			put(p.at(row), p.at(uint32(rows)))
+		}
 	}
+	p.owners, p.data = p.owners[:rows], p.data[:rows*lanes]
 }
 
 type sparseStore struct {
@@ -112,10 +125,10 @@ func (s *sparseStore) Get(slot, c int) ([]float64, bool) {
 }
 
 func (s *sparseStore) Sum(c int) (sum float64) {
-	p := &s.pools[c]
+	sparse, data, lanes := s.pools[c].sparse, s.pools[c].data, len(s.pools[c].initial)
 	for _, h := range s.Picked {
-		if row, ok := p.find(h); ok {
-			sum += p.first(row)
+		if i := int(h.index()); i < len(sparse) && sparse[i].generation == h.generation() {
+			sum += data[int(sparse[i].row)*lanes]
 		}
 	}
 	return sum
@@ -133,6 +146,8 @@ func (s *sparseStore) runSystems(systems []model.System) {
 }
 
 // joinPairs walks the smaller pool and probes the other.
+//
+//go:noinline
 func joinPairs(dst, src *pool, k float64) {
 	d, s := model.Pairs(dst.data), model.Pairs(src.data)
 	if len(s) <= len(d) {

@@ -10,6 +10,7 @@ package suite
 import (
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 	"github.com/colonnade-ecs/colonnade/bench/internal/rival"
+	"github.com/colonnade-ecs/colonnade/bench/internal/scenario"
 	"github.com/colonnade-ecs/colonnade/bench/internal/workload"
 )
 
@@ -51,4 +52,13 @@ func Workloads() []Workload { return workload.Builtin() }
 // Strategies returns the strategies, in the order that reports show them.
 func Strategies() []Strategy {
 	return []Strategy{rival.SparseSet, rival.Bitmask, rival.Tree, rival.Map, rival.Objects, rival.Slices}
+}
+
+// LoadScenario reads a scenario file as a workload. An error in the file reads "file:line: cause".
+func LoadScenario(path string) (Workload, error) {
+	simulation, err := scenario.Load(path)
+	if err != nil {
+		return Workload{}, err
+	}
+	return simulation.Workload(), nil
 }

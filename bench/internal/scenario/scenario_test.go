@@ -1,0 +1,193 @@
+package scenario
+
+import (
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+	"github.com/colonnade-ecs/colonnade/bench/internal/rival"
+	"github.com/colonnade-ecs/colonnade/bench/internal/workload"
+)
+
+const sample = `name = "herd"
+entities = 1e3
+[components]
+position = 12
+velocity = 16
+tired = 0
+[[kind]]
+share = 3
+components = ["position"]
+[[kind]]
+share = 1
+components = [
+  "position",
+  "velocity",
+]
+[[system]]
+name = "move"
+reads = ["velocity"]
+writes = ["position"]
+without = ["tired"]
+[changing]
+tired = 0.25
+[rates]
+birth = 0.1
+death = 0.2
+change = 0.3
+random_access = 2
+accessed = ["velocity"]
+`
+
+func parse(t *testing.T, text string) *workload.Simulation {
+	t.Helper()
+	s, err := Parse("herd.toml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestParseReadsEveryKey(t *testing.T) {
+	want := &workload.Simulation{Name: "herd", Entities: 1000}
+	position, tired, velocity := want.Model.Define("position", 2), want.Model.Define("tired", 0), want.Model.Define("velocity", 2)
+	want.Model.AddSystem("move", model.SetOf(velocity), model.SetOf(position), model.SetOf(tired), gain)
+	want.Kinds = []workload.Kind{{Set: model.SetOf(position), Share: 3}, {Set: model.SetOf(position, velocity), Share: 1}}
+	want.Activity = workload.Activity{
+		Birth: 0.1, Death: 0.2, Change: 0.3, Access: 2,
+		Changing: []workload.Changing{{Component: tired, Share: 0.25}}, Accessed: model.SetOf(velocity),
+	}
+	if got := parse(t, sample); !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func toUTF16(text string) string {
+	var data []byte
+	for _, unit := range utf16.Encode([]rune("\ufeff" + text)) {
+		data = binary.LittleEndian.AppendUint16(data, unit)
+	}
+	return string(data)
+}
+
+func checksum(t *testing.T, s *workload.Simulation, strategy model.Strategy) uint64 {
+	t.Helper()
+	trial, err := s.Workload().Prepare(strategy, workload.Params{Entities: 20})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer trial.Close()
+	for range 3 {
+		if trial.Reset != nil {
+			trial.Reset()
+		}
+		trial.Op()
+	}
+	return trial.Checksum()
+}
+
+func TestHowAFileIsSavedDoesNotMatter(t *testing.T) {
+	crlf := strings.ReplaceAll(sample, "\n", "\r\n")
+	want := checksum(t, parse(t, sample), rival.Bitmask)
+	for name, text := range map[string]string{
+		"byte-order mark":  "\ufeff" + sample,
+		"CRLF":             crlf,
+		"UTF-16":           toUTF16(crlf),
+		"upper case":       strings.ToUpper(sample),
+		"mixed case":       strings.Replace(strings.ReplaceAll(sample, `"position"`, `"Position"`), "[rates]", "[Rates]", 1),
+		"stated version":   "version = 1\n" + sample,
+		"no name":          strings.Replace(sample, `name = "herd"`, "", 1),
+		"components moved": strings.Replace(sample, "position = 12\nvelocity = 16", "velocity = 16\nposition = 12", 1),
+		"shares as parts":  strings.NewReplacer("share = 3", "share = 0.75", "share = 1", "share = 0.25").Replace(sample),
+	} {
+		if s := parse(t, text); checksum(t, s, rival.Bitmask) != want || !strings.EqualFold(s.Name, "herd") {
+			t.Errorf("%s gives another result", name)
+		}
+	}
+}
+
+func TestErrorsGiveFileLineAndCause(t *testing.T) {
+	var many strings.Builder
+	for i := range model.MaxComponents {
+		fmt.Fprintf(&many, "c%d = 8\n", i)
+	}
+	for _, c := range []struct{ old, new, want string }{
+		{"entities", "entites", `2: unknown key "entites" in the file; the keys are version, name,`},
+		{"share = 1", "shares = 1", `11: unknown key "shares" in this [[kind]]`},
+		{"death", "deaths", `25: unknown key "deaths" in [rates]`},
+		{"share = 1", "share = -1", "11: share is negative (-1)"},
+		{"share = 1", "share = nan", "11: share is NaN"},
+		{"share = 1", `share = "1"`, `11: share must be a number, not the text "1"`},
+		{"share = 1\n", "", "10: this [[kind]] has no share"},
+		{"share = 1", "share = 1\nShare = 2", `12: "Share" is given twice`},
+		{"share = 1", "share = 1\nshare = 2", "12: not valid TOML"},
+		{"share = 1", "share = 0,5", "11: not valid TOML"},
+		{`  "velocity",`, `  "speed",`, `14: undefined component "speed"; [components] has position, tired, velocity`},
+		{`  "velocity",`, `  "Position",`, `14: components lists "Position" twice`},
+		{`  "velocity",`, `  "tired",`, `14: components lists "tired", which [changing] gives`},
+		{`components = ["position"]`, "components = []", "9: a kind needs at least one component"},
+		{`reads = ["velocity"]`, `reads = "velocity"`, "18: reads must be a list of components"},
+		{`without = ["tired"]`, `without = ["position"]`, `20: without lists "position", which the system also needs`},
+		{"[changing]", "[[system]]\nname = \"MOVE\"\n[changing]", `22: two systems are named "MOVE"`},
+		{"[changing]", "[[system]]\nname = \"nap\"\nreads = [\"tired\"]\n[changing]", `21: system "nap" reads and writes no component`},
+		{"[[system]]", "[system]", "16: system must be a list of tables, each headed [[system]]"},
+		{`"move"`, `"a\u001b[2J"`, "17: the name \"a\\x1b[2J\" holds a control character"},
+		{"position = 12", "position = 4097", `4: the size of "position" in bytes is 4097; it must be from 0 to 4096`},
+		{"position = 12", "position = 1.5", "4: the size of \"position\" in bytes is 1.5; it must be a whole number"},
+		{"position = 12\n", many.String(), "68: there are 66 components; the limit is 64"},
+		{"1e3", "1e9", "2: entities is 1e+09; it must be from 1 to 100000000"},
+		{"tired = 0.25", "tired = 1", `22: the share of entities with "tired" is 1; it must be from 0.01 to 0.99`},
+		{"tired = 0.25", "weary = 0.25", `22: undefined component "weary"`},
+		{"tired = 0.25", "", "26: change needs a [changing] table"},
+		{"birth = 0.1", "birth = 10", "24: birth is 10; it must be from 0 to 1"},
+		{`accessed = ["velocity"]`, "", "27: random_access needs the components"},
+		{`accessed = ["velocity"]`, `accessed = ["tired"]`, `28: accessed lists "tired", which has no bytes`},
+		{`name = "herd"`, "novelty = 1\nversion = 2", "2: the format is version 2"},
+		{sample, "", "1: the file has no components"},
+		{sample, "components.a = 8\nkind = [\n{share = 0, components = [\"a\"]}]", "2: no kind has a share above 0"},
+		{sample, "components.a = 8\nkind = [\n{share = -2, components = [\"a\"]}]", "3: share is negative"},
+		{sample, "components.a = 8\nkind = [{share = 1, components = [\"a\"]}]", "1: a step has nothing to do"},
+		{sample, strings.Repeat("#", maxFileBytes+1), " a scenario may be at most 1 MiB"},
+	} {
+		text := strings.Replace(sample, c.old, c.new, 1)
+		for _, text := range []string{text, toUTF16(strings.ReplaceAll(text, "\n", "\r\n"))} {
+			if _, err := Parse("herd.toml", []byte(text)); err == nil || !strings.HasPrefix(err.Error(), "herd.toml:"+c.want) {
+				t.Errorf("got %v, want herd.toml:%s", err, c.want)
+			}
+		}
+	}
+}
+
+// FuzzParse checks that a file is either refused in one line, or runs to the same state on two designs.
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(sample))
+	f.Add([]byte(toUTF16(sample)))
+	f.Add([]byte("components.a = 8\nkind = [{share = 1, components = ['a']}]\nrates = {death = 1}"))
+	f.Add([]byte("[[kind]]\n[[kind.components]]\n[kind.components.a]\nb = [[1], {c = 1979-05-27}]"))
+	shipped, _ := filepath.Glob("../../scenarios/*.toml")
+	for _, path := range shipped {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		s, err := Parse("f.toml", data)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "f.toml:") || strings.Contains(err.Error(), "\n") {
+				t.Fatalf("the error is not one line that starts with the file: %q", err)
+			}
+			return
+		}
+		if checksum(t, s, rival.SparseSet) != checksum(t, s, rival.Objects) {
+			t.Fatal("two strategies disagree")
+		}
+	})
+}
