@@ -32,7 +32,7 @@
 // vectors. If it did, REVISIT goes over its output, from DX to DI.
 #define NOTE_START MOVQ DI, DX; VXORPS X7, X7, X7
 #define NOTE       VCMP $3, Y0, Y1, Y4; VCMP $3, Y2, Y3, Y5; VORPS Y4, Y5, Y4; VORPS Y4, Y7, Y7
-#define NOTE_END   VMOVMSKPS Y7, AX; TESTL AX, AX; JNZ revisit
+#define NOTE_END   VEXTRACTF128 $1, Y7, X4; VORPS X4, X7, X7; VMOVMSKPS X7, AX; TESTL AX, AX; JNZ revisit
 #define REVISIT \
 revisit:              \
 	VMOVUPS (DX), Y0; \
