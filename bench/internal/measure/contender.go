@@ -1,0 +1,165 @@
+package measure
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"runtime/metrics"
+	"strconv"
+	"time"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/plan"
+	"github.com/colonnade-ecs/colonnade/bench/internal/results"
+	"github.com/colonnade-ecs/colonnade/bench/internal/suite"
+)
+
+// The checksum is taken after exactly warmOps+countedOps ops, so that it does
+// not depend on the machine's speed. Allocations are counted over the latter.
+const (
+	warmOps    = 2
+	countedOps = 2
+)
+
+// A contender is one strategy's world for a job, and what is known of it so far.
+type contender struct {
+	job    *plan.Job
+	entry  plan.Contender
+	trial  *suite.Trial
+	result results.Result
+	moved  int64 // bytes that an op reads and writes
+
+	opTime    time.Duration // of the latest ops
+	buildTime time.Duration // what it took to build the world
+	used      time.Duration // how long it has been sampled since
+}
+
+func (c *contender) build() error {
+	start := time.Now()
+	c.close()
+	trial, err := c.job.Work.Prepare(c.entry.Strategy, c.job.Params)
+	if err != nil {
+		return err
+	}
+	c.trial = trial
+	for range warmOps {
+		c.opTime = c.play()
+	}
+	runtime.GC()
+	c.buildTime, c.used = time.Since(start), 0
+	return nil
+}
+
+func (c *contender) close() {
+	if c.trial != nil {
+		c.trial.Close()
+		c.trial = nil
+	}
+}
+
+func (c *contender) reset() {
+	if c.trial.Reset != nil {
+		c.trial.Reset()
+	}
+}
+
+// play runs one op and returns its time.
+func (c *contender) play() time.Duration {
+	c.reset()
+	start := time.Now()
+	c.trial.Op()
+	return time.Since(start)
+}
+
+// start builds the first world, and records all that is not a time.
+func (c *contender) start() error {
+	var before, after runtime.MemStats
+	// The second collection frees what the first only took out of pools.
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	if err := c.build(); err != nil {
+		return err
+	}
+	runtime.ReadMemStats(&after)
+	t := c.trial
+	live := max(0, int64(after.HeapAlloc)-int64(before.HeapAlloc)-t.Overhead)
+
+	var allocs uint64
+	for range countedOps {
+		c.reset()
+		runtime.ReadMemStats(&before)
+		t.Op()
+		runtime.ReadMemStats(&after)
+		allocs += after.Mallocs - before.Mallocs
+	}
+	c.moved = t.Bytes
+	c.result = results.Result{
+		Case: c.job.Case, Strategy: c.entry.Label, Design: c.entry.Design, Floor: c.entry.AppendOnly, Parallel: c.entry.Parallel,
+		AllocsPerOp:    float64(allocs / countedOps), // rounded down, as go test does
+		BytesPerEntity: math.Round(10*float64(live)/float64(max(t.Population, 1))) / 10,
+		DataBytes:      t.Bytes,
+		Checksum:       fmt.Sprintf("%016x", t.Checksum()),
+	}
+	return nil
+}
+
+// sample adds one sample that takes about the given time, and at least one op.
+func (c *contender) sample(length time.Duration) error {
+	// Where a world lands in memory can move its time by several percent, so it
+	// is rebuilt as often as doubling the run's time pays for. A world with churn
+	// is kept, because growing old is part of that work.
+	if c.used >= c.buildTime && !c.job.Work.Honours(suite.AxisChurn) {
+		if err := c.build(); err != nil {
+			return err
+		}
+	}
+	allocated := allocatedBytes()
+	if c.opTime < length {
+		c.play() // brings the world back into the cache that the others have used
+	}
+	var timed time.Duration
+	ops, start := 0, time.Now()
+	for timed == 0 || time.Since(start) < length {
+		n, elapsed := c.batch(length / 4)
+		ops, timed = ops+n, timed+elapsed
+	}
+	c.used += time.Since(start)
+	c.result.Ops += ops
+	c.result.Samples = append(c.result.Samples, significant(float64(timed)/float64(ops)/float64(c.trial.Units)))
+	if allocatedBytes()-allocated > 1<<20 {
+		runtime.GC() // or the next contender would pay for this one's garbage
+	}
+	return nil
+}
+
+// batch times as many ops as fit in length between two readings of the clock,
+// or one op if each needs a reset.
+func (c *contender) batch(length time.Duration) (int, time.Duration) {
+	if c.trial.Reset != nil {
+		c.opTime = c.play()
+		return 1, c.opTime
+	}
+	n, op := int(min(max(1, length/max(c.opTime, 1)), 1<<20)), c.trial.Op
+	if c.opTime == 0 {
+		n = 16 // the clock was too coarse to tell
+	}
+	start := time.Now()
+	for range n {
+		op()
+	}
+	elapsed := time.Since(start)
+	c.opTime = elapsed / time.Duration(n)
+	return n, elapsed
+}
+
+func allocatedBytes() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+// significant rounds v to five digits, which is more than any run can tell.
+func significant(v float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', 4, 64), 64)
+	return rounded
+}

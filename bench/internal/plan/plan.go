@@ -1,0 +1,282 @@
+// Package plan turns what a user asked for into jobs, and refuses what cannot
+// run before anything is built. All its errors match usage.Err.
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/count"
+	"github.com/colonnade-ecs/colonnade/bench/internal/machine"
+	"github.com/colonnade-ecs/colonnade/bench/internal/render"
+	"github.com/colonnade-ecs/colonnade/bench/internal/results"
+	"github.com/colonnade-ecs/colonnade/bench/internal/suite"
+	"github.com/colonnade-ecs/colonnade/bench/internal/usage"
+)
+
+const defaultEntities = 16_000
+
+// defaultWorkloads has one workload of each sort.
+var defaultWorkloads = []string{"iterate", "iterate-fragmented", "random-access", "spawn", "add-remove", "despawn", "frame", "mixed"}
+
+// Request is what the user asked for. An empty field takes its default.
+type Request struct {
+	Workloads  []string
+	Scenario   string
+	Strategies []string
+	Entities   []int
+	Workers    []int
+	Seed       uint64
+	NoFusion   bool
+}
+
+// Plan is the jobs of one command, in order.
+type Plan struct {
+	Jobs     []Job
+	Skipped  []results.Skip
+	Axis     results.Axis // set for a sweep
+	Scenario string       // the name of the workload that came from a file
+}
+
+// Job is one case and the strategies that compete on it.
+type Job struct {
+	results.Case
+	Work       suite.Workload
+	Params     suite.Params
+	Contenders []Contender
+}
+
+// Contender is a strategy entered in a job.
+type Contender struct {
+	suite.Strategy
+	Label  string // the name, with "#2" for the second entry of a strategy
+	Design string // the name of the strategy that this is a variant of
+	Bytes  int64  // the estimate of its heap
+}
+
+// Run plans every workload at every number of entities and of workers.
+func Run(req Request) (*Plan, error) {
+	works, err := req.workloads(defaultWorkloads)
+	if err != nil {
+		return nil, err
+	}
+	return req.expand(works, func(c results.Case) []results.Case { return []results.Case{c} })
+}
+
+// One plans a single strategy on a single case.
+func One(req Request) (Job, error) {
+	if len(req.Workloads) == 0 && req.Scenario == "" {
+		req.Workloads = []string{"frame"}
+	}
+	req.Strategies = orElse(req.Strategies, StrategyNames()[0])
+	p, err := Run(req)
+	if err != nil {
+		return Job{}, err
+	}
+	if len(p.Jobs) > 1 || len(p.Jobs[0].Contenders) > 1 || len(p.Skipped) > 0 {
+		return Job{}, usage.Errorf("a profile is of one workload or scenario, on one strategy, at one number of entities and of workers")
+	}
+	return p.Jobs[0], nil
+}
+
+// expand makes a job of each case that vary derives from the request's own cases.
+func (req Request) expand(works []suite.Workload, vary func(results.Case) []results.Case) (*Plan, error) {
+	entered, err := req.contenders()
+	if err != nil {
+		return nil, err
+	}
+	p, available := &Plan{}, machine.AvailableMemory()
+	for _, w := range works {
+		able := p.able(w, entered)
+		if len(able) == 0 {
+			continue
+		}
+		cases, err := req.cases(w)
+		if err != nil {
+			return nil, err
+		}
+		for _, base := range cases {
+			for _, c := range vary(base) {
+				job := Job{Case: c, Work: w, Params: req.params(c), Contenders: slices.Clone(able)}
+				if err := job.estimate(available); err != nil {
+					return nil, err
+				}
+				p.Jobs = append(p.Jobs, job)
+			}
+		}
+	}
+	if req.Scenario != "" {
+		p.Scenario = works[len(works)-1].Name
+	}
+	if len(p.Jobs) == 0 {
+		return nil, usage.Errorf("%s cannot do %s: choose another strategy or workload", p.Skipped[0].Strategy, p.Skipped[0].Workload)
+	}
+	return p, nil
+}
+
+// able returns the contenders that can do w, and records the others as skipped.
+func (p *Plan) able(w suite.Workload, entered []Contender) []Contender {
+	var able []Contender
+	for _, c := range entered {
+		if w.Supports(c.Strategy) {
+			able = append(able, c)
+		} else {
+			p.Skipped = append(p.Skipped, results.Skip{Workload: w.Name, Strategy: c.Label})
+		}
+	}
+	return able
+}
+
+func (req Request) cases(w suite.Workload) ([]results.Case, error) {
+	var cases []results.Case
+	for _, n := range orElse(req.Entities, cmp.Or(w.Entities, defaultEntities)) {
+		for _, workers := range orElse(req.Workers, 1) {
+			if workers < 1 || workers > suite.MaxWorkers {
+				return nil, usage.Errorf("workers must be from 1 to %d, not %d", suite.MaxWorkers, workers)
+			}
+			if !w.Honours(suite.AxisWorkers) {
+				workers = 1
+			}
+			if c := (results.Case{Workload: w.Name, Entities: n, Workers: workers}); !slices.Contains(cases, c) {
+				cases = append(cases, c)
+			}
+		}
+	}
+	return cases, nil
+}
+
+func (req Request) params(c results.Case) suite.Params {
+	p := suite.Params{
+		Entities: c.Entities, Workers: c.Workers, Tables: c.Tables, Width: c.Width,
+		Seed: req.Seed, Fusion: !req.NoFusion,
+	}
+	if c.Churn > 0 {
+		p.Churn = new(c.Churn / 100)
+	}
+	return p
+}
+
+// estimate fills in each contender's size, and fails if they do not fit together.
+func (j *Job) estimate(available int64) error {
+	var total int64
+	var largest Contender
+	for i := range j.Contenders {
+		c := &j.Contenders[i]
+		bytes, err := j.Work.Estimate(c.Strategy, j.Params)
+		if err != nil {
+			return usage.Errorf("%w", err)
+		}
+		c.Bytes = bytes + bytes/4 // room for the collector to work in
+		total += c.Bytes
+		if c.Bytes > largest.Bytes {
+			largest = *c
+		}
+	}
+	switch {
+	case total <= available:
+		return nil
+	case len(j.Contenders) == 1:
+		return usage.Errorf("%s needs about %s of memory, and %s is available: use fewer entities",
+			j.Case, count.Bytes(total), count.Bytes(available))
+	}
+	return usage.Errorf("%s needs about %s of memory (%s of it for %s), and %s is available: use fewer entities or strategies",
+		j.Case, count.Bytes(total), count.Bytes(largest.Bytes), largest.Label, count.Bytes(available))
+}
+
+// workloads returns the named workloads and the scenario, or else the defaults.
+func (req Request) workloads(defaults []string) ([]suite.Workload, error) {
+	names := req.Workloads
+	if len(names) == 0 && req.Scenario == "" {
+		names = defaults
+	}
+	picked, err := pick("workload", names, WorkloadNames())
+	if err != nil {
+		return nil, err
+	}
+	var works []suite.Workload
+	for n, i := range picked {
+		if !slices.Contains(picked[:n], i) {
+			works = append(works, suite.Workloads()[i])
+		}
+	}
+	if req.Scenario == "" {
+		return works, nil
+	}
+	w, err := suite.LoadScenario(req.Scenario)
+	if err != nil {
+		return nil, usage.Errorf("%w", err)
+	}
+	w.Name = render.Plain(w.Name)
+	if slices.ContainsFunc(works, func(o suite.Workload) bool { return o.Name == w.Name }) {
+		return nil, usage.Errorf("%s: the scenario has the name of the workload %q: rename it, or run them apart", req.Scenario, w.Name)
+	}
+	return append(works, w), nil
+}
+
+func (req Request) contenders() ([]Contender, error) {
+	names := StrategyNames()
+	picked, err := pick("strategy", orElse(req.Strategies, all), names)
+	if err != nil {
+		return nil, err
+	}
+	var entered []Contender
+	times := map[int]int{}
+	for _, i := range picked {
+		c := Contender{Strategy: suite.Strategies()[i], Label: names[i], Design: names[i]}
+		if times[i]++; times[i] > 1 {
+			c.Label += fmt.Sprint("#", times[i])
+		}
+		if stem, _, _ := strings.Cut(c.Name, "-"); slices.Contains(names, stem) {
+			c.Design = stem
+		}
+		entered = append(entered, c)
+	}
+	return entered, nil
+}
+
+// all stands for every workload or every strategy.
+const all = "all"
+
+// pick returns the index in choices of each name.
+func pick(what string, names, choices []string) ([]int, error) {
+	var picked []int
+	for _, name := range names {
+		i, err := usage.Choose(what, name, append(slices.Clip(choices), all))
+		if err != nil {
+			return nil, err
+		}
+		for k := range choices {
+			if k == i || i == len(choices) {
+				picked = append(picked, k)
+			}
+		}
+	}
+	return picked, nil
+}
+
+// WorkloadNames lists the built-in workloads.
+func WorkloadNames() []string {
+	var names []string
+	for _, w := range suite.Workloads() {
+		names = append(names, w.Name)
+	}
+	return names
+}
+
+// StrategyNames lists the strategies.
+func StrategyNames() []string {
+	var names []string
+	for _, s := range suite.Strategies() {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+func orElse[T any](values []T, fallback T) []T {
+	if len(values) == 0 {
+		return []T{fallback}
+	}
+	return values
+}
