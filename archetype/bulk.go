@@ -24,7 +24,7 @@ func (s *Store) Clone(e Entity, n int, without *Bundle) *Table {
 	s.populate(t, n, func(dst *Block, row, n int) {
 		// The original is looked up anew each time: growth may have moved it.
 		for i, c := range t.columns {
-			c.typ.Fill(c.typ.At(dst.arrays[i], row), c.At(e, uintptr(c.typ.Size())), n)
+			c.typ.Fill(c.typ.At(dst.arrays[i], row), s.Value(c, e), n)
 		}
 	})
 	return t
@@ -165,11 +165,11 @@ func (s *Store) Reorder(t *Table, entities []Entity) {
 	blocks := t.Blocks()
 	fresh := make(column.Group, len(blocks))
 	for i, c := range t.columns {
-		rest, size := entities, uintptr(c.typ.Size())
+		rest := entities
 		for k, b := range blocks {
 			fresh[k] = c.acquire(b.cap)
 			for row, e := range rest[:b.len] {
-				c.typ.Copy(c.typ.At(fresh[k], row), c.At(e, size), 1)
+				c.typ.Copy(c.typ.At(fresh[k], row), s.Value(c, e), 1)
 			}
 			rest = rest[b.len:]
 		}

@@ -65,6 +65,16 @@ func (c *Component) At(e Entity, size uintptr) column.Pointer {
 	})
 }
 
+// Value is [Component.At] for a caller that knows no constant size. It is never denied.
+func (s *Store) Value(c *Component, e Entity) column.Pointer {
+	if r := s.find(e); r != nil {
+		if array := c.array(r.at.block()); array != nil {
+			return c.typ.At(array, int(r.at.row()))
+		}
+	}
+	return nil
+}
+
 // In returns the component's array in b, or nil if b's table lacks it.
 func (c *Component) In(b *Block) column.Pointer { return c.array(b.id) }
 

@@ -73,6 +73,9 @@ func (t *Type) Equal(a, b Pointer, n int) bool {
 	if bytes.Equal(t.Bytes(a, n), t.Bytes(b, n)) {
 		return true
 	}
+	if len(t.data) == 1 && t.data[0] == (span{0, t.size}) {
+		return false
+	}
 	for i := range n {
 		x, y := t.At(a, i), t.At(b, i)
 		for _, s := range t.data {

@@ -10,13 +10,8 @@ import (
 // An Arena is an append-only store that keeps its memory when reset. The zero
 // Arena is ready to use.
 type Arena struct {
-	plain []uint64                 // every value without pointers, each on a word boundary
-	typed map[*column.Type]*vector // the others, where the collector knows their layout
-}
-
-type vector struct {
-	array    column.Pointer
-	len, cap int
+	plain []uint64                // every value without pointers, each on a word boundary
+	typed map[*column.Type]*Queue // the others, where the collector knows their layout
 }
 
 // Put copies the value of type t at src into the arena, and returns its key.
@@ -30,19 +25,13 @@ func (a *Arena) Put(t *column.Type, src column.Pointer) int {
 	v := a.typed[t]
 	if v == nil {
 		if a.typed == nil {
-			a.typed = map[*column.Type]*vector{}
+			a.typed = map[*column.Type]*Queue{}
 		}
-		v = new(vector)
+		v = NewQueue(t)
 		a.typed[t] = v
 	}
-	if v.len == v.cap {
-		grown := t.New(2*v.cap+1, 0)
-		t.Copy(grown, v.array, v.len)
-		v.array, v.cap = grown, 2*v.cap+1
-	}
-	t.Copy(t.At(v.array, v.len), src, 1)
-	v.len++
-	return v.len - 1
+	v.Push(src)
+	return v.Len() - 1
 }
 
 // At returns the address of the value that Put stored with the same t and key.
@@ -50,14 +39,13 @@ func (a *Arena) At(t *column.Type, key int) column.Pointer {
 	if !t.HasPointers() {
 		return column.Addr(&a.plain[key])
 	}
-	return t.At(a.typed[t].array, key)
+	return a.typed[t].At(key)
 }
 
 // Reset drops every value, and lets go of whatever they point to.
 func (a *Arena) Reset() {
 	a.plain = a.plain[:0]
-	for t, v := range a.typed {
-		t.Release(v.array, v.len)
-		v.len = 0
+	for _, v := range a.typed {
+		v.Reset()
 	}
 }

@@ -8,7 +8,6 @@ package links
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/colonnade-ecs/colonnade/internal/paged"
 )
@@ -112,22 +111,20 @@ func (g *Graph) after(at, root uint32) uint32 {
 
 // TopDown yields every source once, depth first, each after its target. Trees
 // come in the order of their roots' slots. Cycles, which have no top, follow.
-func (g *Graph) TopDown() iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
-		left := g.len
-		for root, n := range g.nodes.All() {
-			if n.target != 0 {
-				continue
-			}
-			for at := n.first; at != 0; at = g.after(at, root) {
-				if left--; !yield(at) {
-					return
-				}
+func (g *Graph) TopDown(yield func(source uint32) bool) {
+	left := g.len
+	for root, n := range g.nodes.All() {
+		if n.target != 0 {
+			continue
+		}
+		for at := n.first; at != 0; at = g.after(at, root) {
+			if left--; !yield(at) {
+				return
 			}
 		}
-		if left > 0 {
-			g.cycles(yield)
-		}
+	}
+	if left > 0 {
+		g.cycles(yield)
 	}
 }
 

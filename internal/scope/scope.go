@@ -26,6 +26,13 @@ type Scope[W any] struct {
 	System  *System // nil for the world itself
 }
 
+// A Config is what the options of a world set. Tests lower BlockRows, to put the
+// edges of blocks within reach of a few entities.
+type Config struct {
+	Seed      uint64
+	BlockRows int
+}
+
 // A Runtime is the part of a world that a step drives.
 type Runtime struct {
 	Store *archetype.Store

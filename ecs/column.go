@@ -1,0 +1,172 @@
+package ecs
+
+import (
+	"iter"
+	"reflect"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/inline"
+	"github.com/colonnade-ecs/colonnade/internal/scope"
+)
+
+// A binding ties one component to one query.
+type binding struct {
+	filter *archetype.Filter
+	index  *archetype.Component
+	query  *Query
+}
+
+// bind adds a column to q. It panics once q has run, since the tables that q
+// matches are settled by then.
+func bind(q *Query, op string, k *kind, access scope.Access, required bool) binding {
+	state := scope.Of(q)
+	if k.world != q.world {
+		panic(foreign(op, k.label, "a query"))
+	}
+	if q.filter.Used() || state.System != nil && !state.System.Open {
+		panic(misuse("%s on a query that has already run: declare every column right after NewQuery", call(op, k.label)))
+	}
+	q.name(k.asData(op), required)
+	access.Via, access.Label, access.Component, access.Query = scope.ViaColumn, k.label, &k.Component, state
+	state.Columns = append(state.Columns, access)
+	declare(state.System, access)
+	return binding{q.filter, k.Component.Component, q}
+}
+
+func bindType[T any](q *Query, op string, access scope.Access, required bool) binding {
+	return bind(q, op, q.world.kindOf(reflect.TypeFor[T]()), access, required)
+}
+
+// rows returns c if it may be used with the column, and panics otherwise.
+func (b binding) rows(c Chunk) archetype.Chunk {
+	return inline.Call(func() archetype.Chunk {
+		if !archetype.Chunk(c).Valid(b.filter) {
+			panic(b.refuse(archetype.Chunk(c).Filter()))
+		}
+		return archetype.Chunk(c)
+	})
+}
+
+func (b binding) refuse(from *archetype.Filter) error {
+	if from == b.filter || from == nil {
+		return errStaleChunk
+	}
+	return misuse("the column of %v is used with a chunk of another query or another world: take chunks from the query that made the column", b.index.Type().Reflect())
+}
+
+// A Column gives the values of one component in the chunks of one query.
+type Column[T any] struct{ binding }
+
+// Read makes q require T, and returns the column, which the caller promises not
+// to write. It panics once q has run.
+func Read[T any](q *Query) Column[T] { return Column[T]{bindType[T](q, "Read", scope.Access{}, true)} }
+
+// Write is [Read] for a column that the caller may write.
+func Write[T any](q *Query) Column[T] {
+	return Column[T]{bindType[T](q, "Write", scope.Access{Write: true}, true)}
+}
+
+// Of returns the values in c's rows. The slice is the table's own memory, valid
+// until the next structural change. Of is inlined, and the compiler sees that all
+// columns of one chunk have one length, so a loop over them has no bounds check.
+func (col Column[T]) Of(c Chunk) []T {
+	return inline.Call(func() []T {
+		rows := col.rows(c)
+		return column.Slice[T](rows.First(col.index, column.SizeOf[T]()), rows.Len())
+	})
+}
+
+// An Optional is a column that a matching entity need not have.
+type Optional[T any] struct{ binding }
+
+// ReadOptional is [Read] without requiring T.
+func ReadOptional[T any](q *Query) Optional[T] {
+	return Optional[T]{bindType[T](q, "ReadOptional", scope.Access{}, false)}
+}
+
+// WriteOptional is [Write] without requiring T.
+func WriteOptional[T any](q *Query) Optional[T] {
+	return Optional[T]{bindType[T](q, "WriteOptional", scope.Access{Write: true}, false)}
+}
+
+// Of is [Column.Of], but returns nil if c's table lacks T.
+func (col Optional[T]) Of(c Chunk) []T {
+	return inline.Call(func() []T {
+		if !col.rows(c).Has(col.index) {
+			return nil
+		}
+		return Column[T](col).Of(c)
+	})
+}
+
+// A Defaulted is an optional column that supplies a value where T is absent.
+type Defaulted[T any] struct {
+	optional Optional[T]
+	defaults *[]T
+}
+
+// ReadOr is [ReadOptional] with a default. It allocates one block's worth of
+// copies of value, so that a loop needs no branch.
+func ReadOr[T any](q *Query, value T) Defaulted[T] {
+	defaults := slices.Repeat([]T{value}, archetype.MaxBlockRows)
+	b := bindType[T](q, "ReadOr", scope.Access{Defaults: column.Addr(&defaults[0])}, false)
+	return Defaulted[T]{Optional[T]{b}, &defaults}
+}
+
+// Of is [Column.Of], but returns the default for every row if c's table lacks T.
+// The slice must not be written.
+func (col Defaulted[T]) Of(c Chunk) []T {
+	if values := col.optional.Of(c); values != nil {
+		return values
+	}
+	return (*col.defaults)[:c.Len():c.Len()]
+}
+
+// Each yields every entity of col's query with its T, under the rules of
+// [Query.Chunks].
+func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
+	return func(yield func(Entity, *T) bool) {
+		store := col.query.store
+		version := store.Version()
+		for _, b := range col.filter.Blocks() {
+			entities := b.Entities()
+			values := column.Slice[T](col.index.In(b), len(entities))
+			for i := range values {
+				if !yield(entities[i], &values[i]) {
+					return
+				}
+				if store.Version() != version {
+					panic(errMoved)
+				}
+			}
+		}
+	}
+}
+
+// Zip yields the A and the B of every entity, under the rules of [Query.Chunks].
+// It panics unless both columns belong to one query.
+func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
+	return func(yield func(*A, *B) bool) {
+		if a.filter != b.filter {
+			panic(errZip)
+		}
+		store := a.query.store
+		version := store.Version()
+		for _, block := range a.filter.Blocks() {
+			n := block.Len()
+			as, bs := column.Slice[A](a.index.In(block), n), column.Slice[B](b.index.In(block), n)
+			for i := range as {
+				if !yield(&as[i], &bs[i]) {
+					return
+				}
+				if store.Version() != version {
+					panic(errMoved)
+				}
+			}
+		}
+	}
+}
+
+var errZip = misuse("Zip of columns from another query or another world: make both with the same query")

@@ -1,0 +1,119 @@
+package ecs
+
+import (
+	"reflect"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/inline"
+)
+
+// A Component is the handle for the components of type T in one world. It is
+// cheap to copy; make it once, outside any loop.
+type Component[T any] struct {
+	index *archetype.Component
+	kind  *kind
+}
+
+// ComponentOf returns the handle for T, which may be any type but a relation or
+// an unnamed pointer type. A type of size zero is a tag, and takes no memory.
+//
+// Checkpoints know T by its package path and name. To survive a move or a
+// renaming, give T a method "StableName() string".
+func ComponentOf[T any](w *World) Component[T] {
+	k := w.kindOf(reflect.TypeFor[T]()).asData("ComponentOf")
+	return Component[T]{k.Component.Component, k}
+}
+
+// Get returns e's T, or nil if e is not alive or has none. The pointer is valid
+// until the next structural change. A per-chunk job uses a [Lookup] instead.
+func (c Component[T]) Get(e Entity) *T {
+	return inline.Call(func() *T { return column.As[T](c.index.At(e, column.SizeOf[T]())) })
+}
+
+// Has reports whether e is alive and has a T.
+func (c Component[T]) Has(e Entity) bool { return c.index.At(e, 0) != nil }
+
+// Set gives e a T or replaces the one it has, and returns it as Get would. Only
+// adding is structural. Set panics if e is not alive.
+func (c Component[T]) Set(e Entity, value T) *T {
+	if p := c.Get(e); p != nil {
+		*p = value
+		return p
+	}
+	c.kind.set(e, column.Addr(&value))
+	return c.Get(e)
+}
+
+// Remove takes e's T away, and reports whether it had one.
+func (c Component[T]) Remove(e Entity) bool { return c.kind.remove(e) }
+
+// SetAll is [Component.Set] for every entity that q matches, and returns their
+// number. Where the table that they move to is empty, it takes over their blocks
+// and nothing is copied.
+func (c Component[T]) SetAll(q *Query, value T) int {
+	w := c.kind.world
+	w.unlocked("SetAll", &c.kind.parts, Entity{}, useCall)
+	n := w.insertAll(w.tablesOf(q, "SetAll"), c.kind, column.Addr(&value))
+	w.finish()
+	return n
+}
+
+// RemoveAll is [Component.Remove] for every entity that q matches, at the cost
+// of [Component.SetAll]. It returns the number that had a T.
+func (c Component[T]) RemoveAll(q *Query) int {
+	w := c.kind.world
+	w.unlocked("RemoveAll", &c.kind.parts, Entity{}, useCall)
+	n := w.extractAll(w.tablesOf(q, "RemoveAll"), c.kind)
+	w.finish()
+	return n
+}
+
+// SetLater records [Component.Set] in cmds.
+func (c Component[T]) SetLater(cmds *Commands, e Entity, value T) {
+	cmds.record(opSet, &c.kind.parts, e, column.Addr(&value))
+}
+
+// RemoveLater records [Component.Remove] in cmds.
+func (c Component[T]) RemoveLater(cmds *Commands, e Entity) {
+	cmds.record(opRemove, &c.kind.parts, e, nil)
+}
+
+// set is Set for every kind of handle.
+func (p *parts) set(e Entity, value column.Pointer) {
+	w := p.world
+	if w.rt.Busy != "" {
+		p.replace(e, value)
+		return
+	}
+	if !w.insert(e, p, value) {
+		panic(p.dead("Set", e))
+	}
+	w.finish()
+}
+
+// replace is set on a locked world, where it may only overwrite. It touches no
+// cache, so jobs may call it in parallel.
+func (p *parts) replace(e Entity, value column.Pointer) {
+	t := p.world.store.TableOf(e)
+	if t == nil {
+		panic(p.dead("Set", e))
+	}
+	if !t.Mask().Contains(p.mask) {
+		panic(p.world.locked("Set", p, e, "record it with SetLater"))
+	}
+	for _, f := range p.bundle.Fields() {
+		if typ := f.Component.Type(); typ.Size() != 0 {
+			typ.Copy(f.Component.At(e, uintptr(typ.Size())), column.At(value, f.Offset, 1), 1)
+		}
+	}
+}
+
+// remove is Remove for every kind of handle.
+func (p *parts) remove(e Entity) bool {
+	w := p.world
+	w.unlocked("Remove", p, e, "record it with RemoveLater")
+	had := w.extract(e, p)
+	w.finish()
+	return had
+}

@@ -1,0 +1,209 @@
+package ecs
+
+// This file is the one path for structural change. Every route (direct, bundle,
+// bulk, command, cascade, clone, reset) ends here, so none can miss a link or an
+// observer. Callers have checked the lock, and afterwards call finish or settle
+// to apply what observers recorded.
+//
+// OnRemove observers run before anything changes, and OnAdd observers after
+// everything has, so an observer that panics leaves the operation either not
+// begun or complete.
+
+import (
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
+)
+
+// create spawns one entity, under the reserved handle e unless that is zero.
+func (w *World) create(e Entity, p *parts, value column.Pointer) Entity {
+	e = w.store.Spawn(e, p.bundle, value)
+	if len(w.onAdd) != 0 {
+		w.notify(w.onAdd, p, nil, e)
+	}
+	return e
+}
+
+func (w *World) createN(n int, p *parts, value column.Pointer) {
+	t := w.store.SpawnN(n, p.bundle, value)
+	if watched(w.onAdd, p) {
+		w.work.entities = appendLast(w.work.entities[:0], t, n)
+		w.notify(w.onAdd, p, nil, w.work.entities...)
+	}
+}
+
+// insert adds or replaces p on e, and reports whether e is alive.
+func (w *World) insert(e Entity, p *parts, value column.Pointer) bool {
+	before := w.store.Insert(e, p.bundle, value)
+	if len(w.onAdd) != 0 && before != nil {
+		w.notify(w.onAdd, p, before, e)
+	}
+	return before != nil
+}
+
+// insertAll adds or replaces k on every entity in tables, and returns their number.
+func (w *World) insertAll(tables []*archetype.Table, k *kind, value column.Pointer) (n int) {
+	entities, observed := w.work.entities[:0], watched(w.onAdd, &k.parts)
+	// Replacing comes first, or it would go over the rows that moved in.
+	for _, t := range tables {
+		n += t.Len()
+		if t.Mask().Has(k.ID()) {
+			w.store.InsertAll(t, k.bundle, value)
+		}
+	}
+	for _, t := range tables {
+		if !t.Mask().Has(k.ID()) {
+			if observed {
+				entities = appendLast(entities, t, t.Len())
+			}
+			w.store.InsertAll(t, k.bundle, value)
+		}
+	}
+	w.work.entities = entities
+	w.notify(w.onAdd, &k.parts, nil, entities...)
+	return n
+}
+
+// extract removes p from e, and reports whether e had any of it.
+func (w *World) extract(e Entity, p *parts) bool {
+	if len(w.onRemove) != 0 {
+		w.notify(w.onRemove, p, nil, e)
+	}
+	if p.relation != nil && w.store.Alive(e) {
+		p.relation.Unlink(e.Slot())
+	}
+	return w.store.Remove(e, p.bundle)
+}
+
+// extractAll removes k, which is no relation, from every entity in tables, and
+// returns the number that had it.
+func (w *World) extractAll(tables []*archetype.Table, k *kind) (n int) {
+	if watched(w.onRemove, &k.parts) {
+		w.notify(w.onRemove, &k.parts, nil, w.entitiesOf(tables)...)
+	}
+	for _, t := range tables {
+		if t.Mask().Has(k.ID()) {
+			n += t.Len()
+			w.store.RemoveAll(t, k.bundle)
+		}
+	}
+	return n
+}
+
+// link points source at target, both alive and closing no forbidden cycle.
+func (w *World) link(r *relation, source, target Entity) {
+	before := w.store.Insert(source, r.kind.bundle, nil)
+	w.store.Touch()
+	if r.Target(source.Slot()) != target.Slot() {
+		r.Link(source.Slot(), target.Slot())
+	}
+	w.notify(w.onAdd, &r.kind.parts, before, source)
+}
+
+// entangled reports whether a despawn can concern more than the store.
+func (w *World) entangled() bool { return len(w.onRemove)|len(w.relations) != 0 }
+
+func (w *World) destroy(e Entity) bool {
+	if !w.entangled() {
+		return w.store.Despawn(e)
+	}
+	if !w.store.Alive(e) {
+		return false
+	}
+	w.work.entities = append(w.work.entities[:0], e)
+	w.bury(w.condemn())
+	return true
+}
+
+// destroyAll despawns every entity in tables, and returns their number.
+func (w *World) destroyAll(tables []*archetype.Table) (n int) {
+	var doomed []Entity
+	var orphans []orphan
+	for _, t := range tables {
+		n += t.Len()
+	}
+	if w.entangled() {
+		w.entitiesOf(tables)
+		doomed, orphans = w.condemn()
+		doomed = doomed[n:]
+	}
+	for _, t := range slices.Backward(tables) {
+		w.store.DespawnAll(t)
+	}
+	w.bury(doomed, orphans)
+	return n
+}
+
+// An orphan outlives its target, and so loses the link.
+type orphan struct {
+	source   Entity
+	relation *relation
+}
+
+// condemn extends work.entities by all that cascades from them, tells the
+// observers, and cuts every link from or to them.
+func (w *World) condemn() ([]Entity, []orphan) {
+	orphans := w.work.orphans[:0]
+	if w.hasSources(w.work.entities) {
+		w.descend()
+		for _, r := range w.relations {
+			for i := 0; !r.cascade && i < len(w.work.entities); i++ {
+				for s := r.First(w.work.entities[i].Slot()); s != 0; s = r.Next(s) {
+					if w.work.marks.Get(s) == 0 {
+						orphans = append(orphans, orphan{w.store.InSlot(s), r})
+					}
+				}
+			}
+		}
+		w.unmark()
+	}
+	doomed := w.work.entities
+	w.work.orphans = orphans
+	w.notify(w.onRemove, nil, nil, doomed...)
+	for _, o := range orphans {
+		w.notify(w.onRemove, &o.relation.kind.parts, nil, o.source)
+	}
+	for _, o := range orphans {
+		o.relation.Unlink(o.source.Slot())
+	}
+	for _, r := range w.relations {
+		for i := 0; r.Len() > 0 && i < len(doomed); i++ {
+			r.Unlink(doomed[i].Slot())
+		}
+	}
+	return doomed, orphans
+}
+
+// bury makes in the store the changes that condemn has prepared.
+func (w *World) bury(doomed []Entity, orphans []orphan) {
+	for _, e := range doomed {
+		w.store.Despawn(e)
+	}
+	for _, o := range orphans {
+		w.store.Remove(o.source, o.relation.kind.bundle)
+	}
+}
+
+// entitiesOf sets work.entities to the entities in tables, and returns it.
+func (w *World) entitiesOf(tables []*archetype.Table) []Entity {
+	w.work.entities = w.work.entities[:0]
+	for _, t := range tables {
+		w.work.entities = appendLast(w.work.entities, t, t.Len())
+	}
+	return w.work.entities
+}
+
+// appendLast appends the entities in the last n rows of t.
+func appendLast(dst []Entity, t *archetype.Table, n int) []Entity {
+	blocks := t.Blocks()
+	first, skip := len(blocks), -n
+	for skip < 0 {
+		first--
+		skip += blocks[first].Len()
+	}
+	for _, b := range blocks[first:] {
+		dst, skip = append(dst, b.Entities()[skip:]...), 0
+	}
+	return dst
+}

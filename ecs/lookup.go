@@ -1,0 +1,40 @@
+package ecs
+
+import (
+	"reflect"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/inline"
+	"github.com/colonnade-ecs/colonnade/internal/scope"
+)
+
+// A Lookup reaches the T of any entity, where a column reaches only the rows of
+// its chunk. Declaring it lets the scheduler keep other systems out of the way.
+type Lookup[T any] struct {
+	index *archetype.Component
+}
+
+// ReadLookup returns a lookup whose values the caller promises not to write.
+func ReadLookup[T any](s Scope) Lookup[T] { return lookupOf[T](s, "ReadLookup", false) }
+
+// WriteLookup returns a lookup whose values the caller may write. A per-chunk
+// job that has one runs on one worker, since two rows may name the same entity.
+func WriteLookup[T any](s Scope) Lookup[T] { return lookupOf[T](s, "WriteLookup", true) }
+
+func lookupOf[T any](s Scope, op string, write bool) Lookup[T] {
+	t := reflect.TypeFor[T]()
+	w, sys := open(s, op, t.String())
+	k := w.kindOf(t)
+	declare(sys, scope.Access{Via: scope.ViaLookup, Write: write, Label: k.label, Component: &k.Component})
+	return Lookup[T]{k.Component.Component}
+}
+
+// Get returns e's T, or nil if e is not alive or has none. The pointer is valid
+// until the next structural change.
+func (l Lookup[T]) Get(e Entity) *T {
+	return inline.Call(func() *T { return column.As[T](l.index.At(e, column.SizeOf[T]())) })
+}
+
+// Has reports whether e is alive and has a T.
+func (l Lookup[T]) Has(e Entity) bool { return l.index.At(e, 0) != nil }

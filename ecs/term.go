@@ -1,0 +1,58 @@
+package ecs
+
+import "reflect"
+
+// A Term is one condition of a [Query].
+type Term struct {
+	op      termOp
+	goType  reflect.Type
+	kind    *kind // in place of goType, from a [Dynamic]
+	choices []Term
+}
+
+type termOp uint8
+
+const (
+	termWith termOp = iota + 1
+	termWithout
+	termAnyOf
+	termExactly
+	termDisabled
+)
+
+// With requires T: a component, or a relation of which the entity is a source.
+func With[T any]() Term { return Term{op: termWith, goType: reflect.TypeFor[T]()} }
+
+// Without excludes T, a component or a relation.
+func Without[T any]() Term { return Term{op: termWithout, goType: reflect.TypeFor[T]()} }
+
+// AnyOf requires at least one of choices. It panics unless there is one, and
+// all come from [With].
+func AnyOf(choices ...Term) Term {
+	for _, c := range choices {
+		if c.op != termWith {
+			panic(misuse("AnyOf takes only With terms: pass the others to NewQuery"))
+		}
+	}
+	if len(choices) == 0 {
+		panic(misuse("AnyOf with no choice would match nothing: give it a With term"))
+	}
+	return Term{op: termAnyOf, choices: append([]Term(nil), choices...)}
+}
+
+// Exactly excludes every component and relation that the query does not name in
+// a term or a column.
+func Exactly() Term { return Term{op: termExactly} }
+
+// IncludeDisabled matches entities whether or not they are [Disabled].
+func IncludeDisabled() Term { return Term{op: termDisabled} }
+
+func (t Term) resolve(w *World) *kind {
+	if t.kind == nil {
+		return w.kindOf(t.goType)
+	}
+	if t.kind.world != w {
+		panic(foreign("NewQuery", "", "a term"))
+	}
+	return t.kind
+}

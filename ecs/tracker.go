@@ -1,0 +1,93 @@
+package ecs
+
+import (
+	"iter"
+	"reflect"
+	"strconv"
+
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/shadow"
+)
+
+// A ChangeKind says what happened to a component.
+type ChangeKind uint8
+
+// The kinds of change.
+const (
+	Added ChangeKind = iota + 1
+	Changed
+	Removed
+)
+
+// String returns the name of the constant.
+func (k ChangeKind) String() string {
+	if k < Added || k > Removed {
+		return "ChangeKind(" + strconv.Itoa(int(k)) + ")"
+	}
+	return [...]string{Added: "Added", Changed: "Changed", Removed: "Removed"}[k]
+}
+
+// A Change is the net difference in one entity's T since a tracker last reported
+// on it. Old is zero for [Added], and New for [Removed].
+type Change[T any] struct {
+	Entity   Entity
+	Kind     ChangeKind
+	Old, New T
+}
+
+// A Tracker reports what has happened to the components of type T, however they
+// were written. It keeps a copy of them all and compares, so writers pay nothing,
+// and reading costs a pass over the column and the copy.
+//
+// Numbers are compared bit for bit and strings by content. Pointers, slices and
+// maps are compared by identity, so a write through one is not seen.
+type Tracker[T any] struct {
+	world  *World
+	shadow *shadow.Shadow
+}
+
+// NewTracker returns a tracker that will first report every T as [Added].
+//
+// A system's tracker is part of a checkpoint, and goes back in time with the
+// world. One made on the world is not: after loading, it reports how the loaded
+// state differs from what it last saw, which keeps an outside mirror in step.
+func NewTracker[T any](s Scope) *Tracker[T] {
+	t := reflect.TypeFor[T]()
+	w, sys := open(s, "NewTracker", t.String())
+	k := w.kindOf(t)
+	tracker := &Tracker[T]{w, shadow.New(w.store, k.Component.Component)}
+	if sys != nil {
+		query := &scope.Query{Filter: tracker.shadow.Filter(), Runtime: &w.rt, System: sys}
+		declare(sys, scope.Access{Via: scope.ViaTracker, Label: k.label, Component: &k.Component, Query: query})
+		w.carry(sys, k.name+" tracker", &carrier{typ: k.typ, shadow: tracker.shadow})
+	}
+	return tracker
+}
+
+// Changes yields the removals, by slot, and then the additions and changes in
+// iteration order. Each is reported once, and those after a break are kept for
+// the next call. It panics if the loop's body makes a structural change and goes on.
+func (t *Tracker[T]) Changes() iter.Seq[Change[T]] {
+	return func(yield func(Change[T]) bool) {
+		version := t.world.store.Version()
+		t.shadow.Changes(func(e Entity, old, now column.Pointer) bool {
+			change := Change[T]{Entity: e, Kind: Changed}
+			if old == nil {
+				change.Kind = Added
+			} else {
+				change.Old = *column.As[T](old)
+			}
+			if now == nil {
+				change.Kind = Removed
+			} else {
+				change.New = *column.As[T](now)
+			}
+			more := yield(change)
+			if more && t.world.store.Version() != version {
+				panic(errMoved)
+			}
+			return more
+		})
+	}
+}
