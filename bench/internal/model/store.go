@@ -17,8 +17,8 @@ const (
 //
 // A slot is the workload's name for an entity: an index into the list of handles
 // that a program would keep. Spawn fills slots. The other changes leave the
-// handle in place, and pass over a dead one. Add is only asked of entities that
-// lack the component.
+// handle in place, and pass over a dead one. Add is only asked of live entities
+// that lack the component.
 type Event struct {
 	Set       Set // what Spawn gives
 	First, N  int32
@@ -87,7 +87,8 @@ type Load struct {
 	Entities float64
 	Values   float64 // components, over all entities
 	Bytes    float64 // the size of those components
-	Tables   float64 // distinct sets of components
+	Moving   float64 // the size of the entities that an op moves to another set all at once
+	Tables   float64 // the distinct sets of components that can arise
 }
 
 // A Strategy is a named kind of Store.

@@ -11,11 +11,8 @@ func Pairs(lanes []float64) []Pair {
 	return unsafe.Slice((*Pair)(unsafe.Pointer(unsafe.SliceData(lanes))), len(lanes)/2)
 }
 
-// LanesOf views a component as its lanes. It returns nil for nil.
-func LanesOf[T PairLike](p *T) []float64 {
-	if p == nil {
-		return nil
-	}
-	// Safety: by its constraint T is two float64 with no padding.
-	return unsafe.Slice((*float64)(unsafe.Pointer(p)), 2)
+// Lanes views the bytes of a column of float64 values as those values.
+func Lanes(column []byte) []float64 {
+	// Safety: the caller's bytes were allocated as float64 values, so they are aligned and pointer-free.
+	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(column))), len(column)/LaneBytes)
 }

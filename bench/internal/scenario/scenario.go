@@ -27,6 +27,7 @@ const (
 	maxFileBytes = 1 << 20
 	maxKinds     = 1024
 	maxSystems   = 256
+	maxChanging  = 16 // each doubles the tables that can arise
 	maxName      = 64
 	maxShare     = 1e9
 	maxAccess    = 16
@@ -162,7 +163,10 @@ func (r *reader) set(list value, barred model.Set, reason string) (set model.Set
 }
 
 func (r *reader) readChanging(table value) {
-	for _, e := range table.entries() {
+	for i, e := range table.entries() {
+		if i == maxChanging {
+			e.failf("[changing] has too many components; the limit is %d", maxChanging)
+		}
 		c, _ := r.component(e, e.key)
 		e.key = fmt.Sprintf("the share of entities with %q", e.key)
 		r.Changing = append(r.Changing, workload.Changing{Component: c, Share: e.number(minHeld, 1-minHeld)})

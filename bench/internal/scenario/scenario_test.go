@@ -141,6 +141,7 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 		{"position = 12", "position = 4097", `4: the size of "position" in bytes is 4097; it must be from 0 to 4096`},
 		{"position = 12", "position = 1.5", "4: the size of \"position\" in bytes is 1.5; it must be a whole number"},
 		{"position = 12\n", many.String(), "68: there are 66 components; the limit is 64"},
+		{sample, "[components]\n" + many.String() + "[changing]\n" + strings.ReplaceAll(many.String(), "8\n", "0.5\n") + "[[kind]]", "83: [changing] has too many components; the limit is 16"},
 		{"1e3", "1e9", "2: entities is 1e+09; it must be from 1 to 100000000"},
 		{"tired = 0.25", "tired = 1", `22: the share of entities with "tired" is 1; it must be from 0.01 to 0.99`},
 		{"tired = 0.25", "weary = 0.25", `22: undefined component "weary"`},

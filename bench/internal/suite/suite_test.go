@@ -229,7 +229,7 @@ func TestBadParamsAreRefused(t *testing.T) {
 
 func TestTrialCountsItsWork(t *testing.T) {
 	trial := prepare(t, named(t, "iterate"), rival.Slices, Params{Entities: 10})
-	if trial.Units != 10 || trial.Population != 110 || trial.Bytes != 10*48 || trial.Reset != nil {
+	if trial.Units != 10 || trial.Population != 110 || trial.Bytes != 10*48 || trial.Touched != 10*32 || trial.Reset != nil {
 		t.Errorf("got %+v", trial)
 	}
 }

@@ -10,7 +10,7 @@ func startRandomAccess(r *run) *Trial {
 	}
 	shuffle(r, slots)
 	r.store.Pick(slots)
-	return &Trial{Op: r.access, Bytes: int64(r.units) * model.LaneBytes}
+	return &Trial{Op: r.access, Bytes: int64(r.units) * model.LaneBytes, Touched: r.bytesOf(placed)}
 }
 
 // applier returns a function that applies the events to the run's current store.

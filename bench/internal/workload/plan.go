@@ -95,7 +95,10 @@ func (p *plan) load() model.Load {
 	for _, c := range p.Changing {
 		hold(model.SetOf(c.Component), l.Entities*c.Share)
 	}
-	l.Tables = min(l.Entities, math.Ldexp(float64(len(p.cohorts)), len(p.Changing)+p.passing.Len()))
+	if p.passing != 0 {
+		l.Moving = l.Bytes
+	}
+	l.Tables = math.Ldexp(float64(len(p.cohorts)), len(p.Changing)+p.passing.Len())
 	return l
 }
 

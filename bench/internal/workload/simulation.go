@@ -58,7 +58,8 @@ func (s *Simulation) plan(p Params) *plan {
 // startSteps starts a workload whose op is a step.
 func startSteps(r *run) *Trial {
 	sets := r.populate()
-	t := &Trial{Op: r.store.Step, Bytes: r.streamed(sets)}
+	t := &Trial{Op: r.store.Step}
+	t.Bytes, t.Touched = r.traffic(sets)
 	if r.churn() == 0 && r.Access == 0 {
 		return t
 	}
@@ -70,18 +71,23 @@ func startSteps(r *run) *Trial {
 	return t
 }
 
-// streamed returns the bytes that the systems read and write in a step.
-func (r *run) streamed(sets []model.Set) (bytes int64) {
-	for i := range r.Systems {
-		sys, matched := &r.Systems[i], int64(0)
-		for _, set := range sets {
-			if sys.Matches(set) {
-				matched++
+// traffic returns a step's Trial.Bytes and Trial.Touched.
+func (r *run) traffic(sets []model.Set) (streamed, touched int64) {
+	counts := map[model.Set]int64{}
+	for _, set := range sets {
+		counts[set]++
+	}
+	for set, n := range counts {
+		var used model.Set
+		for i := range r.Systems {
+			if sys := &r.Systems[i]; sys.Matches(set) {
+				used |= sys.Reads | sys.Writes
+				streamed += n * int64(r.Bytes(sys.Reads)+2*r.Bytes(sys.Writes))
 			}
 		}
-		bytes += matched * int64(r.Bytes(sys.Reads)+2*r.Bytes(sys.Writes))
+		touched += n * int64(r.Bytes(used))
 	}
-	return bytes
+	return streamed, touched
 }
 
 // A stepper runs steps that have random accesses or structural changes.

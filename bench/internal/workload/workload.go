@@ -4,6 +4,7 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -45,6 +46,8 @@ type Trial struct {
 	Units int
 	// Bytes is the component data that an Op must read plus that which it must write.
 	Bytes int64
+	// Touched is the component data that an Op reads or writes, each byte counted once.
+	Touched int64
 	// Population is the number of entities, matching or not, that the store has held at once after a round.
 	Population int
 	// Overhead is the part of the trial's heap that is the workload's own: handles and events.
@@ -85,6 +88,7 @@ func (w Workload) Prepare(s model.Strategy, p Params) (*Trial, error) {
 	if t.Checksum == nil {
 		t.Checksum = r.checksum
 	}
+	t.Touched = cmp.Or(t.Touched, t.Bytes)
 	t.SystemTimes = r.systemTimes
 	t.Close = func() { r.store.Close() }
 	t.Units, t.Population, t.Overhead = r.units, r.population(), r.overhead()
