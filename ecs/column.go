@@ -39,13 +39,19 @@ func bindType[T any](q *Query, op string, access scope.Access, required bool) bi
 	return bind(q, op, q.world.kindOf(reflect.TypeFor[T]()), access, required)
 }
 
-// rows returns c if it may be used with the column, and panics otherwise.
-func (b binding) rows(c Chunk) archetype.Chunk {
-	return inline.Call(func() archetype.Chunk {
-		if !archetype.Chunk(c).Valid(b.filter) {
-			panic(b.refuse(archetype.Chunk(c).Filter()))
+// first returns the address of the value in c's first row, for a column whose
+// values have the given size. If the table lacks an optional one, it returns nil.
+// It panics unless c is valid and of the column's query.
+func (b binding) first(c Chunk, size uintptr, optional bool) column.Pointer {
+	return inline.Call(func() column.Pointer {
+		rows := archetype.Chunk(c)
+		if !rows.Valid(b.filter) {
+			panic(b.refuse(rows.Filter()))
 		}
-		return archetype.Chunk(c)
+		if optional && !rows.Has(b.index) {
+			return nil
+		}
+		return rows.First(b.index, size)
 	})
 }
 
@@ -72,10 +78,7 @@ func Write[T any](q *Query) Column[T] {
 // until the next structural change. Of is inlined, and the compiler sees that all
 // columns of one chunk have one length, so a loop over them has no bounds check.
 func (col Column[T]) Of(c Chunk) []T {
-	return inline.Call(func() []T {
-		rows := col.rows(c)
-		return column.Slice[T](rows.First(col.index, column.SizeOf[T]()), rows.Len())
-	})
+	return column.Slice[T](col.first(c, column.SizeOf[T](), false), c.Len())
 }
 
 // An Optional is a column that a matching entity need not have.
@@ -93,12 +96,10 @@ func WriteOptional[T any](q *Query) Optional[T] {
 
 // Of is [Column.Of], but returns nil if c's table lacks T.
 func (col Optional[T]) Of(c Chunk) []T {
-	return inline.Call(func() []T {
-		if !col.rows(c).Has(col.index) {
-			return nil
-		}
-		return Column[T](col).Of(c)
-	})
+	if first := col.first(c, column.SizeOf[T](), true); first != nil {
+		return column.Slice[T](first, c.Len())
+	}
+	return nil
 }
 
 // A Defaulted is an optional column that supplies a value where T is absent.
@@ -128,8 +129,7 @@ func (col Defaulted[T]) Of(c Chunk) []T {
 // [Query.Chunks].
 func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
-		store := col.query.store
-		version := store.Version()
+		loop := beginLoop(col.query.store)
 		for _, b := range col.filter.Blocks() {
 			entities := b.Entities()
 			values := column.Slice[T](col.index.In(b), len(entities))
@@ -137,9 +137,7 @@ func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
 				if !yield(entities[i], &values[i]) {
 					return
 				}
-				if store.Version() != version {
-					panic(errMoved)
-				}
+				loop.goOn()
 			}
 		}
 	}
@@ -152,8 +150,7 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 		if a.filter != b.filter {
 			panic(errZip)
 		}
-		store := a.query.store
-		version := store.Version()
+		loop := beginLoop(a.query.store)
 		for _, block := range a.filter.Blocks() {
 			n := block.Len()
 			as, bs := column.Slice[A](a.index.In(block), n), column.Slice[B](b.index.In(block), n)
@@ -161,9 +158,7 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 				if !yield(&as[i], &bs[i]) {
 					return
 				}
-				if store.Version() != version {
-					panic(errMoved)
-				}
+				loop.goOn()
 			}
 		}
 	}

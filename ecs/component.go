@@ -5,7 +5,6 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/inline"
 )
 
 // A Component is the handle for the components of type T in one world. It is
@@ -28,7 +27,7 @@ func ComponentOf[T any](w *World) Component[T] {
 // Get returns e's T, or nil if e is not alive or has none. The pointer is valid
 // until the next structural change. A per-chunk job uses a [Lookup] instead.
 func (c Component[T]) Get(e Entity) *T {
-	return inline.Call(func() *T { return column.As[T](c.index.At(e, column.SizeOf[T]())) })
+	return column.As[T](c.index.At(e, column.SizeOf[T]()))
 }
 
 // Has reports whether e is alive and has a T.

@@ -180,14 +180,14 @@ func (d Dynamic) Write(q *Query) DynamicColumn {
 
 // Of is [Column.Of] as a slice in a Value, whose header it allocates.
 func (col DynamicColumn) Of(c Chunk) reflect.Value {
-	return reflect.SliceAt(col.index.Type().Reflect(), col.first(c), c.Len())
+	return reflect.SliceAt(col.index.Type().Reflect(), col.values(c), c.Len())
 }
 
 // Bytes is [Column.Of] as raw memory, with the limit of [Dynamic.Bytes].
 func (col DynamicColumn) Bytes(c Chunk) []byte {
-	return rawBytes(col.index.Type(), col.first(c), c.Len())
+	return rawBytes(col.index.Type(), col.values(c), c.Len())
 }
 
-func (col DynamicColumn) first(c Chunk) column.Pointer {
-	return col.rows(c).First(col.index, uintptr(col.index.Type().Size()))
+func (col DynamicColumn) values(c Chunk) column.Pointer {
+	return col.first(c, uintptr(col.index.Type().Size()), false)
 }

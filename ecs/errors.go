@@ -14,9 +14,6 @@ var (
 	ErrUnsettled = errors.New("observers do not settle")
 )
 
-// errMoved is made once, so that the check in a loop is a compare and a branch.
-var errMoved = misuse("the world's structure changed inside a loop that then went on: record the change in a Commands and Apply it after the loop, or break")
-
 const (
 	useCall       = "record it with Commands.Call"
 	useSpawnLater = "record it with SpawnLater"

@@ -5,7 +5,6 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/inline"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
@@ -33,7 +32,7 @@ func lookupOf[T any](s Scope, op string, write bool) Lookup[T] {
 // Get returns e's T, or nil if e is not alive or has none. The pointer is valid
 // until the next structural change.
 func (l Lookup[T]) Get(e Entity) *T {
-	return inline.Call(func() *T { return column.As[T](l.index.At(e, column.SizeOf[T]())) })
+	return column.As[T](l.index.At(e, column.SizeOf[T]()))
 }
 
 // Has reports whether e is alive and has a T.

@@ -140,11 +140,9 @@ func (r Relation[R]) Sources(target Entity) iter.Seq[Entity] {
 		if !store.Alive(target) {
 			return
 		}
-		version := store.Version()
+		loop := beginLoop(store)
 		for s := r.links.First(target.Slot()); s != 0 && yield(store.InSlot(s)); s = r.links.Next(s) {
-			if store.Version() != version {
-				panic(errMoved)
-			}
+			loop.goOn()
 		}
 	}
 }
@@ -156,11 +154,11 @@ func (r Relation[R]) Sources(target Entity) iter.Seq[Entity] {
 func (r Relation[R]) TopDown() iter.Seq2[Entity, Entity] {
 	return func(yield func(source, target Entity) bool) {
 		store := r.links.kind.world.store
-		version := store.Version()
+		loop := beginLoop(store)
 		r.links.TopDown(func(s uint32) bool {
 			more := yield(store.InSlot(s), store.InSlot(r.links.Target(s)))
-			if more && store.Version() != version {
-				panic(errMoved)
+			if more {
+				loop.goOn()
 			}
 			return more
 		})

@@ -76,14 +76,12 @@ func Sorted[T any, K cmp.Ordered](col Column[T], key func(*T) K) iter.Seq2[Entit
 	return func(yield func(Entity, *T) bool) {
 		store, rows := col.query.store, keysOf(col, key)
 		sortKeyed(*rows)
-		version := store.Version()
+		loop := beginLoop(store)
 		for _, row := range *rows {
 			if !yield(row.entity, column.As[T](store.Value(col.index, row.entity))) {
 				break
 			}
-			if store.Version() != version {
-				panic(errMoved)
-			}
+			loop.goOn()
 		}
 		recycleKeys(col.query.world, rows)
 	}

@@ -70,7 +70,7 @@ func NewTracker[T any](s Scope) *Tracker[T] {
 // the next call. It panics if the loop's body makes a structural change and goes on.
 func (t *Tracker[T]) Changes() iter.Seq[Change[T]] {
 	return func(yield func(Change[T]) bool) {
-		version := t.world.store.Version()
+		loop := beginLoop(t.world.store)
 		t.shadow.Changes(func(e Entity, old, now column.Pointer) bool {
 			change := Change[T]{Entity: e, Kind: Changed}
 			if old == nil {
@@ -84,8 +84,8 @@ func (t *Tracker[T]) Changes() iter.Seq[Change[T]] {
 				change.New = *column.As[T](now)
 			}
 			more := yield(change)
-			if more && t.world.store.Version() != version {
-				panic(errMoved)
+			if more {
+				loop.goOn()
 			}
 			return more
 		})
