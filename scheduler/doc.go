@@ -1,0 +1,19 @@
+// Package scheduler runs the systems of a world on every core, with the result
+// of running them one by one.
+//
+// A step runs the systems in the order added, and applies each one's commands
+// when it ends. From the handles that a system declares in its set-up, the
+// scheduler works out what it may do faster without changing a bit of that:
+// spread a system's chunks over workers, overlap systems that do not conflict,
+// and fuse consecutive ones, so that all run over a few rows while those are in
+// the cache.
+//
+//	To                          Use
+//	add a system                [Scheduler.Add] with [PerChunk], [Reduce] or [Serial]
+//	change structure from one   [System.Commands], [System.ChunkCommands], [DeferCommands]
+//	draw random numbers         [System.Rand]
+//	choose when it runs         [Before], [After], [Every], [Startup], [When], [Scheduler.Pause]
+//	run steps                   [Scheduler.Step], [Scheduler.Run], [Scheduler.RunUntil], [Clock]
+//	find a wrong declaration    [Checked]
+//	see where time goes         [Scheduler.Plan], [Scheduler.Stats], [Labels]
+package scheduler

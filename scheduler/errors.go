@@ -1,0 +1,63 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+)
+
+var (
+	// ErrBusy means that a step was started inside a step or an observer.
+	ErrBusy = errors.New("scheduler: the world is busy")
+	// ErrClosed means that the scheduler was used after [Scheduler.Close].
+	ErrClosed = errors.New("scheduler: already closed")
+	// ErrOrder means that [Before] and [After] form a cycle, or name no system.
+	ErrOrder = errors.New("scheduler: the systems cannot be ordered")
+	// ErrAccess means that [Checked] saw a system go beyond what it declared.
+	ErrAccess = errors.New("undeclared access")
+
+	errGoexit = errors.New("runtime.Goexit was called")
+)
+
+// An Error is the failure of one system: of its job, its condition or its commands.
+type Error struct {
+	System string
+	Step   uint64 // the world's step count
+	// Err is the cause. For a panic it is the value if that is an error, and
+	// otherwise the value's text.
+	Err error
+	// Panic is the value of a panic, and Stack the stack of its goroutine. Both are
+	// nil for an error that was returned.
+	Panic any
+	Stack []byte
+}
+
+// Error names the system and the cause, followed for a panic by the stack.
+func (e *Error) Error() string {
+	if e.Stack == nil {
+		return fmt.Sprintf("scheduler: system %q failed in step %d: %v", e.System, e.Step, e.Err)
+	}
+	return fmt.Sprintf("scheduler: system %q panicked in step %d: %v\n\n%s", e.System, e.Step, e.Err, e.Stack)
+}
+
+// Unwrap returns e.Err.
+func (e *Error) Unwrap() error { return e.Err }
+
+func (s *Scheduler) failure(sys *System, err error) *Error {
+	return &Error{System: sys.name(), Step: s.runtime.Steps, Err: err}
+}
+
+// interrupted describes a panic, or a Goexit if value is nil. It must be called
+// by a deferred function, while the stack still shows the cause.
+func (s *Scheduler) interrupted(sys *System, value any) *Error {
+	err, isError := value.(error)
+	switch {
+	case value == nil:
+		err = errGoexit
+	case !isError:
+		err = fmt.Errorf("%v", value)
+	}
+	failure := s.failure(sys, err)
+	failure.Panic, failure.Stack = value, debug.Stack()
+	return failure
+}

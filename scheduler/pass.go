@@ -1,0 +1,170 @@
+package scheduler
+
+import (
+	"iter"
+	"math"
+	"math/bits"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/scope"
+)
+
+// tuning holds the choices that change only the time taken.
+type tuning struct {
+	// A stage expected to take less than parallel nanoseconds stays on the calling
+	// goroutine. A longer one is cut into tasks of at least grain.
+	parallel, grain float64
+	// A fused pass over more than cached bytes runs in tiles of about tileBytes, or
+	// of tileRows if that is set.
+	cached, tileBytes, tileRows int
+}
+
+var tuned = tuning{parallel: 40e3, grain: 8e3, cached: 256 << 10, tileBytes: 8 << 10}
+
+const (
+	tasksPerWorker = 32 // at most; bounds both the lanes and the wait for the last task
+	minTile        = 32 // below this the calls cost more than the cache saves
+	rowAlignment   = 16 // cuts at multiples of this keep cache lines and SIMD lanes whole
+)
+
+type pass struct {
+	members set
+	width   int // bytes of one row, over all the members' columns
+	tile    int // rows
+	spans   []span
+}
+
+type span struct {
+	block   *archetype.Block
+	members set
+}
+
+func first(s set) int { return bits.TrailingZeros64(s) }
+
+// each yields the members of s in order.
+func each(s set) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for ; s != 0 && yield(first(s)); s &= s - 1 {
+		}
+	}
+}
+
+func (st *stage) width(members set) (bytes int) {
+	seen := map[*scope.Component]bool{}
+	for m := range each(members) {
+		for _, u := range st.systems[m].uses {
+			if u.local && !seen[u.Component] {
+				seen[u.Component] = true
+				bytes = min(bytes+u.Component.Type().Size(), math.MaxInt32/2)
+			}
+		}
+	}
+	return bytes
+}
+
+// list merges the blocks of the members' queries, which share one order, and
+// counts the rows of each member.
+func (p *pass) list(st *stage, tuning *tuning) {
+	p.spans, p.tile = p.spans[:0], archetype.MaxBlockRows
+	if sys := st.systems[first(p.members)]; sys.filter == nil {
+		sys.meter.rows = 1
+		return
+	} else if p.members&(p.members-1) == 0 {
+		sys.meter.rows = 0
+		for _, b := range sys.filter.Blocks() {
+			p.spans = append(p.spans, span{b, p.members})
+			sys.meter.rows += b.Len()
+		}
+		return
+	}
+	var rest [maxStage][]*archetype.Block
+	var left set
+	for m := range each(p.members) {
+		st.systems[m].meter.rows = 0
+		if rest[m] = st.systems[m].filter.Blocks(); len(rest[m]) > 0 {
+			left |= 1 << m
+		}
+	}
+	rows := 0
+	for left != 0 {
+		next := span{block: rest[first(left)][0]}
+		for m := range each(left) {
+			if b := rest[m][0]; b == next.block {
+				next.members |= 1 << m
+			} else if b.Order() < next.block.Order() {
+				next = span{b, 1 << m}
+			}
+		}
+		for m := range each(next.members) {
+			st.systems[m].meter.rows += next.block.Len()
+			if rest[m] = rest[m][1:]; len(rest[m]) == 0 {
+				left &^= 1 << m
+			}
+		}
+		p.spans = append(p.spans, next)
+		rows += next.block.Len()
+	}
+	switch width := max(p.width, 1); {
+	case tuning.tileRows > 0:
+		p.tile = tuning.tileRows
+	case rows > tuning.cached/width:
+		p.tile = 1 << (bits.Len(uint(max(tuning.tileBytes/width, minTile))) - 1)
+	}
+}
+
+// A place is a row of one of a pass's spans.
+type place struct{ span, row int }
+
+// cut appends the tasks of the active members of p. They are of about equal
+// cost, however uneven the tables and whichever members match each.
+func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
+	next := task{pass: p, members: active, end: place{span: len(p.spans)}}
+	leader := st.systems[first(active)]
+	if leader.job.serial != nil {
+		return append(tasks, next)
+	}
+	total := 0.0
+	for m := range each(active) {
+		total += st.systems[m].meter.expected()
+	}
+	if total == 0 {
+		return tasks
+	}
+	// A power of two, so that noise seldom moves commands to buffers that must grow.
+	n := 1 << bits.Len(uint(min(total/s.tuning.grain/2, maxWorkers*tasksPerWorker)))
+	n = min(n, s.workers*tasksPerWorker)
+	if leader.confined != "" {
+		n = 1
+	}
+	share, spent := total/float64(n), 0.0
+	for i, sp := range p.spans {
+		perRow := 0.0
+		for m := range each(sp.members & active) {
+			perRow += st.systems[m].meter.perRow
+		}
+		rows := sp.block.Len()
+		cost := float64(perRow * float64(rows))
+		for int(next.lane) < n-1 {
+			goal := float64(share*float64(next.lane+1)) - spent
+			if goal >= cost || cost == 0 {
+				break
+			}
+			at := place{i, int(max(goal, 0) / perRow)}
+			if leader.job.reducer != nil {
+				at.row = 0
+			} else if share > 8*rowAlignment*perRow {
+				at.row &^= rowAlignment - 1
+			}
+			if at != next.start {
+				tasks = append(tasks, next)
+				tasks[len(tasks)-1].end, next.start = at, at
+			}
+			next.lane++
+		}
+		spent += cost
+	}
+	for m := range each(active) {
+		st.systems[m].needLanes(int(next.lane) + 1)
+	}
+	return append(tasks, next)
+}

@@ -1,0 +1,100 @@
+package scheduler
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/colonnade-ecs/colonnade/ecs"
+)
+
+// A Rand is a stream of random numbers, with the same bits on every
+// architecture. It is not for secrets. A *Rand is a math/rand/v2 Source.
+//
+// The generator is Philox2x64-10 (Salmon, Moraes, Dror and Shaw, 2011), with the
+// entity and the position in the stream as its counter.
+type Rand struct {
+	key, entity uint64
+	drawn       uint64
+	spare       uint64 // the next number, if drawn is odd
+}
+
+// Rand returns the stream of e for this system and step. It depends only on the
+// world's seed and step count, the system's name and e, so asking twice repeats
+// it. The zero Entity gives a stream that no living entity has. Rand may be
+// called from any job, and does not allocate.
+func (sys *System) Rand(e ecs.Entity) Rand {
+	rt := sys.scheduler.runtime
+	return Rand{key: mix(rt.Seed^sys.key) + rt.Steps, entity: e.Bits()}
+}
+
+// mix is the finaliser of SplitMix64. It keeps neighbouring seeds from giving
+// the same keys a step apart.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+func philox(a, b, key uint64) (uint64, uint64) {
+	for range 10 {
+		high, low := bits.Mul64(a, 0xd2b74407b1ce6e93)
+		a, b = high^key^b, low
+		key += 0x9e3779b97f4a7c15
+	}
+	return a, b
+}
+
+// Uint64 returns 64 random bits.
+func (r *Rand) Uint64() uint64 {
+	x := r.spare
+	if r.drawn%2 == 0 {
+		x, r.spare = philox(r.entity, r.drawn/2, r.key)
+	}
+	r.drawn++
+	return x
+}
+
+// Float64 returns a multiple of 2⁻⁵³ in [0, 1), each as likely as another.
+func (r *Rand) Float64() float64 { return float64(float64(int64(r.Uint64()>>11)) * 0x1p-53) }
+
+// IntN returns an integer in [0, n), each as likely as another. It panics unless
+// n is positive.
+func (r *Rand) IntN(n int) int {
+	if n <= 0 {
+		panic(fmt.Errorf("scheduler: Rand.IntN(%d): the bound must be positive", n))
+	}
+	// The high word of a product is uniform once 2⁶⁴ mod n of the low words are refused.
+	for bound := uint64(n); ; {
+		if high, low := bits.Mul64(r.Uint64(), bound); low >= bound || low >= -bound%bound {
+			return int(high)
+		}
+	}
+}
+
+// NormFloat64 returns a normal deviate with mean 0 and standard deviation 1, by
+// the polar method.
+func (r *Rand) NormFloat64() float64 {
+	for {
+		x, y := float64(2*r.Float64())-1, float64(2*r.Float64())-1
+		if s := float64(x*x) + float64(y*y); s > 0 && s < 1 {
+			return float64(x * math.Sqrt(-2*log(s)/s))
+		}
+	}
+}
+
+// log is the natural logarithm of a positive, finite x. Unlike math.Log it uses
+// only operations that every architecture rounds alike.
+func log(x float64) float64 {
+	fraction, exponent := math.Frexp(x)
+	if fraction < math.Sqrt2/2 {
+		fraction, exponent = float64(2*fraction), exponent-1
+	}
+	// ln f = 2 (z + z³/3 + z⁵/5 + …), and |z| < 0.172 makes eleven terms enough.
+	z := (fraction - 1) / (fraction + 1)
+	square, sum := float64(z*z), 0.0
+	for _, c := range [...]float64{2. / 21, 2. / 19, 2. / 17, 2. / 15, 2. / 13, 2. / 11, 2. / 9, 2. / 7, 2. / 5, 2. / 3, 2} {
+		sum = float64(sum*square) + c
+	}
+	return float64(z*sum) + float64(float64(exponent)*math.Ln2)
+}

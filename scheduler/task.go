@@ -1,0 +1,184 @@
+package scheduler
+
+import (
+	"runtime/pprof"
+	"runtime/trace"
+	"time"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/ecs"
+)
+
+type task struct {
+	pass       *pass
+	members    set
+	lane       uint32
+	start, end place
+	// If the task failed, start is the first row that no member has been given.
+	failure *Error
+	failed  int // the member
+}
+
+// A batch is the tasks of one stage.
+type batch struct {
+	scheduler     *Scheduler
+	stage         *stage
+	tasks         []task
+	timed, traced bool
+	spent         []times // by worker
+}
+
+// times is indexed by the members of a stage.
+type times [maxStage]time.Duration
+
+// A cursor is how far a task has come: member is running, on rows before next.
+type cursor struct {
+	next   place
+	member int
+}
+
+// Do runs a task for the pool.
+func (b *batch) Do(worker, i int) {
+	b.attempt(worker, &b.tasks[i])
+	pprof.SetGoroutineLabels(b.scheduler.labels)
+}
+
+// attempt runs t, and records in it an error, a panic or a Goexit.
+func (b *batch) attempt(worker int, t *task) {
+	at, returned := cursor{t.start, first(t.members)}, false
+	defer func() {
+		if !returned {
+			t.failure = b.scheduler.interrupted(b.stage.systems[at.member], recover())
+			t.start, t.failed = at.next, at.member
+		}
+	}()
+	switch sys := b.stage.systems[at.member]; {
+	case b.timed:
+		b.observe(t, &at, &b.spent[worker])
+	case sys.job.chunk != nil:
+		b.sweep(t, &at, nil)
+	default:
+		b.single(t, sys, at.member)
+	}
+	returned = true
+}
+
+// rows returns the part of a span that belongs to t.
+func (t *task) rows(span int) (from, to int) {
+	to = t.pass.spans[span].block.Len()
+	if span == t.start.span {
+		from = t.start.row
+	}
+	if span == t.end.span {
+		to = t.end.row
+	}
+	return from, to
+}
+
+// single runs a task of a Serial or Reduce job.
+func (b *batch) single(t *task, sys *System, member int) {
+	pprof.SetGoroutineLabels(sys.labels)
+	if sys.job.serial != nil {
+		if err := sys.job.serial(); err != nil {
+			t.failure, t.failed = b.scheduler.failure(sys, err), member
+		}
+		return
+	}
+	for i := t.start.span; i < t.end.span; i++ {
+		block := t.pass.spans[i].block
+		sys.job.reducer.add(i, ecs.Chunk(sys.filter.Tile(block, 0, block.Len(), t.lane)))
+	}
+}
+
+// sweep runs a task of PerChunk jobs. Given shares, it adds to them an estimate
+// of each member's time, from the first tile of each span.
+func (b *batch) sweep(t *task, at *cursor, shares *times) {
+	for i := t.start.span; i <= t.end.span && i < len(t.pass.spans); i++ {
+		block, members := t.pass.spans[i].block, t.pass.spans[i].members&t.members
+		from, to := t.rows(i)
+		if members == 0 || from >= to {
+			continue
+		}
+		tile := t.pass.tile
+		if members&(members-1) == 0 || b.traced {
+			tile = archetype.MaxBlockRows
+		}
+		at.next.span = i
+		if shares != nil {
+			at.next.row = min(from+tile, to)
+			b.sample(t, at, members, from, to, shares)
+			from = at.next.row
+		}
+		for systems := b.stage.systems; from < to; from += tile {
+			end := min(from+tile, to)
+			at.next.row = end
+			for rest := members; rest != 0; rest &= rest - 1 {
+				at.member = first(rest)
+				sys := systems[at.member]
+				pprof.SetGoroutineLabels(sys.labels)
+				sys.job.chunk(ecs.Chunk(sys.filter.Tile(block, from, end, t.lane)))
+			}
+		}
+	}
+}
+
+// sample runs the tile from from to at.next under the clock and the tracer, and
+// counts it for the rows up to to.
+func (b *batch) sample(t *task, at *cursor, members set, from, to int, shares *times) {
+	block, end := t.pass.spans[at.next.span].block, at.next.row
+	before := now()
+	for m := range each(members) {
+		at.member = m
+		sys := b.stage.systems[m]
+		pprof.SetGoroutineLabels(sys.labels)
+		chunk := ecs.Chunk(sys.filter.Tile(block, from, end, t.lane))
+		trace.WithRegion(sys.labels, sys.name(), func() { sys.job.chunk(chunk) })
+		after := now()
+		shares[m] += (after - before + 1) * time.Duration(to-from) / time.Duration(end-from)
+		before = after
+	}
+}
+
+// observe runs t, and adds its time to spent.
+func (b *batch) observe(t *task, at *cursor, spent *times) {
+	began := now()
+	if sys := b.stage.systems[at.member]; t.members&(t.members-1) == 0 {
+		trace.WithRegion(sys.labels, sys.name(), func() {
+			if sys.job.chunk != nil {
+				b.sweep(t, at, nil)
+			} else {
+				b.single(t, sys, at.member)
+			}
+		})
+		spent[at.member] += now() - began
+		return
+	}
+	var shares times
+	b.sweep(t, at, &shares)
+	elapsed, total := now()-began, time.Duration(1)
+	for m := range each(t.members) {
+		total += shares[m]
+	}
+	for m := range each(t.members) {
+		spent[m] += time.Duration(float64(elapsed) * float64(shares[m]) / float64(total))
+	}
+}
+
+// verdict returns the failure that running the systems one by one would have met
+// first, if any, and its member. For that, the members before a failed one must
+// get the rows that they missed.
+func (b *batch) verdict() (failure *Error, member int) {
+	member = maxStage
+	for i := range b.tasks {
+		for t := &b.tasks[i]; t.failure != nil; {
+			if t.failed < member {
+				failure, member = t.failure, t.failed
+			}
+			t.failure, t.members = nil, t.members&(1<<member-1)
+			if t.members != 0 {
+				b.attempt(0, t)
+			}
+		}
+	}
+	return failure, member
+}
