@@ -12,7 +12,7 @@ type Stats struct {
 	// runs, and fused systems divide their time as a sample of their tiles did.
 	Time time.Duration
 	// Skipped counts its commands that met a dead entity.
-	Skipped uint64
+	Skipped int
 }
 
 // Stats returns the figures of every system, in the order added. Call it between
@@ -21,7 +21,10 @@ func (s *Scheduler) Stats() []Stats {
 	stats := make([]Stats, len(s.systems))
 	for i, sys := range s.systems {
 		m := &sys.meter
-		stats[i] = Stats{sys.name(), m.runs, m.total + m.untimed(m.runs), m.skipped}
+		stats[i] = Stats{Name: sys.name(), Runs: m.runs, Time: m.total + m.untimed(m.runs)}
+		for buffer := range sys.buffers {
+			stats[i].Skipped += buffer.Skipped()
+		}
 	}
 	return stats
 }
@@ -41,7 +44,6 @@ type meter struct {
 	timeAt  uint64 // runs, when it is next to be
 	last    time.Duration
 	total   time.Duration // up to timedAt
-	skipped uint64
 }
 
 // expected returns the nanoseconds that the job should take.

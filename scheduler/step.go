@@ -135,16 +135,19 @@ func (s *Scheduler) runStage(st *stage) *Error {
 	}
 
 	if s.checker != nil && failure == nil {
-		failure = s.check(leader)
+		if failure = s.check(leader); failure != nil {
+			return failure
+		}
 	}
-	if st.reduces && failure == nil || st.reduces && s.checker == nil {
+	if st.reduces {
 		if earlier := s.reduce(st, active&(1<<failed-1)); earlier != nil {
 			return earlier
 		}
 	}
-	if last := st.systems[len(st.systems)-1]; failure == nil && last.records() && !last.deferred {
+	m := len(st.systems) - 1 // no other can have commands that are not deferred
+	if last := st.systems[m]; last.records() && !last.deferred && active>>m != 0 && failure == nil {
 		s.runtime.Busy = ""
-		return s.apply(last, b.timed && active>>(len(st.systems)-1) != 0)
+		return s.apply(last, b.timed)
 	}
 	return failure
 }

@@ -124,7 +124,6 @@ func (sys *System) apply() (err error) {
 			if failed := buffer.Apply(); failed != nil {
 				err = errors.Join(err, failed)
 			}
-			sys.meter.skipped += uint64(buffer.Skipped())
 		}
 	}
 	return err

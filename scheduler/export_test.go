@@ -1,0 +1,26 @@
+package scheduler
+
+import (
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/scope"
+)
+
+// Tiles fixes the rows in a tile of a fused pass.
+func Tiles(rows int) Option { return func(s *Scheduler) { s.tuning.tileRows = rows } }
+
+// Eager spreads every stage over the workers, in as many tasks as it may have.
+func Eager() Option { return func(s *Scheduler) { s.tuning.parallel, s.tuning.grain = 0, 1e-6 } }
+
+// Threshold sets the nanoseconds below which a stage stays on the caller.
+func Threshold(ns float64) Option { return func(s *Scheduler) { s.tuning.parallel = ns } }
+
+// BlockRows gives a world small blocks.
+func BlockRows(n int) ecs.Option { return func(c *scope.Config) { c.BlockRows = n } }
+
+// SetSteps sets the step count, as loading a checkpoint does.
+func SetSteps(w *ecs.World, steps uint64) { scope.Of(w).Runtime.Steps = steps }
+
+var (
+	Philox = philox
+	Log    = log
+)
