@@ -105,6 +105,9 @@ type Query struct {
 	Runtime *Runtime
 	System  *System // nil if the query was made on the world
 	Columns []Access
+	// Driven is set while the query's chunks are dealt out to a per-chunk job. A
+	// loop over it panics meanwhile, as it would reach rows that others are writing.
+	Driven bool
 }
 
 // A Buffer is hidden in an ecs.Commands.
