@@ -48,7 +48,7 @@ func (c Chunk) Filter() *Filter { return c.filter }
 
 // Valid reports whether f made c, and no row of the store has moved since. The
 // methods below require it.
-func (c Chunk) Valid(f *Filter) bool { return c.filter == f && c.version == f.store.version }
+func (c Chunk) Valid(f *Filter) bool { return c.filter == f && c.version == c.filter.store.version }
 
 // Entities returns the entity in each row. The caller must not change the slice.
 func (c Chunk) Entities() []Entity {

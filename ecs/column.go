@@ -20,7 +20,7 @@ type binding struct {
 
 // bind adds a column to q. It panics once q has run, since the tables that q
 // matches are settled by then.
-func bind(q *Query, op string, k *kind, access scope.Access, required bool) binding {
+func bind(q *Query, op string, k *kind, access scope.Access, required bool) *binding {
 	state := scope.Of(q)
 	if k.world != q.world {
 		panic(foreign(op, k.label, "a query"))
@@ -32,17 +32,17 @@ func bind(q *Query, op string, k *kind, access scope.Access, required bool) bind
 	access.Via, access.Label, access.Component, access.Query = scope.ViaColumn, k.label, &k.Component, state
 	state.Columns = append(state.Columns, access)
 	declare(state.System, access)
-	return binding{q.filter, k.Component.Component, q}
+	return &binding{q.filter, k.Component.Component, q}
 }
 
-func bindType[T any](q *Query, op string, access scope.Access, required bool) binding {
+func bindType[T any](q *Query, op string, access scope.Access, required bool) *binding {
 	return bind(q, op, q.world.kindOf(reflect.TypeFor[T]()), access, required)
 }
 
 // first returns the address of the value in c's first row, for a column whose
 // values have the given size. If the table lacks an optional one, it returns nil.
 // It panics unless c is valid and of the column's query.
-func (b binding) first(c Chunk, size uintptr, optional bool) column.Pointer {
+func (b *binding) first(c Chunk, size uintptr, optional bool) column.Pointer {
 	return inline.Call(func() column.Pointer {
 		rows := archetype.Chunk(c)
 		if !rows.Valid(b.filter) {
@@ -55,7 +55,7 @@ func (b binding) first(c Chunk, size uintptr, optional bool) column.Pointer {
 	})
 }
 
-func (b binding) refuse(from *archetype.Filter) error {
+func (b *binding) refuse(from *archetype.Filter) error {
 	if from == b.filter || from == nil {
 		return errStaleChunk
 	}
@@ -63,7 +63,7 @@ func (b binding) refuse(from *archetype.Filter) error {
 }
 
 // A Column gives the values of one component in the chunks of one query.
-type Column[T any] struct{ binding }
+type Column[T any] struct{ *binding }
 
 // Read makes q require T, and returns the column, which the caller promises not
 // to write. It panics once q has run.
@@ -78,11 +78,11 @@ func Write[T any](q *Query) Column[T] {
 // until the next structural change. Of is inlined, and the compiler sees that all
 // columns of one chunk have one length, so a loop over them has no bounds check.
 func (col Column[T]) Of(c Chunk) []T {
-	return column.Slice[T](col.first(c, column.SizeOf[T](), false), c.Len())
+	return column.Rows[T](col.first(c, column.SizeOf[T](), false), c.Len())
 }
 
 // An Optional is a column that a matching entity need not have.
-type Optional[T any] struct{ binding }
+type Optional[T any] struct{ *binding }
 
 // ReadOptional is [Read] without requiring T.
 func ReadOptional[T any](q *Query) Optional[T] {
@@ -97,7 +97,7 @@ func WriteOptional[T any](q *Query) Optional[T] {
 // Of is [Column.Of], but returns nil if c's table lacks T.
 func (col Optional[T]) Of(c Chunk) []T {
 	if first := col.first(c, column.SizeOf[T](), true); first != nil {
-		return column.Slice[T](first, c.Len())
+		return column.Rows[T](first, c.Len())
 	}
 	return nil
 }
@@ -151,15 +151,19 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 			panic(errZip)
 		}
 		loop := beginLoop(a.query.store)
+	blocks:
 		for _, block := range a.filter.Blocks() {
-			n := block.Len()
-			as, bs := column.Slice[A](a.index.In(block), n), column.Slice[B](b.index.In(block), n)
-			for i := range as {
-				if !yield(&as[i], &bs[i]) {
-					return
-				}
+			// Stepping two pointers saves what the check costs. No block is empty,
+			// and neither pointer passes the last row.
+			x, y := a.index.In(block), b.index.In(block)
+			for left := block.Len(); yield(column.As[A](x), column.As[B](y)); {
 				loop.goOn()
+				if left--; left == 0 {
+					continue blocks
+				}
+				x, y = column.At(x, 1, column.SizeOf[A]()), column.At(y, 1, column.SizeOf[B]())
 			}
+			return
 		}
 	}
 }

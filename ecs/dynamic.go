@@ -166,7 +166,7 @@ func (d Dynamic) With() Term { return Term{op: termWith, kind: d.kind} }
 func (d Dynamic) Without() Term { return Term{op: termWithout, kind: d.kind} }
 
 // A DynamicColumn is a [Column] of a [Dynamic].
-type DynamicColumn struct{ binding }
+type DynamicColumn struct{ *binding }
 
 // Read is [Read] for the component.
 func (d Dynamic) Read(q *Query) DynamicColumn {

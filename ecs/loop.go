@@ -1,0 +1,25 @@
+package ecs
+
+import "github.com/colonnade-ecs/colonnade/archetype"
+
+// A loop notices a structural change made by its own body. It stands in for a
+// lock, whose deferred release would keep iterators from being inlined.
+//
+// Its functions are not generic on purpose: a program can inline a function of
+// package archetype only if code here that is not generic has inlined it.
+type loop struct {
+	store   *archetype.Store
+	version uint64
+}
+
+// errMoved is made once, so that the check is a compare and a branch.
+var errMoved = misuse("the world's structure changed inside a loop that then went on: record the change in a Commands and Apply it after the loop, or break")
+
+func beginLoop(s *archetype.Store) loop { return loop{s, s.Version()} }
+
+// goOn panics if the structure has changed since the loop began.
+func (l loop) goOn() {
+	if l.store.Version() != l.version {
+		panic(errMoved)
+	}
+}
