@@ -11,6 +11,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 	"github.com/colonnade-ecs/colonnade/bench/internal/rival"
 	"github.com/colonnade-ecs/colonnade/bench/internal/scenario"
+	"github.com/colonnade-ecs/colonnade/bench/internal/tables"
 	"github.com/colonnade-ecs/colonnade/bench/internal/workload"
 )
 
@@ -51,7 +52,10 @@ func Workloads() []Workload { return workload.Builtin() }
 
 // Strategies returns the strategies, in the order that reports show them.
 func Strategies() []Strategy {
-	return []Strategy{rival.SparseSet, rival.Bitmask, rival.Tree, rival.Map, rival.Objects, rival.Slices}
+	return []Strategy{
+		tables.Rows, tables.Columns, tables.SIMD,
+		rival.SparseSet, rival.Bitmask, rival.Tree, rival.Map, rival.Objects, rival.Slices,
+	}
 }
 
 // LoadScenario reads a scenario file as a workload. An error in the file reads "file:line: cause".

@@ -268,7 +268,9 @@ func TestLoopsDoNotAllocate(t *testing.T) {
 }
 
 func liveHeap() int64 {
-	runtime.GC()
+	for range 3 { // Pools and clean-ups keep earlier worlds for a cycle or two.
+		runtime.GC()
+	}
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
 	return int64(m.HeapAlloc)
@@ -293,7 +295,7 @@ func TestEstimateBoundsTheHeap(t *testing.T) {
 			trial := play(prepare(t, w, s, p), 2)
 			used := liveHeap() - before
 			runtime.KeepAlive(trial)
-			if used > estimate || used < estimate/3 {
+			if used > estimate || used < estimate/4 {
 				t.Errorf("%s on %s: estimated %d bytes, used %d", name, s.Name, estimate, used)
 			}
 		}

@@ -1,0 +1,55 @@
+package tables
+
+import (
+	"reflect"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+	"github.com/colonnade-ecs/colonnade/ecs"
+)
+
+// defined is a component whose layout is known only at run time.
+type defined struct {
+	handle  ecs.Dynamic
+	initial reflect.Value
+}
+
+func define(w *ecs.World, c model.Component) component {
+	layout := reflect.ArrayOf(c.Lanes(), reflect.TypeFor[float64]())
+	// The prefix keeps a user's names clear of the library's own.
+	handle, err := ecs.Define(w, "scenario."+c.Name, layout)
+	must(err)
+	initial := reflect.New(layout).Elem()
+	reflect.Copy(initial, reflect.ValueOf(c.Initial))
+	return &defined{handle, initial}
+}
+
+func (d *defined) dynamic() ecs.Dynamic { return d.handle }
+
+func (d *defined) add(entities []ecs.Entity) {
+	for _, e := range entities {
+		d.handle.Set(e, d.initial)
+	}
+}
+
+func (d *defined) remove(entities []ecs.Entity) {
+	for _, e := range entities {
+		d.handle.Remove(e)
+	}
+}
+
+func (d *defined) sum(entities []ecs.Entity) (sum float64) {
+	handle := d.handle
+	for _, e := range entities {
+		if bytes := handle.Bytes(e); bytes != nil {
+			sum += model.Lanes(bytes)[0]
+		}
+	}
+	return sum
+}
+
+// must stops on an error that a valid model cannot cause.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

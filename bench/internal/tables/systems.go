@@ -1,0 +1,180 @@
+package tables
+
+import (
+	"time"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+	"github.com/colonnade-ecs/colonnade/column/vec"
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/scheduler"
+)
+
+func (s *store) addSystems() {
+	cfg := s.config
+	if cfg.Scheduled {
+		s.scheduler = scheduler.New(s.world, scheduler.Workers(cfg.Workers), scheduler.Fusion(cfg.Fusion))
+	}
+	for i := range cfg.Systems {
+		sys := &cfg.Systems[i]
+		if !cfg.Scheduled {
+			s.loops, s.loopTimes = append(s.loops, s.loop(sys)), append(s.loopTimes, 0)
+			continue
+		}
+		s.scheduler.Add(sys.Name, func(scope *scheduler.System) scheduler.Job {
+			return scheduler.PerChunk(s.job(scope, sys))
+		})
+	}
+}
+
+func (s *store) Step() {
+	switch {
+	case s.scheduler != nil:
+		must(s.scheduler.Step())
+	case s.config.TimeSystems:
+		for i, loop := range s.loops {
+			start := time.Now()
+			loop()
+			s.loopTimes[i] += time.Since(start)
+		}
+	default:
+		for _, loop := range s.loops {
+			loop()
+		}
+	}
+}
+
+func (s *store) Times() []time.Duration {
+	if s.scheduler == nil {
+		return s.loopTimes
+	}
+	var times []time.Duration
+	for _, stats := range s.scheduler.Stats() {
+		times = append(times, stats.Time)
+	}
+	return times
+}
+
+func (s *store) Close() {
+	if s.scheduler != nil {
+		s.scheduler.Close()
+	}
+}
+
+// loop returns a function that runs sys with no scheduler.
+func (s *store) loop(sys *model.System) func() {
+	if s.config.Typed {
+		// The one typed system that runs unscheduled.
+		q := ecs.NewQuery(s.world)
+		m := &mover{q, ecs.Write[position](q), ecs.Read[velocity](q), vec.ViewOf[position, float64](), vec.ViewOf[velocity, float64]()}
+		return [...]func(){rows: m.zip, columns: m.chunks, simd: m.vec}[s.style]
+	}
+	q, job := s.job(s.world, sys)
+	return func() {
+		for c := range q.Chunks() {
+			job(c)
+		}
+	}
+}
+
+// A mover adds velocity to position, in each of the ways that the manual shows.
+type mover struct {
+	query   *ecs.Query
+	pos     ecs.Column[position]
+	vel     ecs.Column[velocity]
+	posView vec.View[position, float64]
+	velView vec.View[velocity, float64]
+}
+
+func (m *mover) zip() {
+	for p, v := range ecs.Zip(m.pos, m.vel) {
+		p.X += v.X
+		p.Y += v.Y
+	}
+}
+
+func (m *mover) chunks() {
+	for c := range m.query.Chunks() {
+		ps, vs := m.pos.Of(c), m.vel.Of(c)
+		for i := range ps {
+			ps[i].X += vs[i].X
+			ps[i].Y += vs[i].Y
+		}
+	}
+}
+
+func (m *mover) vec() {
+	for c := range m.query.Chunks() {
+		vec.Add(m.posView.Floats(m.pos.Of(c)), m.velView.Floats(m.vel.Of(c)))
+	}
+}
+
+// job returns the query of sys, and its work on one chunk.
+func (s *store) job(scope ecs.Scope, sys *model.System) (*ecs.Query, func(ecs.Chunk)) {
+	var terms []ecs.Term
+	for c := range (sys.Require &^ (sys.Reads | sys.Writes)).All() {
+		terms = append(terms, s.components[c].dynamic().With())
+	}
+	for c := range sys.Exclude.All() {
+		terms = append(terms, s.components[c].dynamic().Without())
+	}
+	q := ecs.NewQuery(scope, terms...)
+	if !s.config.Typed {
+		return q, s.definedJob(q, sys)
+	}
+	t := sys.Terms[0]
+	return q, typedJobs[[2]string{s.config.Components[t.Dst].Name, s.config.Components[t.Src].Name}](q, t.K, s.style)
+}
+
+// typedJobs holds the systems of typed models, by the components written and read.
+var typedJobs = map[[2]string]func(*ecs.Query, float64, style) func(ecs.Chunk){
+	{model.Acceleration, model.Drag}:     typedJob[acceleration, drag],
+	{model.Velocity, model.Acceleration}: typedJob[velocity, acceleration],
+	{model.Velocity, model.Drag}:         typedJob[velocity, drag],
+	{model.Position, model.Velocity}:     typedJob[position, velocity],
+	{model.Heat, model.Velocity}:         typedJob[heat, velocity],
+	{model.Heat, model.Position}:         typedJob[heat, position],
+}
+
+// A closure copied by inlining its maker would have none of its own calls inlined.
+//
+//go:noinline
+func typedJob[D, S model.PairLike](q *ecs.Query, k float64, st style) func(ecs.Chunk) {
+	dst, src := ecs.Write[D](q), ecs.Read[S](q)
+	if st == simd {
+		dstView, srcView := vec.ViewOf[D, float64](), vec.ViewOf[S, float64]()
+		return func(c ecs.Chunk) { vec.AddScaled(dstView.Floats(dst.Of(c)), srcView.Floats(src.Of(c)), k) }
+	}
+	return func(c ecs.Chunk) {
+		ds, ss := dst.Of(c), src.Of(c)
+		for i := range ds {
+			ds[i] = D(model.Pair(ds[i]).Plus(model.Pair(ss[i]), k))
+		}
+	}
+}
+
+func (s *store) definedJob(q *ecs.Query, sys *model.System) func(ecs.Chunk) {
+	columns := make([]ecs.DynamicColumn, len(s.components))
+	for c := range sys.Writes.All() {
+		columns[c] = s.components[c].dynamic().Write(q)
+	}
+	for c := range sys.Reads.All() {
+		columns[c] = s.components[c].dynamic().Read(q)
+	}
+	return func(c ecs.Chunk) {
+		for i := range sys.Terms {
+			t := &sys.Terms[i]
+			var dst, src []float64
+			if t.Dst != model.None {
+				dst = model.Lanes(columns[t.Dst].Bytes(c))
+			}
+			if t.Src != model.None {
+				src = model.Lanes(columns[t.Src].Bytes(c))
+			}
+			if s.style == simd && t.DstLanes == t.SrcLanes {
+				vec.AddScaled(dst, src, t.K)
+			} else if tally := t.Packed(dst, src); tally != 0 {
+				s.tally.Add(tally)
+			}
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"fmt"
+	"math/bits"
+	"reflect"
+	"runtime"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+	"github.com/colonnade-ecs/colonnade/ecs"
+)
+
+func growthTargets() []target {
+	return []target{
+		{"tables/empty", "a query over 100 entities beside 10,000 empty tables that match, time against none", atMost(3, "x"), emptyTables},
+		{"tables/create", "creating 10,000 tables, time against 1,000", atMost(13, "x"), func(l *lab) reading {
+			return l.ratio(creatingTables(l.size(10_000)), creatingTables(l.size(1000)))
+		}},
+		{"types/iterate", "a loop over types 4,095 and 4,096, time against the first two", atMost(1.1, "x"), lateTypes(moving)},
+		{"types/get", "Get of such a type, time against an early one", atMost(1.1, "x"), lateTypes(getting)},
+		{"types/add-remove", "adding and removing such a type, time against an early one", atMost(1.1, "x"), lateTypes(toggling)},
+		{"gc/pointer-free", "a collection with 10M entities alive, time against none", atMost(2, "x"), collection},
+	}
+}
+
+func define(w *ecs.World, n int) []ecs.Dynamic {
+	components := make([]ecs.Dynamic, n)
+	for i := range components {
+		var err error
+		components[i], err = ecs.Define(w, fmt.Sprint("component", i), reflect.TypeFor[model.Pair]())
+		must(err)
+	}
+	return components
+}
+
+// tour moves e through n tables, changing one component each time, in Gray-code order.
+func tour(e ecs.Entity, components []ecs.Dynamic, n int) {
+	value := reflect.ValueOf(model.Pair{})
+	for i := 1; i <= n; i++ {
+		if c := components[bits.TrailingZeros(uint(i))]; !c.Remove(e) {
+			c.Set(e, value)
+		}
+	}
+}
+
+// tourComponents is enough for a tour of 16,383 tables.
+const tourComponents = 14
+
+func emptyTables(l *lab) reading {
+	littered := movers(100)
+	e := ecs.BundleOf[mover](littered).Spawn(aMover)
+	tour(e, define(littered, tourComponents), l.size(10_000))
+	littered.Despawn(e)
+	return l.ratio(side{op: moving(littered), units: 1}, side{op: moving(movers(100)), units: 1})
+}
+
+func creatingTables(n int) side {
+	var e ecs.Entity
+	var components []ecs.Dynamic
+	return side{
+		units: 1,
+		reset: func() {
+			w := ecs.NewWorld()
+			e, components = w.Spawn(), define(w, tourComponents)
+			runtime.GC()
+		},
+		op: func() { tour(e, components, n) },
+	}
+}
+
+func lateTypes(op func(*ecs.World) func()) func(*lab) reading {
+	return func(l *lab) reading {
+		n := l.size(cached)
+		var sides [2]side
+		for i, earlier := range []int{4094, 0} {
+			w := ecs.NewWorld()
+			define(w, earlier)
+			ecs.BundleOf[mover](w).SpawnN(n, aMover)
+			sides[i] = side{op: op(w), units: n}
+		}
+		return l.ratio(sides[0], sides[1])
+	}
+}
+
+func entitiesOf(w *ecs.World) (entities []ecs.Entity) {
+	for c := range ecs.NewQuery(w).Chunks() {
+		entities = append(entities, c.Entities()...)
+	}
+	return entities
+}
+
+func getting(w *ecs.World) func() {
+	entities, pos := entitiesOf(w), ecs.ComponentOf[position](w)
+	return func() {
+		for _, e := range entities {
+			pos.Get(e).X++
+		}
+	}
+}
+
+func toggling(w *ecs.World) func() {
+	entities, vel := entitiesOf(w), ecs.ComponentOf[velocity](w)
+	return func() {
+		for _, e := range entities {
+			vel.Remove(e)
+		}
+		for _, e := range entities {
+			vel.Set(e, aMover.V)
+		}
+	}
+}
+
+// collection cannot give its sides turns, since one heap holds both. It times the
+// empty heap before and after the full one.
+func collection(l *lab) reading {
+	half := lab{budget: l.budget / 2}
+	collect := func() float64 { return median(half.race([]side{{op: runtime.GC, units: 1}})[0]) }
+	before := collect()
+	w := movers(l.size(10 * million))
+	full := collect()
+	runtime.KeepAlive(w)
+	return againstBest([][]float64{{full}, {(before + collect()) / 2}})
+}
