@@ -42,6 +42,8 @@ func (b *Block) entity(row uintptr) *Entity {
 	return (*Entity)(column.At(b.entities, row, 8))
 }
 
+func (b *Block) row(i int) column.Row { return b.arrays.Row(uintptr(i)) }
+
 func (b *Block) place(row int32) place { return place(b.id<<rowBits | uint32(row)) }
 
 // open reports whether the block has both rows and room, so that a row can be

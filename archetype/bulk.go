@@ -9,18 +9,15 @@ import (
 // SpawnN makes n entities with b's components, each copied from the struct at
 // value. They are the last n rows of the table returned.
 func (s *Store) SpawnN(n int, b *Bundle, value column.Pointer) *Table {
-	way := b.spawn
-	if way == nil {
-		way = s.connect(nil, b)
-	}
-	s.populate(way.to, n, func(dst *Block, row, n int) { way.write.Fill(&dst.arrays, row, n, value) })
+	way := s.spawning(b)
+	s.populate(way.to, n, func(dst *Block, row, n int) { way.write.Fill(dst.row(row), n, value) })
 	return way.to
 }
 
 // Clone makes n copies of the living entity e, less the components of without.
 // They are the last n rows of the table returned.
 func (s *Store) Clone(e Entity, n int, without *Bundle) *Table {
-	t := s.removing(s.TableOf(e), without).to
+	t := s.route(s.TableOf(e), without, &without.remove).to
 	s.populate(t, n, func(dst *Block, row, n int) {
 		// The original is looked up anew each time: growth may have moved it.
 		for i, c := range t.columns {
@@ -74,23 +71,12 @@ func (s *Store) DespawnAll(t *Table) {
 // InsertAll is [Store.Insert] for every entity in t. Rows that move keep their
 // order, and follow those already in their new table.
 func (s *Store) InsertAll(t *Table, b *Bundle, value column.Pointer) {
-	way := b.add.find(t)
-	if way == nil {
-		way = s.connect(t, b)
-	}
-	s.moveAll(way, b, value)
+	s.moveAll(s.route(t, b, &b.add), b, value)
 }
 
 // RemoveAll is [Store.Remove] for every entity in t, with rows ordered as by
 // [Store.InsertAll].
-func (s *Store) RemoveAll(t *Table, b *Bundle) { s.moveAll(s.removing(t, b), b, nil) }
-
-func (s *Store) removing(t *Table, b *Bundle) *edge {
-	if way := b.remove.find(t); way != nil {
-		return way
-	}
-	return s.disconnect(t, b)
-}
+func (s *Store) RemoveAll(t *Table, b *Bundle) { s.moveAll(s.route(t, b, &b.remove), b, nil) }
 
 func (s *Store) moveAll(way *edge, b *Bundle, value column.Pointer) {
 	src, dst, blocks := way.from, way.to, way.from.Blocks()
@@ -105,7 +91,7 @@ func (s *Store) moveAll(way *edge, b *Bundle, value column.Pointer) {
 		s.handOver(src, dst, b)
 	}
 	for _, block := range blocks {
-		way.write.Fill(&block.arrays, 0, int(block.len), value)
+		way.write.Fill(block.row(0), int(block.len), value)
 	}
 }
 
@@ -142,8 +128,8 @@ func (s *Store) copyRows(way *edge, value column.Pointer) {
 		s.extend(way.to, int(src.len), func(dst *Block, row, n int) {
 			copy(dst.Entities()[row:], src.Entities()[done:])
 			s.point(dst, row)
-			way.move.Copy(&dst.arrays, row, &src.arrays, done, n)
-			way.write.Fill(&dst.arrays, row, n, value)
+			way.move.Copy(dst.row(row), src.row(done), n)
+			way.write.Fill(dst.row(row), n, value)
 			done += n
 		})
 	}

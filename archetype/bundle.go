@@ -44,13 +44,15 @@ type edge struct {
 	from, to *Table
 	move     column.Plan // from's arrays into to's
 	write    column.Plan // the bundle's fields into to's arrays, when adding
+	first    int         // the index in to's arrays of the bundle's first field, or -1
 }
 
 // edges is an open-addressed hash table keyed by an edge's source. Table ids are
 // consecutive, so they need no mixing, and the first probe nearly always hits.
 type edges struct {
-	slots []*edge // a power of two, at most half full
-	len   int
+	recent *edge   // the last one taken, which saves even the probe
+	slots  []*edge // a power of two, at most half full
+	len    int
 }
 
 func (es *edges) find(from *Table) *edge {
@@ -68,7 +70,7 @@ func stride(t *Table) uint { return uint(t.id*0x9e3779b1>>8 | 1) }
 func (es *edges) put(e *edge) {
 	if 2*(es.len+1) > len(es.slots) {
 		old := es.slots
-		*es = edges{slots: make([]*edge, max(2*len(old), 2))}
+		es.slots, es.len = make([]*edge, max(2*len(old), 2)), 0
 		for _, kept := range old {
 			if kept != nil {
 				es.put(kept)
@@ -83,6 +85,30 @@ func (es *edges) put(e *edge) {
 	es.len++
 }
 
+// route returns the edge from a table by b, in the direction of es, which is
+// b.add or b.remove.
+func (s *Store) route(from *Table, b *Bundle, es *edges) *edge {
+	e := es.find(from)
+	if e == nil {
+		if es == &b.add {
+			e = s.connect(from, b)
+		} else {
+			e = s.disconnect(from, b)
+		}
+		es.put(e)
+	}
+	es.recent = e
+	return e
+}
+
+// spawning returns the edge for a new entity.
+func (s *Store) spawning(b *Bundle) *edge {
+	if b.spawn == nil {
+		b.spawn = s.connect(nil, b)
+	}
+	return b.spawn
+}
+
 // connect builds the edge that adds b to from, which is nil for a new entity.
 func (s *Store) connect(from *Table, b *Bundle) *edge {
 	var m mask.Mask
@@ -93,15 +119,14 @@ func (s *Store) connect(from *Table, b *Bundle) *edge {
 		m = m.With(f.Component.id)
 	}
 	e := newEdge(from, s.Table(m))
-	for _, f := range b.fields {
-		if i := e.to.columnOf(f.Component); i >= 0 {
+	for k, f := range b.fields {
+		i := e.to.columnOf(f.Component)
+		if i >= 0 {
 			e.write.Add(f.Component.typ, int(f.Offset), i)
 		}
-	}
-	if from == nil {
-		b.spawn = e
-	} else {
-		b.add.put(e)
+		if k == 0 {
+			e.first = i
+		}
 	}
 	return e
 }
@@ -112,13 +137,11 @@ func (s *Store) disconnect(from *Table, b *Bundle) *edge {
 	for _, f := range b.fields {
 		m = m.Without(f.Component.id)
 	}
-	e := newEdge(from, s.Table(m))
-	b.remove.put(e)
-	return e
+	return newEdge(from, s.Table(m))
 }
 
 func newEdge(from, to *Table) *edge {
-	e := &edge{from: from, to: to}
+	e := &edge{from: from, to: to, first: -1}
 	if from != nil && from != to {
 		for i, c := range from.columns {
 			e.move.Add(c.typ, i, to.columnOf(c))

@@ -1,40 +1,60 @@
 package archetype
 
+// Each operation here tests first for everything that would need a call, and if
+// need be prepares that and starts again. The common case then runs straight
+// through, with its variables in registers.
+
 import (
 	"fmt"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/inline"
 )
 
 // Spawn makes an entity with b's components, copied from the struct at value.
 // It uses the handle e, which must be reserved, or a new one if e is zero.
 func (s *Store) Spawn(e Entity, b *Bundle, value column.Pointer) Entity {
 	way := b.spawn
-	if way == nil {
-		way = s.connect(nil, b)
+	if way == nil || !way.to.tail.open() || len(s.free) == 0 && len(s.records) == cap(s.records) || e != (Entity{}) {
+		return s.spawnSlowly(e, b, value)
 	}
+	dst := way.to.tail
+	e = s.take(dst.place(dst.len))
+	s.arrive(e, way, dst, value)
+	return e
+}
+
+func (s *Store) spawnSlowly(e Entity, b *Bundle, value column.Pointer) Entity {
 	if e == (Entity{}) {
 		s.Grow(1)
 	} else if !s.Reserved(e) {
 		panic(fmt.Errorf("archetype: Spawn with handle %v, which is not reserved", e))
 	}
+	way := s.spawning(b)
 	dst := way.to.tail
 	if !dst.open() {
 		dst = s.room(way.to, 1)
 	}
-	row := dst.len
 	if e == (Entity{}) {
-		e = s.take(dst.place(row))
+		e = s.take(dst.place(dst.len))
 	} else {
-		s.records[e.slot].at = dst.place(row)
+		s.records[e.slot].at = dst.place(dst.len)
 		s.pending--
 	}
-	dst.len++
-	s.live++
-	s.version++
-	*dst.entity(uintptr(row)) = e
-	way.write.Scatter(&dst.arrays, uintptr(row), value)
+	s.arrive(e, way, dst, value)
 	return e
+}
+
+// arrive gives a new entity the next row of dst, which its record already names.
+func (s *Store) arrive(e Entity, way *edge, dst *Block, value column.Pointer) {
+	inline.Do(func() {
+		row := int(dst.len)
+		dst.len++
+		s.live++
+		s.version++
+		*dst.entity(uintptr(row)) = e
+		way.write.Scatter(dst.row(row), value)
+	})
 }
 
 // Despawn destroys e, and reports whether it was alive.
@@ -43,10 +63,11 @@ func (s *Store) Despawn(e Entity) bool {
 	if r == nil {
 		return false
 	}
-	src, at := s.blocks[r.at.block()], r.at
-	s.leave(src, at, &src.table.drop, nil, 0)
-	s.discard(e.slot)
+	at := r.at
+	s.discard(r, e.slot)
 	s.live--
+	src := s.blocks[at.block()]
+	s.leave(src, at, &src.table.drop, column.Row{})
 	return true
 }
 
@@ -54,79 +75,84 @@ func (s *Store) Despawn(e Entity) bool {
 // outside the store. It returns the table that e was in, or nil if e is not
 // alive. If e has them all already, no row moves and the version stays.
 func (s *Store) Insert(e Entity, b *Bundle, value column.Pointer) *Table {
-	r := s.find(e)
-	if r == nil {
+	way, block, row := s.move(e, b, &b.add)
+	if way == nil {
 		return nil
 	}
-	at := r.at
-	block := s.blocks[at.block()]
-	way := b.add.find(block.table)
-	if way == nil {
-		way = s.connect(block.table, b)
-	}
-	if way.to != way.from {
-		src := block
-		block = s.enter(way.to)
-		s.leave(src, at, &way.move, block, block.push(e, r))
-	}
-	way.write.Scatter(&block.arrays, r.at.row(), value)
+	way.write.Scatter(block.arrays.Row(row), value)
 	return way.from
+}
+
+// Add is [Store.Insert] for a bundle of one component of the given size, whose
+// value the caller must then write at the address returned.
+func (s *Store) Add(e Entity, b *Bundle, size uintptr) (before *Table, value column.Pointer) {
+	inline.Do(func() {
+		if way, block, row := s.move(e, b, &b.add); way != nil {
+			before, value = way.from, block.entities // any address serves a tag
+			if size != 0 {
+				value = column.At(block.arrays[way.first], row, size)
+			}
+		}
+	})
+	return before, value
 }
 
 // Remove takes b's components from e, and reports whether it had any of them.
 func (s *Store) Remove(e Entity, b *Bundle) bool {
+	return inline.Call(func() bool {
+		way, _, _ := s.move(e, b, &b.remove)
+		return way != nil && way.to != way.from
+	})
+}
+
+// move takes e along one of b's edges, and returns that and e's row, or nil if e
+// is not alive. Values that the edge adds are left unwritten.
+func (s *Store) move(e Entity, b *Bundle, es *edges) (*edge, *Block, uintptr) {
 	r := s.find(e)
 	if r == nil {
-		return false
+		return nil, nil, 0
 	}
 	at := r.at
-	src := s.blocks[at.block()]
-	way := b.remove.find(src.table)
-	if way == nil {
-		way = s.disconnect(src.table, b)
+	src, way := s.blocks[at.block()], es.recent
+	if way == nil || way.from != src.table {
+		return s.reroute(e, b, es, src.table)
 	}
 	if way.to == way.from {
-		return false
+		return way, src, at.row()
 	}
-	dst := s.enter(way.to)
-	s.leave(src, at, &way.move, dst, dst.push(e, r))
-	return true
+	dst := way.to.tail
+	if !dst.open() {
+		dst = s.room(way.to, 1)
+	}
+	row := uintptr(dst.len)
+	r.at = dst.place(dst.len)
+	dst.len++
+	*dst.entity(row) = e
+	s.leave(src, at, &way.move, dst.arrays.Row(row))
+	return way, dst, row
 }
 
-// enter returns the block that takes t's next row.
-func (s *Store) enter(t *Table) *Block {
-	if t.tail.open() {
-		return t.tail
-	}
-	return s.room(t, 1)
+func (s *Store) reroute(e Entity, b *Bundle, es *edges, from *Table) (*edge, *Block, uintptr) {
+	s.route(from, b, es)
+	return s.move(e, b, es)
 }
 
-// push adds a row for e, whose record is r, and returns its number.
-func (b *Block) push(e Entity, r *record) uintptr {
-	row := b.len
-	b.len++
-	r.at = b.place(row)
-	*b.entity(uintptr(row)) = e
-	return uintptr(row)
-}
-
-// leave takes the row at a place in src out of its table, by way of plan into a
-// row of dst if there is one, and fills the gap with the table's last row.
-func (s *Store) leave(src *Block, at place, plan *column.Plan, dst *Block, row uintptr) {
-	last := src.table.tail
-	last.len--
-	s.version++
-	if last.place(last.len) != at {
-		moved := *last.entity(uintptr(last.len))
-		*src.entity(at.row()) = moved
-		s.records[moved.slot].at = at
-	}
-	var arrays *column.Group
-	if dst != nil {
-		arrays = &dst.arrays
-	}
-	plan.Move(arrays, row, &src.arrays, at.row(), &last.arrays, uintptr(last.len))
-	if last.len == 0 {
-		s.emptied(last.table)
-	}
+// leave takes the row at a place in src out of its table, by way of plan to dst,
+// and fills the gap with the table's last row.
+func (s *Store) leave(src *Block, at place, plan *column.Plan, dst column.Row) {
+	inline.Do(func() {
+		last := src.table.tail
+		end := last.len - 1
+		last.len = end
+		s.version++
+		if last.place(end) != at {
+			moved := *last.entity(uintptr(end))
+			*src.entity(at.row()) = moved
+			s.records[moved.slot].at = at
+		}
+		plan.Move(dst, src.arrays.Row(at.row()), last.row(int(end)))
+		if last.len == 0 {
+			s.emptied(last.table)
+		}
+	})
 }

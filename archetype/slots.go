@@ -3,6 +3,8 @@ package archetype
 import (
 	"fmt"
 	"slices"
+
+	"github.com/colonnade-ecs/colonnade/internal/inline"
 )
 
 // A record is the state of one slot:
@@ -75,7 +77,7 @@ func (s *Store) Reserved(e Entity) bool {
 func (s *Store) Cancel(e Entity) {
 	if s.Reserved(e) {
 		s.pending--
-		s.discard(e.slot)
+		s.discard(&s.records[e.slot], e.slot)
 	}
 }
 
@@ -105,17 +107,19 @@ func (s *Store) growRecords(more int) {
 
 // take hands out a slot, for which Grow has made room.
 func (s *Store) take(at place) Entity {
-	if n := len(s.free) - 1; n >= 0 {
-		slot := s.free[n]
-		s.free = s.free[:n]
-		r := &s.records[slot]
-		r.at = at
-		return Entity{slot, r.gen}
-	}
-	n := len(s.records)
-	s.records = s.records[:n+1]
-	s.records[n] = record{1, at}
-	return Entity{uint32(n), 1}
+	return inline.Call(func() Entity {
+		if n := len(s.free) - 1; n >= 0 {
+			slot := s.free[n]
+			s.free = s.free[:n]
+			r := &s.records[slot]
+			r.at = at
+			return Entity{slot, r.gen}
+		}
+		n := len(s.records)
+		s.records = s.records[:n+1]
+		s.records[n] = record{1, at}
+		return Entity{uint32(n), 1}
+	})
 }
 
 // takeAll is take for each of dst, at successive places.
@@ -141,8 +145,7 @@ func (s *Store) takeAll(dst []Entity, at place) {
 }
 
 // discard ends a slot's generation, and frees the slot unless that was its last.
-func (s *Store) discard(slot uint32) {
-	r := &s.records[slot]
+func (s *Store) discard(r *record, slot uint32) {
 	r.gen, r.at = r.gen+1, 0
 	if r.gen != 0 {
 		s.free = append(s.free, slot)

@@ -1,124 +1,163 @@
 package column
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/colonnade-ecs/colonnade/internal/inline"
+)
 
 // A Group is a list of arrays that share their row numbers.
 type Group []Pointer
 
+// A Row is one row of a [Group].
+type Row struct {
+	arrays Pointer // the group's first element
+	number uintptr
+}
+
+// Row returns row i of g.
+func (g Group) Row(i uintptr) Row { return Row{Pointer(unsafe.SliceData(g)), i} }
+
+// at returns the address of the row's value in one array.
+func (r Row) at(array int32, size uintptr) Pointer {
+	// Safety: whoever made the plan vouches that the group has this array.
+	return unsafe.Add(*(*Pointer)(unsafe.Add(r.arrays, uintptr(array)*wordSize)), r.number*size)
+}
+
 // A Plan copies whole rows between groups, or from a struct into a group, with
-// one call a row and code specialised for the common sizes.
+// one call a row. The zero Plan copies nothing.
+//
+// Values of common sizes that hold no pointers are copied in one or two
+// instructions, by a loop that calls nothing and so keeps its state in registers.
 type Plan struct {
+	quick []step // a prefix of steps
 	steps []step
 }
 
 type step struct {
 	typ      *Type
-	plain    uint32 // the size if the type has no pointers, otherwise 0
 	from, to int32
 }
+
+// The pieces that quick values are made of. Byte arrays need no alignment.
+type (
+	b0  = [0]byte
+	b4  = [4]byte
+	b8  = [8]byte
+	b16 = [16]byte
+)
 
 // Add appends a column of type t. For [Plan.Move], from and to are its indices
 // in the source and the destination, and a negative to drops the value. For
 // [Plan.Scatter], from is its offset in the struct.
 func (p *Plan) Add(t *Type, from, to int) {
-	s := step{typ: t, from: int32(from), to: int32(to)}
-	if t.pointers == nil {
-		s.plain = uint32(t.size)
+	quick := len(p.quick)
+	p.steps = append(p.steps, step{t, int32(from), int32(to)})
+	if s := t.size; t.pointers == nil && (s == 4 || s == 8 || s == 12 || s == 16 || s == 24 || s == 32) {
+		last := len(p.steps) - 1
+		p.steps[quick], p.steps[last] = p.steps[last], p.steps[quick]
+		quick++
 	}
-	p.steps = append(p.steps, s)
+	p.quick = p.steps[:quick]
 }
 
-// Move copies row i of src to row d of dst, then fills the gap with row l of
-// last, which is laid out like src, and releases that row. The two rows may be
-// the same. dst may be nil if every value is dropped.
-func (p *Plan) Move(dst *Group, d uintptr, src *Group, i uintptr, last *Group, l uintptr) {
-	for k := range p.steps {
-		s := &p.steps[k]
-		from, tail := (*src)[s.from], (*last)[s.from]
-		to, row := from, i
-		if s.to >= 0 {
-			to, row = (*dst)[s.to], d
-		}
-		switch s.plain {
-		case 16:
-			shift[[16]byte](to, row, from, i, tail, l)
-		case 8:
-			shift[[8]byte](to, row, from, i, tail, l)
-		case 4:
-			shift[[4]byte](to, row, from, i, tail, l)
-		case 12:
-			shift[[12]byte](to, row, from, i, tail, l)
-		case 24:
-			shift[[24]byte](to, row, from, i, tail, l)
-		case 32:
-			shift[[32]byte](to, row, from, i, tail, l)
+// Move copies src to dst, then fills the gap with last, a row laid out like src
+// or src itself, and releases that. dst is unused if every value is dropped.
+func (p *Plan) Move(dst, src, last Row) {
+	for _, s := range p.quick {
+		switch size := s.typ.size; {
+		case size == 16:
+			shift[b16, b0](s, dst, src, last)
+		case size == 8:
+			shift[b8, b0](s, dst, src, last)
+		case size == 4:
+			shift[b4, b0](s, dst, src, last)
+		case size == 12:
+			shift[b8, b4](s, dst, src, last)
+		case size == 24:
+			shift[b16, b8](s, dst, src, last)
 		default:
-			s.typ.shift(to, row, from, i, tail, l)
+			shift[b16, b16](s, dst, src, last)
 		}
 	}
-}
-
-func shift[T any](to Pointer, d uintptr, from Pointer, i uintptr, tail Pointer, l uintptr) {
-	// Safety: T is a byte array of the size of a type without pointers.
-	gap := (*T)(unsafe.Add(from, i*unsafe.Sizeof(*new(T))))
-	*(*T)(unsafe.Add(to, d*unsafe.Sizeof(*gap))) = *gap
-	*gap = *(*T)(unsafe.Add(tail, l*unsafe.Sizeof(*gap)))
-}
-
-func (t *Type) shift(to Pointer, d uintptr, from Pointer, i uintptr, tail Pointer, l uintptr) {
-	to, from, tail = At(to, d, t.size), At(from, i, t.size), At(tail, l, t.size)
-	if to != from {
-		t.Copy(to, from, 1)
+	if len(p.quick) != len(p.steps) {
+		p.moveRest(dst, src, last)
 	}
-	if from != tail {
-		t.Copy(from, tail, 1)
-	}
-	t.Release(tail, 1)
 }
 
-// Scatter copies the fields of the struct at src to row d of dst.
-func (p *Plan) Scatter(dst *Group, d uintptr, src Pointer) {
-	for k := range p.steps {
-		s := &p.steps[k]
+func shift[A, B any](s step, dst, src, last Row) {
+	inline.Do(func() {
+		size := SizeOf[A]() + SizeOf[B]()
+		gap := src.at(s.from, size)
+		if s.to >= 0 {
+			assign[A, B](dst.at(s.to, size), gap)
+		}
+		assign[A, B](gap, last.at(s.from, size))
+	})
+}
+
+// assign copies a value that is an A and then a B. As one assignment, more than
+// 16 bytes would compile to a call.
+func assign[A, B any](to, from Pointer) {
+	// Safety: the value holds no pointers, and is as large as both together.
+	*(*A)(to) = *(*A)(from)
+	if SizeOf[B]() != 0 {
+		*(*B)(unsafe.Add(to, SizeOf[A]())) = *(*B)(unsafe.Add(from, SizeOf[A]()))
+	}
+}
+
+func (p *Plan) moveRest(dst, src, last Row) {
+	for _, s := range p.steps[len(p.quick):] {
+		gap, tail := src.at(s.from, s.typ.size), last.at(s.from, s.typ.size)
+		if s.to >= 0 {
+			s.typ.Copy(dst.at(s.to, s.typ.size), gap, 1)
+		}
+		if gap != tail {
+			s.typ.Copy(gap, tail, 1)
+		}
+		s.typ.Release(tail, 1)
+	}
+}
+
+// Scatter copies the fields of the struct at src to dst.
+func (p *Plan) Scatter(dst Row, src Pointer) {
+	for _, s := range p.quick {
 		// Safety: the struct has a field of the step's type at this offset.
-		to, from := (*dst)[s.to], unsafe.Add(src, s.from)
-		switch s.plain {
-		case 16:
-			put[[16]byte](to, d, from)
-		case 8:
-			put[[8]byte](to, d, from)
-		case 4:
-			put[[4]byte](to, d, from)
-		case 12:
-			put[[12]byte](to, d, from)
-		case 24:
-			put[[24]byte](to, d, from)
-		case 32:
-			put[[32]byte](to, d, from)
+		switch size, field := s.typ.size, unsafe.Add(src, s.from); {
+		case size == 16:
+			assign[b16, b0](dst.at(s.to, 16), field)
+		case size == 8:
+			assign[b8, b0](dst.at(s.to, 8), field)
+		case size == 4:
+			assign[b4, b0](dst.at(s.to, 4), field)
+		case size == 12:
+			assign[b8, b4](dst.at(s.to, 12), field)
+		case size == 24:
+			assign[b16, b8](dst.at(s.to, 24), field)
 		default:
-			s.typ.Copy(At(to, d, s.typ.size), from, 1)
+			assign[b16, b16](dst.at(s.to, 32), field)
 		}
 	}
-}
-
-func put[T any](to Pointer, d uintptr, from Pointer) {
-	// Safety: as in shift.
-	*(*T)(unsafe.Add(to, d*unsafe.Sizeof(*new(T)))) = *(*T)(from)
-}
-
-// Fill copies the fields of the struct at src to n rows of dst, from row d on.
-func (p *Plan) Fill(dst *Group, d, n int, src Pointer) {
-	for _, s := range p.steps {
-		// Safety: as in Scatter.
-		s.typ.Fill(s.typ.At((*dst)[s.to], d), unsafe.Add(src, s.from), n)
+	if len(p.quick) != len(p.steps) {
+		fill(p.steps[len(p.quick):], dst, 1, src)
 	}
 }
 
-// Copy copies n rows of src, from row i on, to dst, from row d on.
-func (p *Plan) Copy(dst *Group, d int, src *Group, i, n int) {
+// Fill copies the fields of the struct at src to n rows, from dst on.
+func (p *Plan) Fill(dst Row, n int, src Pointer) { fill(p.steps, dst, n, src) }
+
+func fill(steps []step, dst Row, n int, src Pointer) {
+	for _, s := range steps {
+		// Safety: the struct has a field of the step's type at this offset.
+		s.typ.Fill(dst.at(s.to, s.typ.size), unsafe.Add(src, s.from), n)
+	}
+}
+
+// Copy copies n rows, from src on, to those from dst on.
+func (p *Plan) Copy(dst, src Row, n int) {
 	for _, s := range p.steps {
 		if s.to >= 0 {
-			s.typ.Copy(s.typ.At((*dst)[s.to], d), s.typ.At((*src)[s.from], i), n)
+			s.typ.Copy(dst.at(s.to, s.typ.size), src.at(s.from, s.typ.size), n)
 		}
 	}
 }

@@ -40,8 +40,19 @@ func (c Component[T]) Set(e Entity, value T) *T {
 		*p = value
 		return p
 	}
-	c.kind.set(e, column.Addr(&value))
-	return c.Get(e)
+	w := c.kind.world
+	if w.rt.Busy != "" {
+		panic(c.kind.refuseSet(e))
+	}
+	p := insertValue(e, &c.kind.parts, &value)
+	if p == nil {
+		panic(c.kind.refuseSet(e))
+	}
+	if w.reaction.due {
+		w.mustSettle()
+		return c.Get(e)
+	}
+	return p
 }
 
 // Remove takes e's T away, and reports whether it had one.
@@ -86,7 +97,7 @@ func (p *parts) set(e Entity, value column.Pointer) {
 		return
 	}
 	if !w.insert(e, p, value) {
-		panic(p.dead("Set", e))
+		panic(p.refuseSet(e))
 	}
 	w.finish()
 }
@@ -95,17 +106,22 @@ func (p *parts) set(e Entity, value column.Pointer) {
 // cache, so jobs may call it in parallel.
 func (p *parts) replace(e Entity, value column.Pointer) {
 	t := p.world.store.TableOf(e)
-	if t == nil {
-		panic(p.dead("Set", e))
-	}
-	if !t.Mask().Contains(p.mask) {
-		panic(p.world.locked("Set", p, e, "record it with SetLater"))
+	if t == nil || !t.Mask().Contains(p.mask) {
+		panic(p.refuseSet(e))
 	}
 	for _, f := range p.bundle.Fields() {
 		if typ := f.Component.Type(); typ.Size() != 0 {
 			typ.Copy(f.Component.At(e, uintptr(typ.Size())), column.At(value, f.Offset, 1), 1)
 		}
 	}
+}
+
+// refuseSet explains a Set on an entity that is dead, or in a world that is locked.
+func (p *parts) refuseSet(e Entity) error {
+	if !p.world.Alive(e) {
+		return p.dead("Set", e)
+	}
+	return p.world.locked("Set", p, e, "record it with SetLater")
 }
 
 // remove is Remove for every kind of handle.

@@ -14,15 +14,18 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/inline"
 )
 
 // create spawns one entity, under the reserved handle e unless that is zero.
 func (w *World) create(e Entity, p *parts, value column.Pointer) Entity {
-	e = w.store.Spawn(e, p.bundle, value)
-	if len(w.onAdd) != 0 {
-		w.notify(w.onAdd, p, nil, e)
-	}
-	return e
+	return inline.Call(func() Entity {
+		e := w.store.Spawn(e, p.bundle, value)
+		if len(w.onAdd) != 0 {
+			w.added(e, p, nil)
+		}
+		return e
+	})
 }
 
 func (w *World) createN(n int, p *parts, value column.Pointer) {
@@ -37,10 +40,31 @@ func (w *World) createN(n int, p *parts, value column.Pointer) {
 func (w *World) insert(e Entity, p *parts, value column.Pointer) bool {
 	before := w.store.Insert(e, p.bundle, value)
 	if len(w.onAdd) != 0 && before != nil {
-		w.notify(w.onAdd, p, before, e)
+		w.added(e, p, before)
 	}
 	return before != nil
 }
+
+// insertValue is insert for a component that e lacks, and returns its address, or
+// nil. Knowing the type saves a call and a copy.
+func insertValue[T any](e Entity, p *parts, value *T) *T {
+	return inline.Call(func() *T {
+		before, at := p.world.store.Add(e, p.bundle, column.SizeOf[T]())
+		if before == nil {
+			return nil
+		}
+		*column.As[T](at) = *value
+		if len(p.world.onAdd) != 0 {
+			p.world.added(e, p, before)
+		}
+		return column.As[T](at)
+	})
+}
+
+// added tells the observers that e, which was in the table before, has got p.
+//
+//go:noinline
+func (w *World) added(e Entity, p *parts, before *archetype.Table) { w.notify(w.onAdd, p, before, e) }
 
 // insertAll adds or replaces k on every entity in tables, and returns their number.
 func (w *World) insertAll(tables []*archetype.Table, k *kind, value column.Pointer) (n int) {
@@ -66,14 +90,22 @@ func (w *World) insertAll(tables []*archetype.Table, k *kind, value column.Point
 }
 
 // extract removes p from e, and reports whether e had any of it.
-func (w *World) extract(e Entity, p *parts) bool {
-	if len(w.onRemove) != 0 {
-		w.notify(w.onRemove, p, nil, e)
-	}
+func (w *World) extract(e Entity, p *parts) (had bool) {
+	inline.Do(func() {
+		if len(w.onRemove) != 0 || p.relation != nil {
+			w.detach(e, p)
+		}
+		had = w.store.Remove(e, p.bundle)
+	})
+	return had
+}
+
+// detach tells the observers that e is about to lose p, and cuts p's link.
+func (w *World) detach(e Entity, p *parts) {
+	w.notify(w.onRemove, p, nil, e)
 	if p.relation != nil && w.store.Alive(e) {
 		p.relation.Unlink(e.Slot())
 	}
-	return w.store.Remove(e, p.bundle)
 }
 
 // extractAll removes k, which is no relation, from every entity in tables, and
@@ -105,9 +137,15 @@ func (w *World) link(r *relation, source, target Entity) {
 func (w *World) entangled() bool { return len(w.onRemove)|len(w.relations) != 0 }
 
 func (w *World) destroy(e Entity) bool {
-	if !w.entangled() {
+	return inline.Call(func() bool {
+		if w.entangled() {
+			return w.destroyEntangled(e)
+		}
 		return w.store.Despawn(e)
-	}
+	})
+}
+
+func (w *World) destroyEntangled(e Entity) bool {
 	if !w.store.Alive(e) {
 		return false
 	}

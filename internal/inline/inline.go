@@ -8,3 +8,6 @@ package inline
 // inlined, literal and all. Should a compiler stop doing so, only speed is lost,
 // and the inlining test of package ecs says so.
 func Call[T any](f func() T) T { return f() }
+
+// Do is [Call] for no result. Neither is inlined within the literal of itself.
+func Do(f func()) { f() }
