@@ -153,7 +153,8 @@ func BenchmarkFrameScalarOneWorker(b *testing.B) {
 func BenchmarkFrameSIMDTwoWorkers(b *testing.B) {
 	const n = 1_000_000
 	race(b, frame(b, n, true, scheduler.Workers(2)), 2, rival{"x-bare", newBare(n).loops},
-		rival{"x-hand32", newBare(n).fused(32)}, rival{"x-hand64", newBare(n).fused(64)}, rival{"x-hand128", newBare(n).fused(128)})
+		rival{"x-hand32", newBare(n).fused(32)}, rival{"x-hand64", newBare(n).fused(64)}, rival{"x-hand128", newBare(n).fused(128)},
+		rival{"x-hand1024", newBare(n).fused(1024)}, rival{"x-hand4096", newBare(n).fused(4096)})
 }
 
 // No fixed tile should beat the chosen one by much, at any size.
@@ -162,7 +163,7 @@ func BenchmarkTile(b *testing.B) {
 		for _, simd := range []bool{false, true} {
 			b.Run(fmt.Sprintf("entities=%d/simd=%t", n, simd), func(b *testing.B) {
 				var rivals []rival
-				for _, rows := range []int{16, 32, 64, 128, 256, 4032} {
+				for _, rows := range []int{32, 64, 128, 256, 1024, 4032} {
 					s := frame(b, n, simd, scheduler.Workers(1), scheduler.Tiles(rows))
 					rivals = append(rivals, rival{fmt.Sprintf("x-tile%04d", rows), stepping(s)})
 				}
