@@ -20,7 +20,7 @@ func BlockRows(n int) ecs.Option { return func(c *scope.Config) { c.BlockRows = 
 // SetSteps sets the step count, as loading a checkpoint does.
 func SetSteps(w *ecs.World, steps uint64) { scope.Of(w).Runtime.Steps = steps }
 
-var (
-	Philox = philox
-	Log    = log
-)
+// RandAt returns the stream that begins at a given state.
+func RandAt(state uint64) Rand { return Rand{state} }
+
+var Log = log

@@ -130,6 +130,7 @@ func settings(seed uint64) map[string][]scheduler.Option {
 	all := map[string][]scheduler.Option{
 		"default": nil,
 		"checked": {scheduler.Checked(), scheduler.Workers(3), scheduler.Eager()},
+		"trials":  {scheduler.Workers(1), scheduler.Eager()},
 		"tiled":   {scheduler.Workers(1), scheduler.Tiles(1), scheduler.Threshold(math.Inf(1))},
 	}
 	for i, workers := range []int{1, 2, 3, 8} {

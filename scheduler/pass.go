@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"math/bits"
@@ -14,24 +15,20 @@ type tuning struct {
 	// A stage expected to take less than parallel nanoseconds stays on the calling
 	// goroutine. A longer one is cut into tasks of at least grain.
 	parallel, grain float64
-	// A fused pass over more than cached bytes runs in tiles of about tileBytes, or
-	// of tileRows if that is set.
-	cached, tileBytes, tileRows int
+	tileRows        int // if set, takes the place of the tilers' choices
 }
 
-var tuned = tuning{parallel: 40e3, grain: 8e3, cached: 256 << 10, tileBytes: 8 << 10}
+var tuned = tuning{parallel: 30e3, grain: 8e3}
 
 const (
 	tasksPerWorker = 32 // at most; bounds both the lanes and the wait for the last task
-	minTile        = 32 // below this the calls cost more than the cache saves
 	rowAlignment   = 16 // cuts at multiples of this keep cache lines and SIMD lanes whole
 )
 
 type pass struct {
 	members set
-	width   int // bytes of one row, over all the members' columns
-	tile    int // rows
 	spans   []span
+	tiler   tiler
 }
 
 type span struct {
@@ -41,6 +38,8 @@ type span struct {
 
 func first(s set) int { return bits.TrailingZeros64(s) }
 
+func several(s set) bool { return s&(s-1) != 0 }
+
 // each yields the members of s in order.
 func each(s set) iter.Seq[int] {
 	return func(yield func(int) bool) {
@@ -49,6 +48,7 @@ func each(s set) iter.Seq[int] {
 	}
 }
 
+// width returns the bytes of one row, over all the columns of members.
 func (st *stage) width(members set) (bytes int) {
 	seen := map[*scope.Component]bool{}
 	for m := range each(members) {
@@ -64,12 +64,13 @@ func (st *stage) width(members set) (bytes int) {
 
 // list merges the blocks of the members' queries, which share one order, and
 // counts the rows of each member.
-func (p *pass) list(st *stage, tuning *tuning) {
-	p.spans, p.tile = p.spans[:0], archetype.MaxBlockRows
-	if sys := st.systems[first(p.members)]; sys.filter == nil {
+func (p *pass) list(st *stage) {
+	p.spans = p.spans[:0]
+	switch sys := st.systems[first(p.members)]; {
+	case sys.filter == nil:
 		sys.meter.rows = 1
 		return
-	} else if p.members&(p.members-1) == 0 {
+	case !several(p.members):
 		sys.meter.rows = 0
 		for _, b := range sys.filter.Blocks() {
 			p.spans = append(p.spans, span{b, p.members})
@@ -85,7 +86,6 @@ func (p *pass) list(st *stage, tuning *tuning) {
 			left |= 1 << m
 		}
 	}
-	rows := 0
 	for left != 0 {
 		next := span{block: rest[first(left)][0]}
 		for m := range each(left) {
@@ -102,14 +102,12 @@ func (p *pass) list(st *stage, tuning *tuning) {
 			}
 		}
 		p.spans = append(p.spans, next)
-		rows += next.block.Len()
 	}
-	switch width := max(p.width, 1); {
-	case tuning.tileRows > 0:
-		p.tile = tuning.tileRows
-	case rows > tuning.cached/width:
-		p.tile = 1 << (bits.Len(uint(max(tuning.tileBytes/width, minTile))) - 1)
-	}
+}
+
+// whole returns the task of running the active members over all of p.
+func (p *pass) whole(active set, tuning *tuning) task {
+	return task{pass: p, members: active, end: place{span: len(p.spans)}, tile: cmp.Or(tuning.tileRows, p.tiler.rows[p.tiler.best])}
 }
 
 // A place is a row of one of a pass's spans.
@@ -118,7 +116,7 @@ type place struct{ span, row int }
 // cut appends the tasks of the active members of p. They are of about equal
 // cost, however uneven the tables and whichever members match each.
 func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
-	next := task{pass: p, members: active, end: place{span: len(p.spans)}}
+	next := p.whole(active, &s.tuning)
 	leader := st.systems[first(active)]
 	if leader.job.serial != nil {
 		return append(tasks, next)

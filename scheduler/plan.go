@@ -126,7 +126,7 @@ func (s *Scheduler) join(st *stage, sys *System) {
 		members |= p.members
 		return true
 	})
-	st.passes = append(st.passes, pass{members: members, width: st.width(members)})
+	st.passes = append(st.passes, pass{members: members, tiler: newTiler(st.width(members))})
 	st.gated = st.gated || sys.startup || sys.every > 1 || len(sys.conditions) > 0
 	st.reduces = st.reduces || sys.job.reducer != nil
 	st.busy = "a step is running"

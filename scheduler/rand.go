@@ -11,13 +11,9 @@ import (
 // A Rand is a stream of random numbers, with the same bits on every
 // architecture. It is not for secrets. A *Rand is a math/rand/v2 Source.
 //
-// The generator is Philox2x64-10 (Salmon, Moraes, Dror and Shaw, 2011), with the
-// entity and the position in the stream as its counter.
-type Rand struct {
-	key, entity uint64
-	drawn       uint64
-	spare       uint64 // the next number, if drawn is odd
-}
+// The generator is SplitMix64, whose nth output is a hash of its start plus n
+// times a constant. The same hash derives the start.
+type Rand struct{ state uint64 }
 
 // Rand returns the stream of e for this system and step. It depends only on the
 // world's seed and step count, the system's name and e, so asking twice repeats
@@ -25,34 +21,20 @@ type Rand struct {
 // called from any job, and does not allocate.
 func (sys *System) Rand(e ecs.Entity) Rand {
 	rt := sys.scheduler.runtime
-	return Rand{key: mix(rt.Seed^sys.key) + rt.Steps, entity: e.Bits()}
+	return Rand{mix(mix(mix(rt.Seed^sys.key)+rt.Steps) ^ e.Bits())}
 }
 
-// mix is the finaliser of SplitMix64. It keeps neighbouring seeds from giving
-// the same keys a step apart.
+// mix is the hash of SplitMix64: a bijection, in which each bit in affects all bits out.
 func mix(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
 }
 
-func philox(a, b, key uint64) (uint64, uint64) {
-	for range 10 {
-		high, low := bits.Mul64(a, 0xd2b74407b1ce6e93)
-		a, b = high^key^b, low
-		key += 0x9e3779b97f4a7c15
-	}
-	return a, b
-}
-
 // Uint64 returns 64 random bits.
 func (r *Rand) Uint64() uint64 {
-	x := r.spare
-	if r.drawn%2 == 0 {
-		x, r.spare = philox(r.entity, r.drawn/2, r.key)
-	}
-	r.drawn++
-	return x
+	r.state += 0x9e3779b97f4a7c15
+	return mix(r.state)
 }
 
 // Float64 returns a multiple of 2⁻⁵³ in [0, 1), each as likely as another.

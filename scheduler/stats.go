@@ -8,7 +8,7 @@ type Stats struct {
 	// Runs counts the steps in which the system ran.
 	Runs uint64
 	// Time is that of its job, summed over the workers, and of applying its commands.
-	// It is an estimate in two cases: a stage of under 40 µs is timed once in 32
+	// It is an estimate in two cases: a stage of under 30 µs is timed once in 32
 	// runs, and fused systems divide their time as a sample of their tiles did.
 	Time time.Duration
 	// Skipped counts its commands that met a dead entity.

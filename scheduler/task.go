@@ -14,6 +14,8 @@ type task struct {
 	members    set
 	lane       uint32
 	start, end place
+	tile       int           // rows
+	elapsed    time.Duration // of a fused task that was timed
 	// If the task failed, start is the first row that no member has been given.
 	failure *Error
 	failed  int // the member
@@ -24,8 +26,15 @@ type batch struct {
 	scheduler     *Scheduler
 	stage         *stage
 	tasks         []task
+	trials        []trial
 	timed, traced bool
 	spent         []times // by worker
+}
+
+// A trial is the range of a batch's tasks that try out the sizes of one tiler.
+type trial struct {
+	tiler    *tiler
+	from, to int
 }
 
 // times is indexed by the members of a stage.
@@ -99,8 +108,8 @@ func (b *batch) sweep(t *task, at *cursor, shares *times) {
 		if members == 0 || from >= to {
 			continue
 		}
-		tile := t.pass.tile
-		if members&(members-1) == 0 || b.traced {
+		tile := t.tile
+		if !several(members) || b.traced {
 			tile = archetype.MaxBlockRows
 		}
 		at.next.span = i
@@ -142,7 +151,7 @@ func (b *batch) sample(t *task, at *cursor, members set, from, to int, shares *t
 // observe runs t, and adds its time to spent.
 func (b *batch) observe(t *task, at *cursor, spent *times) {
 	began := now()
-	if sys := b.stage.systems[at.member]; t.members&(t.members-1) == 0 {
+	if sys := b.stage.systems[at.member]; !several(t.members) {
 		trace.WithRegion(sys.labels, sys.name(), func() {
 			if sys.job.chunk != nil {
 				b.sweep(t, at, nil)
@@ -155,12 +164,13 @@ func (b *batch) observe(t *task, at *cursor, spent *times) {
 	}
 	var shares times
 	b.sweep(t, at, &shares)
-	elapsed, total := now()-began, time.Duration(1)
+	t.elapsed = now() - began
+	total := time.Duration(1)
 	for m := range each(t.members) {
 		total += shares[m]
 	}
 	for m := range each(t.members) {
-		spent[m] += time.Duration(float64(elapsed) * float64(shares[m]) / float64(total))
+		spent[m] += time.Duration(float64(t.elapsed) * float64(shares[m]) / float64(total))
 	}
 }
 
