@@ -96,9 +96,10 @@ func routes[T any]() []route[T] {
 		{
 			name: "bulk",
 			spawn: func(r *rig[T], v T) ecs.Entity {
+				q := ecs.NewQuery(r.w)
+				before := entitiesOf(q)
 				r.pair.SpawnN(1, pair[T]{v, six})
-				all := entitiesOf(ecs.NewQuery(r.w, ecs.With[T](), ecs.With[beta](), ecs.Exactly()))
-				return all[len(all)-1]
+				return slices.DeleteFunc(entitiesOf(q), func(e ecs.Entity) bool { return slices.Contains(before, e) })[0]
 			},
 			set:     func(r *rig[T], e ecs.Entity, v T) { r.picking(func(q *ecs.Query) { r.value.SetAll(q, v) }, e) },
 			remove:  func(r *rig[T], e ecs.Entity) { r.picking(func(q *ecs.Query) { r.value.RemoveAll(q) }, e) },

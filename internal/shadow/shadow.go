@@ -57,11 +57,11 @@ type Visit func(e archetype.Entity, old, now column.Pointer) bool
 func (s *Shadow) Changes(visit Visit) {
 	s.walks++
 	walk := s.walks
+	defer s.typ.Release(s.old, 1)
 	s.walk(true, func(e archetype.Entity, old, now column.Pointer) bool {
 		// A nested walk has taken over whatever this one had left.
 		return visit(e, old, now) && s.walks == walk
 	})
-	s.typ.Release(s.old, 1)
 }
 
 // Pending visits what Changes would, and leaves it unreported.
