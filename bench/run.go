@@ -88,7 +88,7 @@ func (o RunOptions) carryOut(ctx context.Context, w io.Writer, p *plan.Plan, plo
 		return err
 	}
 	set := &results.Set{
-		Version: results.Version, Date: time.Now().UTC().Truncate(time.Second),
+		Version: results.Version, Date: time.Now().UTC().Format(time.RFC3339),
 		Machine: machine.Describe(), Build: measure.Build(), Seed: o.Seed, Fusion: !o.NoFusion, Skipped: p.Skipped,
 	}
 	bar := render.NewProgress(o.Progress)

@@ -76,6 +76,9 @@ func Files(before, after *File, threshold float64) (*Comparison, error) {
 			"%d of %d benchmarks have too few samples to test: take %d or more, as with go test -count=10",
 			untested, len(m.pairs), stats.MinSamples))
 	}
+	if n := len(m.onlyBefore); n > 0 {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("%s lacks %d of the benchmarks in %s", after.name, n, before.name))
+	}
 	for _, name := range m.onlyBefore {
 		c.notes = append(c.notes, fmt.Sprintf("Only in %s: %s", before.name, name))
 	}

@@ -35,13 +35,14 @@ type series struct {
 }
 
 var (
-	escapes   = regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]`)
-	jsonStart = regexp.MustCompile(`(?m)^[ \t]*\{`)
-	setKey    = regexp.MustCompile(`(?i)"results"\s*:`)
-	ourKey    = regexp.MustCompile(`(?i)^\s*\{\s*"(version|results|build|date|machine)"\s*:`)
-	// These three allow for a prefix, such as the time stamp of a CI log.
+	escapes    = regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]`)
+	timeStamps = regexp.MustCompile(`(?m)^\[?\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+(?:Z|[+-][\d:]+)?\]? `)
+	jsonStart  = regexp.MustCompile(`(?m)^[ \t]*\{`)
+	setKey     = regexp.MustCompile(`(?i)"results"\s*:`)
+	ourKey     = regexp.MustCompile(`(?i)^\s*\{\s*"(version|results|build|date|machine)"\s*:`)
+	// A name may follow a prefix, such as that of a CI job.
 	nameLine   = regexp.MustCompile(`(?:^|\s)((?:Benchmark|BENCHMARK|benchmark[^\s:])\S*)(.*)`)
-	configLine = regexp.MustCompile(`(?i)(?:^|\s)(goos|goarch|pkg|cpu):\s+(.*)`)
+	configLine = regexp.MustCompile(`(?i)^(goos|goarch|pkg|cpu):\s+(.*)`)
 	failLine   = regexp.MustCompile(`(?:^|\s)(?:--- FAIL:|FAIL$|panic: )`)
 	// figures matches an iteration count and a time, allowing for bad ones so that they get reported.
 	figures = regexp.MustCompile(`(?i)(?:^|\s)\d+\s+\S+\s+ns/op(?:\s.*)?$`)
@@ -79,7 +80,7 @@ func Read(name string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	text = escapes.ReplaceAll(text, nil)
+	text = timeStamps.ReplaceAll(escapes.ReplaceAll(text, nil), nil)
 	f := &File{name: name, facts: map[string]string{}, index: map[[2]string]*series{}}
 	if err := f.readSets(text); err != nil {
 		return nil, err
@@ -191,7 +192,7 @@ func (f *File) readGo(text string) error {
 		if m := configLine.FindStringSubmatch(line); m != nil {
 			if key := strings.ToLower(m[1]); key == "pkg" {
 				pkg = m[2]
-			} else if key != "cpu" || pending == "" && !strings.HasSuffix(m[2], "%") {
+			} else {
 				f.setFact(map[string]string{"cpu": "CPU", "goos": "OS", "goarch": "architecture"}[key], m[2])
 			}
 		}

@@ -97,7 +97,7 @@ func (c *contender) start() error {
 		Case: c.job.Case, Strategy: c.entry.Label, Design: c.entry.Design, Floor: c.entry.AppendOnly, Parallel: c.entry.Parallel,
 		AllocsPerOp:    float64(allocs / countedOps), // rounded down, as go test does
 		BytesPerEntity: math.Round(10*float64(live)/float64(max(t.Population, 1))) / 10,
-		DataBytes:      t.Bytes,
+		DataBytes:      t.Touched,
 		Checksum:       fmt.Sprintf("%016x", t.Checksum()),
 	}
 	return nil

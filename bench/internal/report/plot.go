@@ -95,10 +95,11 @@ func newPlot(s *results.Set, curves []results.Curve, m metric, width float64) *p
 	axis, first := s.Sweep.Axis, curves[0]
 	p := &plot{
 		Width: width, Left: 46, Right: width - 16, Top: 62, Bottom: 300,
-		Title: clip(axis.With(first[0].Case, 0).String(), int(width/9)), YTitle: m.title, XTitle: axisTitle(axis),
+		Title: clip(axis.With(first[0].Case, 0).String(), int(width/11)), YTitle: m.title, XTitle: axisTitle(axis),
 	}
 	if width == wide {
-		p.Right, p.Bottom = width-178, 390
+		longest := slices.MaxFunc(curves, func(a, b results.Curve) int { return len(a[0].Strategy) - len(b[0].Strategy) })
+		p.Right, p.Bottom = width-62-float64(8*len(longest[0].Strategy)), 390
 	}
 	values := valuesOf(s, curves, m)
 	if values == nil {
@@ -116,10 +117,8 @@ func newPlot(s *results.Set, curves []results.Curve, m metric, width float64) *p
 			p.Caches = append(p.Caches, mark{x.at(v), c.Name + " " + count.Bytes(c.Bytes)})
 		}
 	}
-	for _, b := range s.Sweep.Bandwidth {
-		if m.ceilings && b.Cores == 1 && b.GBPerS > 0 {
-			p.Ceilings = spaced(p.Ceilings, mark{y.at(b.GBPerS), b.Level}, 12)
-		}
+	if m.ceilings {
+		p.Ceilings = ceilings(s.Sweep, y)
 	}
 	for i, c := range curves {
 		if l := newLine(i, c, axis, m, x, y); l.Points != nil {
@@ -128,6 +127,21 @@ func newPlot(s *results.Set, curves []results.Curve, m metric, width float64) *p
 	}
 	p.placeKeys()
 	return p
+}
+
+// ceilings marks one core's bandwidth in each level. Levels too close to label apart share a line.
+func ceilings(s *results.Sweep, y scale) []mark {
+	var marks []mark
+	for _, b := range s.Bandwidth {
+		if b.Cores != 1 || b.GBPerS <= 0 {
+			continue
+		}
+		before := len(marks)
+		if marks = spaced(marks, mark{y.at(b.GBPerS), b.Level}, 12); len(marks) == before {
+			marks[before-1].Label += ", " + b.Level
+		}
+	}
+	return marks
 }
 
 // valuesOf returns all that the upward axis must span, or nil if no result has a value.

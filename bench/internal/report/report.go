@@ -65,7 +65,7 @@ type row struct {
 }
 
 // longestBar is the ratio to the fastest at which bars are cut, so that the leaders stay visible.
-const longestBar = 20
+const longestBar = 10
 
 // HTML writes the report of a run or a sweep.
 func HTML(w io.Writer, s *results.Set) error {

@@ -38,7 +38,7 @@ func Parse(name string, text []byte, start int) (set *Set, end int, err error) {
 		return nil, 0, fmt.Errorf("%s: the results have version %d, and this ecsbench reads up to %d: use a newer one", name, set.Version, Version)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, 0, fmt.Errorf("%s: %q holds a JSON %s, not the %s expected", at(wrong.Offset), wrong.Field, wrong.Value, wrong.Type)
+		return nil, 0, fmt.Errorf("%s: %q holds a JSON %s, where a Go %s is expected", at(wrong.Offset), wrong.Field, wrong.Value, wrong.Type.Kind())
 	}
 	if err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", name, err)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/count"
 	"github.com/colonnade-ecs/colonnade/bench/internal/machine"
@@ -21,7 +20,7 @@ const Version = 1
 // Set is everything that one run or sweep found.
 type Set struct {
 	Version         int              `json:"version"`
-	Date            time.Time        `json:"date"`
+	Date            string           `json:"date"` // RFC 3339; text, so that a tool may respell it
 	Machine         machine.Facts    `json:"machine"`
 	Build           Build            `json:"build"`
 	Seed            uint64           `json:"seed"`

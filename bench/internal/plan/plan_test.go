@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/usage"
+)
+
+func describe(p *Plan, err error) string {
+	if err != nil {
+		return fmt.Sprintf("%v (bad input: %v)", err, errors.Is(err, usage.Err))
+	}
+	var jobs []string
+	for _, j := range p.Jobs {
+		job := j.Case.String() + ":"
+		for _, c := range j.Contenders {
+			job += " " + c.Label
+		}
+		jobs = append(jobs, job)
+	}
+	return strings.Join(jobs, "; ")
+}
+
+func request(workloads, strategies string, workers ...int) Request {
+	return Request{Workloads: strings.Fields(workloads), Strategies: strings.Fields(strategies), Workers: workers}
+}
+
+func TestPlans(t *testing.T) {
+	for _, c := range [][2]string{
+		{describe(Run(request("Frame frame", "tree TREE"))), "frame, 16k entities: tree tree#2"},
+		{describe(Run(request("spawn despawn", "slices map"))), "spawn, 16k entities: slices map; despawn, 16k entities: map"},
+		{describe(Run(request("spawn frame", "map", 1, 2))), "spawn, 16k entities: map; frame, 16k entities: map; frame, 16k entities, 2 workers: map"},
+		{describe(Sweep(request("", "map"), "churn", []float64{10, 0.5, 10})), "mixed, 16k entities, 0.5% churn: map; mixed, 16k entities, 10% churn: map"},
+		{describe(Sweep(request("", "map", 4, 1), "workers", nil)), "frame, 16k entities: map; frame, 16k entities, 4 workers: map"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got  %s\nwant %s", c[0], c[1])
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for want, got := range map[string]string{
+		"slices cannot do despawn":       describe(Run(request("despawn", "slices"))),
+		"workers must be from 1 to":      describe(Run(request("spawn", "", 5000))),
+		"spawn does not vary with":       describe(Sweep(request("spawn", ""), "tables", nil)),
+		"two or more values":             describe(Sweep(Request{}, "", []float64{5, 5})),
+		"multiple of 8":                  describe(Sweep(Request{}, "width", []float64{8, 12})),
+		"positive whole number, not 1.5": describe(Sweep(Request{}, "tables", []float64{1, 1.5})),
+		"percentage above 0":             describe(Sweep(Request{}, "churn", []float64{0, 1})),
+		"varies only width":              describe(Sweep(request("", "", 1, 2), "width", nil)),
+		"not both":                       describe(Sweep(request("", "", 1, 2), "workers", []float64{1, 2})),
+		"TiB of memory":                  describe(Sweep(Request{Entities: []int{1e8}}, "width", []float64{4088, 4096})),
+	} {
+		if !strings.Contains(got, want) || !strings.HasSuffix(got, "(bad input: true)") {
+			t.Errorf("got %s, want %q", got, want)
+		}
+	}
+}
+
+func TestEverySweepHasDefaultsThatPlan(t *testing.T) {
+	for _, axis := range Axes {
+		if p, err := Sweep(request("", "bitmask"), axis, nil); err != nil || len(p.Jobs) < 2 {
+			t.Errorf("%s: got %s", axis, describe(p, err))
+		}
+	}
+}

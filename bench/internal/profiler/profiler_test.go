@@ -1,0 +1,91 @@
+package profiler
+
+import (
+	"io"
+	"os"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	pprofile "github.com/google/pprof/profile"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/plan"
+	"github.com/colonnade-ecs/colonnade/bench/internal/profiler/testdata/slow"
+)
+
+func job(t *testing.T, workload, strategy string) plan.Job {
+	t.Helper()
+	j, err := plan.One(plan.Request{Workloads: []string{workload}, Strategies: []string{strategy}, Entities: []int{2000}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return j
+}
+
+// functions records a profile, and returns the functions in the file that it wrote.
+func functions(t *testing.T, j plan.Job, kind string, length time.Duration) string {
+	t.Helper()
+	r, err := Record(t.Context(), j, kind, t.TempDir(), length, func(float64) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := os.ReadFile(r.path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := pprofile.ParseData(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, s := range p.Sample {
+		names = append(names, stack(s)...)
+	}
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), "\n")
+}
+
+func TestOnlyTheOpsAreInAProfile(t *testing.T) {
+	// An op of this workload despawns. Set-up and every reset spawn.
+	j := job(t, "despawn", "bitmask")
+	j.Contenders[0].Strategy = slow.Wrap(j.Contenders[0].Strategy)
+	for kind, length := range map[string]time.Duration{"cpu": 300 * time.Millisecond, "allocs": 1, "block": 1} {
+		got := functions(t, j, kind, length)
+		if !strings.Contains(got, "slow.despawning") || strings.Contains(got, "slow.spawning") || strings.Contains(got, "pprof") {
+			t.Errorf("%s profile has:\n%s", kind, got)
+		}
+	}
+}
+
+func TestMemoryProfilesHoldOneRecording(t *testing.T) {
+	if got := functions(t, job(t, "frame", "tree"), "mem", 1); !strings.Contains(got, "btree") {
+		t.Errorf("the live heap lacks the tree:\n%s", got)
+	}
+	if got := functions(t, job(t, "spawn-cold", "tree"), "allocs", 1); !strings.Contains(got, "btree") {
+		t.Errorf("the allocations lack the tree:\n%s", got)
+	}
+	if got := functions(t, job(t, "frame", "bitmask"), "allocs", 1); got != "" {
+		t.Errorf("a loop that allocates nothing has:\n%s", got)
+	}
+}
+
+func TestAProfilerAlreadyOnIsAnError(t *testing.T) {
+	if pprof.StartCPUProfile(io.Discard) != nil {
+		t.Skip("the tests are being profiled")
+	}
+	defer pprof.StopCPUProfile()
+	dir := t.TempDir()
+	_, err := Record(t.Context(), job(t, "frame", "bitmask"), "cpu", dir, 1, func(float64) {})
+	if left, _ := os.ReadDir(dir); err == nil || len(left) > 0 {
+		t.Errorf("got %v, and the files %v", err, left)
+	}
+}
+
+func TestPathsAreOneArgument(t *testing.T) {
+	for path, want := range map[string]string{"a/cpu.pprof": "a/cpu.pprof", "-x": "./-x", "it's $HOME": `'it'\''s $HOME'`} {
+		if got := argument(path); got != want && os.PathSeparator == '/' {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
