@@ -93,15 +93,20 @@ func (s *Store) needBlocks(n int) {
 	}
 }
 
-func (s *Store) addBlock(t *Table, capacity int32) *Block {
+// newBlock returns a block for t that has no arrays yet.
+func (s *Store) newBlock(t *Table) (b *Block) {
 	s.needBlocks(1)
-	var b *Block
 	if last := len(s.spareBlocks) - 1; last >= 0 {
 		b, s.spareBlocks = s.spareBlocks[last], s.spareBlocks[:last]
 	} else {
 		b = &Block{id: uint32(len(s.blocks)), arrays: make(column.Group, 0, len(t.columns))}
 		s.blocks = append(s.blocks, b)
 	}
+	return b
+}
+
+func (s *Store) addBlock(t *Table, capacity int32) *Block {
+	b := s.newBlock(t)
 	b.cap, b.entities = capacity, s.handles.acquire(capacity)
 	for _, c := range t.components {
 		c.setArray(b.id, c.acquire(capacity))

@@ -36,5 +36,6 @@ func (w *World) carry(sys *scope.System, what string, c *carrier) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.carriers = slices.DeleteFunc(w.carriers, func(other *carrier) bool { return other == c })
+		w.saved = nil // it may list c
 	})
 }

@@ -30,7 +30,7 @@ func resourceOf(s Scope, op string, t reflect.Type, write bool) column.Pointer {
 	r := w.resources[t]
 	if r == nil {
 		typ := column.TypeOf(t)
-		r = remember(&w.resources, t, &scope.Resource{Label: t.String(), Type: typ, Value: typ.New(1, 0)})
+		r = remember(&w.resources, t, &scope.Resource{Label: t.String(), Name: stableName(t), Type: typ, Value: typ.New(1, 0)})
 		w.rt.Resources = append(w.rt.Resources, r)
 	}
 	declare(sys, scope.Access{Via: scope.ViaResource, Write: write, Label: r.Label, Resource: r})

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
 	"github.com/colonnade-ecs/colonnade/internal/paged"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
@@ -45,6 +46,7 @@ type World struct {
 
 	work  work
 	sorts sync.Pool
+	saved *checkpoint.World // made on first use, and refilled under mu
 }
 
 // work is scratch space for one operation.

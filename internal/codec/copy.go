@@ -7,12 +7,8 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/wire"
 )
 
-// Shares reports whether Detach has anything to do.
-func (t *Type) Shares() bool { return t.shares }
-
-// Marshals reports whether Detach may call the user's code, and so may fail on
-// a value that it made itself.
-func (t *Type) Marshals() bool { return t.marshals }
+// Deep reports whether copies of a detached value need detaching in their turn.
+func (t *Type) Deep() bool { return t.deep }
 
 // Detach turns n values that were copied by assignment into what saving and
 // loading would give: they get slices and maps of their own, and what is not

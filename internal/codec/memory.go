@@ -22,9 +22,6 @@ func RefOf[T any](values []T) Ref {
 	return Ref{unsafe.Pointer(unsafe.SliceData(values))}
 }
 
-// Pointer returns the address.
-func (r Ref) Pointer() unsafe.Pointer { return r.p }
-
 // New allocates n zero values.
 func (t *Type) New(n int) Ref {
 	if n == 1 {

@@ -83,7 +83,7 @@ type Type struct {
 	unsaved  []field // of a struct; each typ has only goType
 	partial  bool    // it has unsaved fields, not counting those behind a slice or map
 	shares   bool    // assignment does not give an independent copy of just the saved part
-	marshals bool    // Detach calls a marshaler
+	deep     bool    // its saved part has a slice, a map or a marshaler
 	flat     layout
 	zeroForm func() []byte // of an opaque type: what its zero value marshals to, or nil
 }
@@ -94,29 +94,27 @@ type field struct {
 	typ    *Type
 }
 
-// Go returns the type that t was compiled from.
-func (t *Type) Go() reflect.Type { return t.goType }
-
 // Compiler makes and caches Types. It is safe for concurrent use.
 type Compiler struct {
 	Entity   reflect.Type // a struct of two uint32: slot, then generation
 	NotSaved reflect.Type // a struct with a field of this type has no saved part
 
-	cache sync.Map // reflect.Type to *Type
+	cache sync.Map // by reflect.Type
 }
 
 // Compile returns the Type of rt, or a wire.ErrUnsavable that names the field
 // in the way and the remedy.
 func (c *Compiler) Compile(rt reflect.Type) (*Type, error) {
-	if t, ok := c.cache.Load(rt); ok {
-		return t.(*Type), nil
+	type result struct {
+		t   *Type
+		err error
 	}
-	t, err := c.compile(rt, rt.String(), nil)
-	if err != nil {
-		return nil, err
+	cached, ok := c.cache.Load(rt)
+	if !ok {
+		t, err := c.compile(rt, rt.String(), nil)
+		cached, _ = c.cache.LoadOrStore(rt, result{t, err})
 	}
-	cached, _ := c.cache.LoadOrStore(rt, t)
-	return cached.(*Type), nil
+	return cached.(result).t, cached.(result).err
 }
 
 // compile builds a tree whose only back edges lead to a type in outer, which is
@@ -126,7 +124,7 @@ func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type) (t *Type
 		if o.goType == rt {
 			// o is unfinished, but it holds the slice or map that led here. Whether
 			// it has unsaved fields matters only outside that slice or map.
-			o.shares = true
+			o.shares, o.deep = true, true
 			return o, nil
 		}
 	}
@@ -141,7 +139,7 @@ func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type) (t *Type
 		}
 		var p *Type
 		if p, err = c.compile(rt, path+suffix, outer); err == nil {
-			t.marshals = t.marshals || p.marshals
+			t.deep = t.deep || p.deep
 		}
 		return p
 	}
@@ -152,7 +150,7 @@ func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type) (t *Type
 		t.kind = kindStruct
 		t.unsaved = []field{{typ: &Type{goType: rt}}}
 	case isOpaque(rt):
-		t.kind, t.shares, t.marshals = kindOpaque, true, true
+		t.kind, t.shares, t.deep = kindOpaque, true, true
 		t.zeroForm = sync.OnceValue(t.marshalZero)
 	case t.kind != 0:
 	case k == reflect.Complex64:
@@ -163,10 +161,10 @@ func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type) (t *Type
 		t.kind, t.len = kindArray, rt.Len()
 		t.elem = part(rt.Elem(), "[]")
 	case k == reflect.Slice:
-		t.kind, t.shares = kindSlice, true
+		t.kind, t.shares, t.deep = kindSlice, true, true
 		t.elem = part(rt.Elem(), "[]")
 	case k == reflect.Map:
-		t.kind, t.shares = kindMap, true
+		t.kind, t.shares, t.deep = kindMap, true, true
 		t.key, t.elem = part(rt.Key(), "[key]"), part(rt.Elem(), "[]")
 	case k == reflect.Struct:
 		t.kind = kindStruct

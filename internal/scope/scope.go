@@ -56,6 +56,7 @@ type Component struct {
 // A Resource is the one value of its type in a world.
 type Resource struct {
 	Label string
+	Name  string // the stable name
 	Type  *column.Type
 	Value column.Pointer
 }

@@ -11,7 +11,6 @@ package shadow
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
@@ -36,6 +35,7 @@ type Shadow struct {
 
 	old     column.Pointer // the previous value of the change being reported
 	removed []archetype.Entity
+	spare   []archetype.Entity // what Pending uses for removed
 }
 
 // New returns a shadow of c to which everything is new.
@@ -64,16 +64,19 @@ func (s *Shadow) Changes(visit Visit) {
 	})
 }
 
-// Pending visits what Changes would, and leaves it unreported.
+// Pending visits what Changes would, and leaves it unreported. It may be called
+// from a visit of Changes, and does not disturb that walk.
 func (s *Shadow) Pending(visit Visit) {
-	s.walks++
+	s.removed, s.spare = s.spare, s.removed
 	s.walk(false, visit)
+	s.removed, s.spare = s.spare, s.removed
 }
 
 // Install makes the store's present values the reported ones, except for the
-// given entities, each with its old value or nil if it is still to be added.
+// given entities. oldOf is called for each in turn, and returns its old value or
+// nil if it is still to be added.
 // It is the inverse of Pending, for a store whose contents were replaced.
-func (s *Shadow) Install(pending iter.Seq2[archetype.Entity, column.Pointer]) {
+func (s *Shadow) Install(entities []archetype.Entity, oldOf func(i int) column.Pointer) {
 	s.walks++
 	s.strays.reset()
 	for i := range s.mirrors {
@@ -81,11 +84,13 @@ func (s *Shadow) Install(pending iter.Seq2[archetype.Entity, column.Pointer]) {
 	}
 	s.aligned = 0
 	s.align()
-	s.removed = s.removed[:0]
-	for e, old := range pending {
-		s.removed = append(s.removed, e)
-		if old != nil {
+	s.removed = append(s.removed[:0], entities...)
+	for i, e := range entities {
+		if old := oldOf(i); old != nil {
 			s.strays.put(e, old)
+			if now := s.component.At(e, uintptr(s.typ.Size())); now != nil && s.typ.Equal(old, now, 1) {
+				s.strays.force(e)
+			}
 		}
 	}
 	slices.SortFunc(s.removed, bySlot)
@@ -165,7 +170,7 @@ func (s *Shadow) walkRow(m *mirror, row int, e archetype.Entity, now column.Poin
 	if hole {
 		old = s.strays.get(e)
 	}
-	same := old != nil && s.typ.Equal(old, now, 1)
+	same := old != nil && s.typ.Equal(old, now, 1) && (!hole || !s.strays.forced[e])
 	if report && (hole || !same) {
 		old = s.keep(old)
 		if hole {

@@ -14,6 +14,9 @@ type strays struct {
 	entities []archetype.Entity
 	values   *arena.Queue
 	index    paged.Array[int32] // by slot: one more than the position in entities
+	// forced holds changes that a checkpoint owes though the two values now look
+	// the same: they differed only in what is not saved.
+	forced map[archetype.Entity]bool
 }
 
 func newStrays(t *column.Type) strays { return strays{typ: t, values: arena.NewQueue(t)} }
@@ -25,6 +28,13 @@ func (s *strays) put(e archetype.Entity, value column.Pointer) {
 	s.entities = append(s.entities, e)
 	s.values.Push(value)
 	*s.index.At(e.Slot()) = int32(len(s.entities))
+}
+
+func (s *strays) force(e archetype.Entity) {
+	if s.forced == nil {
+		s.forced = map[archetype.Entity]bool{}
+	}
+	s.forced[e] = true
 }
 
 // get returns e's value, or nil.
@@ -39,6 +49,9 @@ func (s *strays) remove(e archetype.Entity) {
 	value := s.get(e)
 	if value == nil {
 		return
+	}
+	if len(s.forced) > 0 {
+		delete(s.forced, e)
 	}
 	position, last := s.index.Get(e.Slot()), len(s.entities)-1
 	s.entities[position-1] = s.entities[last]
@@ -55,4 +68,5 @@ func (s *strays) reset() {
 	}
 	s.entities = s.entities[:0]
 	s.values.Reset()
+	clear(s.forced)
 }

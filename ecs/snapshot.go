@@ -1,0 +1,42 @@
+package ecs
+
+import "github.com/colonnade-ecs/colonnade/internal/checkpoint"
+
+// A Snapshot is a checkpoint in memory, for rolling back and for what-if runs.
+// The zero Snapshot is ready for [World.Snapshot]. It shares nothing that can
+// change with any world, and may be restored any number of times, also into
+// several worlds at once. Pass it by pointer: a copy shares its buffers.
+type Snapshot struct {
+	state checkpoint.Snapshot
+	taken bool
+}
+
+// Snapshot copies what [World.Save] would write into dst, and reuses dst's
+// buffers: once they are warm, it allocates only for slices, maps and marshalers
+// inside values. After an error, which is an [ErrUnsavable], dst is empty. It
+// panics during a step.
+func (w *World) Snapshot(dst *Snapshot) error {
+	w.betweenSteps("Snapshot")
+	dst.taken = false
+	w.describe(&dst.state.State)
+	err := dst.state.Compile()
+	if err == nil {
+		err = dst.state.Own()
+	}
+	if dst.taken = err == nil; err != nil {
+		*dst = Snapshot{}
+	}
+	return failed("Snapshot", err)
+}
+
+// Restore is [World.Load] from a snapshot, into the memory that the world has. The
+// snapshot may be of another world, whose types this one need not have met. A
+// handle made since the snapshot will be made again, perhaps for another entity.
+// Restore panics if src is empty.
+func (w *World) Restore(src *Snapshot) error {
+	w.replaceable("Restore")
+	if !src.taken {
+		panic(misuse("Restore from an empty Snapshot: fill it with World.Snapshot first"))
+	}
+	return failed("Restore", w.install(&src.state.State, &src.state))
+}

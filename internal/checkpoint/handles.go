@@ -1,0 +1,113 @@
+package checkpoint
+
+import (
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/internal/jsondoc"
+)
+
+// spareSlots is how far a slot in JSON may lie beyond the document's size in
+// bytes. Every slot below it costs memory, whether the document lists it or not.
+const spareSlots = 1 << 16
+
+// handles gives the entities of a JSON world their handles. An id such as "812v3"
+// is that handle; any other entity gets a slot above all that are spelled out.
+type handles struct {
+	limit    int
+	claimed  []bool            // by slot
+	entities []entity          // by item; zero until assigned
+	labels   map[string]int    // to items
+	dangling map[uint32]uint32 // the highest generation referred to in each unclaimed slot
+}
+
+func newHandles(documentSize int) handles {
+	return handles{limit: documentSize + spareSlots, claimed: []bool{true}, labels: map[string]int{}, dangling: map[uint32]uint32{}}
+}
+
+// parseID returns an id, which may be written as a number, and the handle if it is one.
+func parseID(v value) (id string, e entity, isHandle bool) {
+	if v.Kind() == jsondoc.Number {
+		id = v.Numeral()
+	} else {
+		id = v.Text()
+	}
+	err := e.UnmarshalText([]byte(id))
+	return id, e, err == nil
+}
+
+// declare notes the id of the next item, which may have none.
+func (h *handles) declare(v value) {
+	id, e, isHandle := parseID(v)
+	if _, taken := h.labels[id]; isHandle {
+		h.claim(v, e, false)
+	} else if v.Kind() != jsondoc.Null {
+		if h.labels[id] = len(h.entities); taken {
+			v.Invalid("two entities have the id %q", id)
+		}
+	}
+	h.entities = append(h.entities, e)
+}
+
+func (h *handles) claim(at value, e entity, retired bool) {
+	switch slot := e.Slot(); {
+	case slot == 0 || (generationOf(e) == 0) != retired:
+		at.Invalid("%v cannot be used here: slots and generations count from 1, and only a retired slot has generation 0", e)
+	case uint(slot) > uint(h.limit):
+		at.Invalid("the slot of %v is out of proportion to the document: use a name as the id", e)
+	case int(slot) < len(h.claimed) && h.claimed[slot]:
+		at.Invalid("the slot of %v is taken twice", e)
+	default:
+		h.claimed = append(h.claimed, make([]bool, max(int(slot)+1-len(h.claimed), 0))...)
+		h.claimed[slot] = true
+	}
+}
+
+// claimAll reads a list of handles that are not alive.
+func (h *handles) claimAll(list value, retired bool) (entities []entity) {
+	for _, v := range list.Items() {
+		_, e, isHandle := parseID(v)
+		if !isHandle {
+			v.Invalid(`expected a handle such as "812v3"`)
+		}
+		h.claim(v, e, retired)
+		entities = append(entities, e)
+	}
+	return entities
+}
+
+// assign returns the handle of item i, once every claim has been made.
+func (h *handles) assign(i int) entity {
+	if h.entities[i] == (entity{}) {
+		h.entities[i] = entityOf(uint32(len(h.claimed)), 1)
+		h.claimed = append(h.claimed, true)
+	}
+	return h.entities[i]
+}
+
+// resolve returns the entity that v refers to, once all are assigned. A handle
+// need not be alive.
+func (h *handles) resolve(v value) entity {
+	id, e, isHandle := parseID(v)
+	if i, ok := h.labels[id]; ok {
+		return h.entities[i]
+	}
+	if !isHandle {
+		v.Invalid("no entity has the id %q", id)
+	} else if slot := e.Slot(); uint(slot) < uint(len(h.claimed)) && !h.claimed[slot] {
+		h.dangling[slot] = max(h.dangling[slot], generationOf(e))
+	}
+	return e
+}
+
+// fillGaps adds the slots that nothing claimed to the lists, to be reused after
+// the others, with generations that keep every reference to them dead.
+func (h *handles) fillGaps(free, retired []entity) (allFree, allRetired []entity) {
+	for slot, claimed := range slices.Backward(h.claimed) {
+		if e := entityOf(uint32(slot), h.dangling[uint32(slot)]+1); !claimed && generationOf(e) == 0 {
+			retired = append(retired, e)
+		} else if !claimed {
+			allFree = append(allFree, e)
+		}
+	}
+	return append(allFree, free...), retired
+}

@@ -1,0 +1,243 @@
+package checkpoint
+
+import (
+	"encoding/binary"
+	"io"
+
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/codec"
+	"github.com/colonnade-ecs/colonnade/internal/contents"
+	"github.com/colonnade-ecs/colonnade/internal/wire"
+)
+
+// trustedBytes is how much is allocated for values on the word of a count alone.
+const trustedBytes = 256 << 10
+
+var entityDecoder, _ = codec.NewDecoder("entity", entityCodec, entityCodec, false)
+
+type reader struct {
+	stage
+	*wire.Reader
+	types []savedType // as the file numbers them
+}
+
+// A savedType is a component of the file.
+type savedType struct {
+	number   int // in State.Components, or -1 if it is dropped
+	relation bool
+	decoder  *codec.Decoder
+}
+
+// Read reads one binary checkpoint into a State for w, and leaves w unchanged.
+func (w *World) Read(src io.Reader, lossy bool) (*State, error) {
+	r := &reader{stage: stage{world: w, lossy: lossy}, Reader: wire.NewReader(src)}
+	components, resources := w.catalogs()
+	r.Section(sectionWorld, func() { r.seed, r.steps = r.Uint(8), r.Uint(8) })
+	r.Section(sectionTypes, func() { r.named(func(name string) { r.readType(components, name) }) })
+	r.Section(sectionTables, r.readTables)
+	r.Section(sectionSlots, func() {
+		if free, reserved, retired := r.readEntities(), r.readEntities(), r.readEntities(); r.Err() == nil {
+			r.Fail(r.placeSlots(free, reserved, retired))
+		}
+	})
+	r.Section(sectionLinks, r.readLinks)
+	r.Section(sectionResources, func() { r.named(func(name string) { r.readResource(resources, name) }) })
+	r.Section(sectionCarried, func() { r.named(r.readCarried) })
+	return &r.State, r.Err()
+}
+
+// named reads a list whose items begin with their names, which must ascend.
+func (r *reader) named(readItem func(name string)) {
+	previous := ""
+	for i, n := 0, r.Count(); i < n && r.Err() == nil; i++ {
+		name := r.Text()
+		if i > 0 && name <= previous {
+			r.Corrupt("%q is out of order", name)
+		}
+		readItem(name)
+		previous = name
+	}
+}
+
+func (r *reader) flag() bool {
+	b := r.Uint(1)
+	if b > 1 {
+		r.Corrupt("a flag holds %d", b)
+	}
+	return b == 1
+}
+
+// decoder reads a schema, and plans its way into to, or into nothing if to is nil.
+func (r *reader) decoder(name string, to *codec.Type) *codec.Decoder {
+	from := codec.ReadSchema(r.Reader)
+	if r.Err() != nil {
+		return nil
+	}
+	d, err := codec.NewDecoder(name, from, to, r.lossy)
+	r.Fail(err)
+	return d
+}
+
+func (r *reader) readType(components *catalog, name string) {
+	saved := savedType{number: -1, relation: r.flag()}
+	i, err := r.find(components, name)
+	r.Fail(err)
+	var to *codec.Type
+	if i >= 0 {
+		known := &r.world.Components[i]
+		relation := known.Links != nil || known.Open && saved.relation
+		if relation != saved.relation {
+			r.Fail(r.lose("%q is a relation in only one of the checkpoint and this world", name))
+		}
+		if saved.relation || !relation {
+			saved.number, to = r.use(components, i, relation), components.types[i].codec
+		}
+	}
+	saved.decoder = r.decoder(name, to)
+	r.types = append(r.types, saved)
+}
+
+func (r *reader) readTables() {
+	seen := map[string]bool{}
+	for n := r.Count(); n > 0 && r.Err() == nil; n-- {
+		var key []byte
+		var types []savedType
+		for left, previous := r.Count(), -1; left > 0; left-- {
+			i, ok := r.Index(len(r.types), "component")
+			if !ok || i <= previous {
+				r.Corrupt("the components of a table are out of order")
+				return
+			}
+			key, types, previous = binary.AppendUvarint(key, uint64(i)), append(types, r.types[i]), i
+		}
+		if seen[string(key)] {
+			r.Corrupt("two tables have the same components")
+		}
+		seen[string(key)] = true
+		r.store.Tables = append(r.store.Tables, r.readTable(types))
+	}
+}
+
+func (r *reader) readTable(types []savedType) contents.Table {
+	t := contents.Table{Rows: r.Count()}
+	for left := t.Rows; left > 0 && r.Err() == nil; {
+		run, err := r.addRun(&t, left)
+		if r.Fail(err); err == nil {
+			entityDecoder.Decode(r.Reader, codec.At(run.Entities), run.Len)
+			run.Arrays = make([]column.Pointer, 0, len(types))
+			left -= run.Len
+		}
+	}
+	for _, saved := range types {
+		if saved.number < 0 {
+			saved.decoder.Decode(r.Reader, codec.Ref{}, t.Rows)
+			continue
+		}
+		t.Components = append(t.Components, saved.number)
+		for i := 0; i < len(t.Runs) && r.Err() == nil; i++ {
+			run := &t.Runs[i]
+			_, capacity := r.world.Runtime.Store.BlockFor(run.Len)
+			array := r.readArray(saved.decoder, r.Components[saved.number].Column, run.Len, capacity, saved.number+1, i > 0)
+			run.Arrays = append(run.Arrays, array)
+		}
+	}
+	return t
+}
+
+// readArray reads n values into a new array. Unless the size is proven, by as
+// many values having come before, a large array grows as its values arrive.
+func (r *reader) readArray(d *codec.Decoder, t *column.Type, n, capacity, stagger int, proven bool) (array column.Pointer) {
+	for done := 0; done < n && r.Err() == nil; {
+		upTo := max(2*done, trustedBytes/max(t.Size(), 1), 1)
+		size := upTo
+		if proven || upTo >= n {
+			upTo, size = n, capacity
+		}
+		grown := t.New(size, stagger)
+		if done > 0 {
+			t.Copy(grown, array, done)
+		}
+		d.Decode(r.Reader, codec.At(t.At(grown, done)), upTo-done)
+		array, done = grown, upTo
+	}
+	return array
+}
+
+func (r *reader) readEntities() []entity {
+	n := r.Count()
+	array := r.readArray(entityDecoder, entityColumn, n, n, 0, false)
+	if r.Err() != nil {
+		return nil
+	}
+	// Safety: readArray has allocated and read n entities.
+	return column.Slice[entity](array, n)
+}
+
+func (r *reader) readLinks() {
+	for _, saved := range r.types {
+		if !saved.relation {
+			continue
+		}
+		for n := r.Count(); n > 0 && r.Err() == nil; n-- {
+			if pair := r.Uint(8); saved.number >= 0 && r.Components[saved.number].Links != nil {
+				r.Fail(r.link(&r.Components[saved.number], uint32(pair), uint32(pair>>32)))
+			}
+		}
+	}
+	if r.Err() == nil {
+		r.Fail(r.checkLinks())
+	}
+}
+
+// readValues reads a schema and n values of type t, or drops them if t is nil.
+func (r *reader) readValues(name string, t *Type, n int) column.Pointer {
+	if t != nil {
+		return r.readArray(r.decoder(name, t.codec), t.Column, n, n, 0, false)
+	}
+	if d := r.decoder(name, nil); d != nil {
+		d.Decode(r.Reader, codec.Ref{}, n)
+	}
+	return nil
+}
+
+func (r *reader) readResource(resources *catalog, name string) {
+	i, err := r.find(resources, name)
+	if r.Fail(err); i < 0 {
+		r.readValues(name, nil, 1)
+		return
+	}
+	r.Resources = append(r.Resources, Resource{*resources.types[i], r.readValues(name, resources.types[i], 1)})
+}
+
+func (r *reader) readCarried(key string) {
+	c := carried{tracker: r.flag()}
+	var items, n int
+	if c.tracker {
+		c.entities = r.readEntities()
+		items = len(c.entities)
+	} else {
+		c.dropped, items = r.Uint(8), r.Count()
+	}
+	for ; items > 0 && r.Err() == nil; items-- {
+		has := r.flag()
+		if has {
+			n++
+		}
+		c.hasOld = append(c.hasOld, has)
+	}
+	to := r.world.carrier(key)
+	if to == nil {
+		if r.Fail(r.lose(noCarrier, key)); n > 0 {
+			r.readValues(key, nil, n)
+		}
+		return
+	}
+	if c.Type = to.Type; n > 0 {
+		r.Fail(c.compile())
+		c.values = values{c.Column, r.readValues(key, &c.Type, n), n, n}
+	}
+	if r.Err() == nil {
+		r.Fail(r.checkCarried(&c, to))
+		r.carried = append(r.carried, c)
+	}
+}
