@@ -116,7 +116,7 @@ func keeps[T any](t *testing.T, wrap func(*cargo) T, unwrap func(T) *cargo) {
 			h.wantKept(r.T, len(es)-2)
 			for i := 2; i < len(es); i++ {
 				if got := unwrap(*r.value.Get(es[i])); got == nil || got != h[i].Value() {
-					r.Fatalf("entity %d has lost its object", i)
+					r.T.Fatalf("entity %d has lost its object", i)
 				}
 			}
 		})

@@ -91,7 +91,7 @@ func TestApplyGoesOnAfterAnErrorAndJoinsThem(t *testing.T) {
 			c.Call(func(w *ecs.World) error { w.Compact(); w.Clone(e, 2); return nil })
 		})
 		if !errors.Is(err, ecs.ErrCycle) || !errors.Is(err, failure) {
-			r.Fatalf("got %v", err)
+			r.T.Fatalf("got %v", err)
 		}
 		wantWhole(r, e, 1)
 		wantEqual(r.T, "entities", r.w.Len(), 3)
@@ -114,7 +114,7 @@ func TestPanicInApplyDiscardsTheRest(t *testing.T) {
 		wantWhole(r, e, 1)
 		wantEqual(r.T, "entities", r.w.Len(), 2)
 		if err := wantPanic(r.T, func() { r.value.Set(reserved, alpha{}) }, "World.Alive"); !errors.Is(err, ecs.ErrDead) {
-			r.Fatal(err)
+			r.T.Fatal(err)
 		}
 	})
 }

@@ -22,10 +22,10 @@ func TestAbsentComponentIsExactlyNilInEveryRow(t *testing.T) {
 		}
 		for _, e := range es {
 			if r.value.Get(e) != nil || lookup.Get(e) != nil || tag.Get(e) != nil || r.dynamic().Get(e).IsValid() || r.dynamic().Bytes(e) != nil {
-				r.Fatalf("%s has a value that it should lack", r.w.Describe(e))
+				r.T.Fatalf("%s has a value that it should lack", r.w.Describe(e))
 			}
 			if r.value.Has(e) || lookup.Has(e) || tag.Has(e) || r.dynamic().Has(e) || *r.beta.Get(e) != six {
-				r.Fatalf("Has disagrees with %s", r.w.Describe(e))
+				r.T.Fatalf("Has disagrees with %s", r.w.Describe(e))
 			}
 		}
 	})
@@ -119,14 +119,14 @@ func TestDespawnAmongTagsLeavesTheOthersWhole(t *testing.T) {
 
 // wantAbsent fails unless e reads as absent and no call with it changes anything.
 func wantAbsent(r *rig[alpha], e ecs.Entity) {
-	r.Helper()
+	r.T.Helper()
 	_, linked := r.parent.Target(e)
 	if r.w.Alive(e) || r.value.Get(e) != nil || r.value.Has(e) || linked || ecs.NewQuery(r.w).Matches(e) ||
 		r.w.Components(e) != nil || slices.Collect(r.parent.Sources(e)) != nil || r.w.Describe(e) != e.String()+" (not alive)" {
-		r.Fatalf("%v does not read as absent", e)
+		r.T.Fatalf("%v does not read as absent", e)
 	}
 	if r.value.Remove(e) || r.pair.Remove(e) || r.parent.Remove(e) || r.w.Despawn(e) {
-		r.Fatalf("something was taken from %v", e)
+		r.T.Fatalf("something was taken from %v", e)
 	}
 	for _, f := range []func(){
 		func() { r.value.Set(e, alpha{}) },
@@ -134,7 +134,7 @@ func wantAbsent(r *rig[alpha], e ecs.Entity) {
 		func() { r.w.Clone(e, 1) },
 	} {
 		if err := wantPanic(r.T, f, e.String()); !errors.Is(err, ecs.ErrDead) {
-			r.Fatalf("want ErrDead, got %v", err)
+			r.T.Fatalf("want ErrDead, got %v", err)
 		}
 	}
 }
@@ -153,7 +153,7 @@ func TestOldHandleStaysDeadWhenItsSlotIsReused(t *testing.T) {
 		}
 		for _, e := range old {
 			if !slices.ContainsFunc(fresh, func(f ecs.Entity) bool { return f.Slot() == e.Slot() }) {
-				r.Fatalf("the slot of %v was not reused", e)
+				r.T.Fatalf("the slot of %v was not reused", e)
 			}
 			wantAbsent(r, e)
 		}

@@ -175,7 +175,7 @@ func TestGoroutinesShareAQueryJustAfterANewTable(t *testing.T) {
 						sum += int(a.N * lookup.Get(e).N)
 					}
 					if own := ecs.NewQuery(r.w, k.With(), ecs.Without[flagged]()); sum != i+1 || own.Count() != 1 {
-						r.Errorf("sum %d of %d entities, and %d in the new table", sum, i+1, own.Count())
+						r.T.Errorf("sum %d of %d entities, and %d in the new table", sum, i+1, own.Count())
 					}
 				})
 			}

@@ -53,7 +53,7 @@ func TestCycleIsRefusedAndTheOldParentKept(t *testing.T) {
 				must(r.T, r.parent.Set(chain[i+1], chain[i]))
 			}
 			if err := r.adopt(chain[1], chain[length]); !errors.Is(err, ecs.ErrCycle) {
-				r.Fatalf("a cycle of %d: got %v", length, err)
+				r.T.Fatalf("a cycle of %d: got %v", length, err)
 			}
 			wantEqual(r.T, "parent", targetOf(r.parent, chain[1]), chain[0])
 			must(r.T, r.adopt(chain[length], chain[0]))
@@ -69,7 +69,7 @@ func TestDeadEndOfALinkIsRefused(t *testing.T) {
 		r.despawn(es[2])
 		for _, err := range []error{r.parent.Set(es[0], es[2]), r.parent.Set(es[2], es[0]), r.parent.Set(es[0], ecs.Entity{})} {
 			if !errors.Is(err, ecs.ErrDead) {
-				r.Fatalf("got %v", err)
+				r.T.Fatalf("got %v", err)
 			}
 		}
 		wantEqual(r.T, "parent", targetOf(r.parent, es[0]), es[1])
@@ -83,7 +83,7 @@ func TestDeepChainDiesWithoutRecursion(t *testing.T) {
 		for last := root; depth > 0; depth-- {
 			e := r.w.Spawn()
 			if err := r.parent.Set(e, last); err != nil {
-				r.Fatal(err)
+				r.T.Fatal(err)
 			}
 			last = e
 		}

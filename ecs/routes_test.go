@@ -49,7 +49,7 @@ type route[T any] struct {
 
 // A rig is a world with handles for the component T under test.
 type rig[T any] struct {
-	*testing.T
+	T      *testing.T
 	route  route[T]
 	w      *ecs.World
 	value  ecs.Component[T]
@@ -270,9 +270,9 @@ func numbered(r *rig[alpha], n int) []ecs.Entity {
 
 // wantWhole fails unless e has alpha{n} and six.
 func wantWhole(r *rig[alpha], e ecs.Entity, n int) {
-	r.Helper()
+	r.T.Helper()
 	if a, b := r.value.Get(e), r.beta.Get(e); a == nil || b == nil || a.N != int64(n) || *b != six {
-		r.Fatalf("want alpha %d and beta %v, got %s", n, six, r.w.Describe(e))
+		r.T.Fatalf("want alpha %d and beta %v, got %s", n, six, r.w.Describe(e))
 	}
 }
 

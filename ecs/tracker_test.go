@@ -86,7 +86,7 @@ func TestTrackerKeepsAMirrorInStepThroughBreaks(t *testing.T) {
 			for c := range tracker.Changes() {
 				old, known := mirror[c.Entity]
 				if known == (c.Kind == ecs.Added) || old != c.Old || c.Kind == ecs.Changed && c.Old == c.New {
-					r.Fatalf("%v does not follow from %v, %t", c, old, known)
+					r.T.Fatalf("%v does not follow from %v, %t", c, old, known)
 				}
 				if mirror[c.Entity] = c.New; c.Kind == ecs.Removed {
 					delete(mirror, c.Entity)
