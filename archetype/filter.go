@@ -42,6 +42,9 @@ func (f *Filter) Blocks() []*Block {
 	return f.blocks
 }
 
+// Listed returns what [Filter.Blocks] last did, without catching up.
+func (f *Filter) Listed() []*Block { return f.blocks }
+
 // Used reports whether [Filter.Blocks] has been called.
 func (f *Filter) Used() bool { return f.layout.Load() != 0 }
 

@@ -1,7 +1,6 @@
 package ecs
 
 import (
-	"iter"
 	"reflect"
 	"slices"
 
@@ -125,47 +124,3 @@ func (col Defaulted[T]) Of(c Chunk) []T {
 	return (*col.defaults)[:c.Len():c.Len()]
 }
 
-// Each yields every entity of col's query with its T, under the rules of
-// [Query.Chunks].
-func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
-	return func(yield func(Entity, *T) bool) {
-		loop := beginLoop(col.query.store)
-		for _, b := range col.filter.Blocks() {
-			entities := b.Entities()
-			values := column.Slice[T](col.index.In(b), len(entities))
-			for i := range values {
-				if !yield(entities[i], &values[i]) {
-					return
-				}
-				loop.goOn()
-			}
-		}
-	}
-}
-
-// Zip yields the A and the B of every entity, under the rules of [Query.Chunks].
-// It panics unless both columns belong to one query.
-func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
-	return func(yield func(*A, *B) bool) {
-		if a.filter != b.filter {
-			panic(errZip)
-		}
-		loop := beginLoop(a.query.store)
-	blocks:
-		for _, block := range a.filter.Blocks() {
-			// Stepping two pointers saves what the check costs. No block is empty,
-			// and neither pointer passes the last row.
-			x, y := a.index.In(block), b.index.In(block)
-			for left := block.Len(); yield(column.As[A](x), column.As[B](y)); {
-				loop.goOn()
-				if left--; left == 0 {
-					continue blocks
-				}
-				x, y = column.At(x, 1, column.SizeOf[A]()), column.At(y, 1, column.SizeOf[B]())
-			}
-			return
-		}
-	}
-}
-
-var errZip = misuse("Zip of columns from another query or another world: make both with the same query")

@@ -17,9 +17,12 @@ var errMoved = misuse("the world's structure changed inside a loop that then wen
 
 func beginLoop(s *archetype.Store) loop { return loop{s, s.Version()} }
 
-// goOn panics if the structure has changed since the loop began.
+// broken reports whether the structure has changed since the loop began.
+func (l loop) broken() bool { return l.store.Version() != l.version }
+
+// goOn panics if the loop is broken.
 func (l loop) goOn() {
-	if l.store.Version() != l.version {
+	if l.broken() {
 		panic(errMoved)
 	}
 }

@@ -90,8 +90,10 @@ func (q *Query) match(m mask.Mask) bool {
 func (q *Query) Chunks() iter.Seq[Chunk] {
 	return func(yield func(Chunk) bool) {
 		f := q.filter
-		for _, b := range f.Blocks() {
-			c := f.Chunk(b)
+		f.Blocks()
+		// Asking the filter for each block leaves two more registers to the body.
+		for i := 0; i < len(f.Listed()); i++ {
+			c := f.Chunk(f.Listed()[i])
 			if !yield(Chunk(c)) {
 				return
 			}

@@ -1,0 +1,67 @@
+package ecs
+
+// The loops here step pointers and stop on reaching the last row, which pays for
+// the check after each row. They use unsafe directly, because every call that is
+// inlined away leaves a no-op instruction in the caller's loop.
+
+import (
+	"iter"
+	"unsafe"
+)
+
+// Each yields every entity of col's query with its T, under the rules of
+// [Query.Chunks].
+func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
+	return func(yield func(Entity, *T) bool) {
+		loop := beginLoop(col.query.store)
+	blocks:
+		for _, block := range col.filter.Blocks() {
+			entities := block.Entities()
+			// Safety: no block is empty, its array of T is as long as
+			// entities, and neither pointer is stepped past the last row.
+			e, last, value := &entities[0], &entities[len(entities)-1], (*T)(col.index.In(block))
+			for yield(*e, value) {
+				if loop.broken() {
+					panic(errMoved)
+				}
+				if e == last {
+					continue blocks
+				}
+				e = (*Entity)(unsafe.Add(unsafe.Pointer(e), unsafe.Sizeof(*e)))
+				value = (*T)(unsafe.Add(unsafe.Pointer(value), unsafe.Sizeof(*value)))
+			}
+			return
+		}
+	}
+}
+
+// Zip yields the A and the B of every entity, under the rules of [Query.Chunks].
+// It panics unless both columns belong to one query.
+func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
+	return func(yield func(*A, *B) bool) {
+		if a.filter != b.filter {
+			panic(errZip)
+		}
+		loop := beginLoop(a.query.store)
+	blocks:
+		for _, block := range a.filter.Blocks() {
+			// Safety: as in Each. A tag's address does not move, so there the
+			// rows are counted; the compiler keeps only one of the two tests.
+			x, y, left := (*A)(a.index.In(block)), (*B)(b.index.In(block)), block.Len()-1
+			last := (*A)(unsafe.Add(unsafe.Pointer(x), uintptr(left)*unsafe.Sizeof(*x)))
+			for ; yield(x, y); left-- {
+				if loop.broken() {
+					panic(errMoved)
+				}
+				if unsafe.Sizeof(*x) != 0 && x == last || unsafe.Sizeof(*x) == 0 && left == 0 {
+					continue blocks
+				}
+				x = (*A)(unsafe.Add(unsafe.Pointer(x), unsafe.Sizeof(*x)))
+				y = (*B)(unsafe.Add(unsafe.Pointer(y), unsafe.Sizeof(*y)))
+			}
+			return
+		}
+	}
+}
+
+var errZip = misuse("Zip of columns from another query or another world: make both with the same query")
