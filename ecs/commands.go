@@ -17,6 +17,7 @@ type Commands struct {
 	bufferState
 	world    *World
 	list     []command
+	next     int // of list: Apply has begun those before it
 	values   arena.Arena
 	calls    []func(*World) error
 	reserved bool // list may hold an opReserved
@@ -99,7 +100,7 @@ func (o op) valueType(p *parts) *column.Type {
 }
 
 // Len returns the number of commands that are waiting.
-func (c *Commands) Len() int { return len(c.list) }
+func (c *Commands) Len() int { return len(c.list) - c.next }
 
 // Skipped returns the number of commands, over the life of the buffer, that did
 // nothing because an entity they named was not alive.
@@ -107,14 +108,20 @@ func (c *Commands) Skipped() int { return c.skipped }
 
 // Discard drops the waiting commands. Handles that they reserved stay dead.
 func (c *Commands) Discard() {
-	for i := len(c.list) - 1; c.reserved && i >= 0; i-- {
+	c.truncate(c.next)
+	clear(c.calls)
+	c.list, c.next, c.calls, c.reserved = c.list[:0], 0, c.calls[:0], false
+	c.values.Reset()
+}
+
+// truncate drops all but the first n commands. Their values stay until Discard.
+func (c *Commands) truncate(n int) {
+	for i := len(c.list) - 1; c.reserved && i >= n; i-- {
 		if c.list[i].op == opReserved {
 			c.world.store.Cancel(c.list[i].entity)
 		}
 	}
-	clear(c.calls)
-	c.list, c.calls, c.reserved = c.list[:0], c.calls[:0], false
-	c.values.Reset()
+	c.list = c.list[:min(n, len(c.list))]
 }
 
 // Apply makes the recorded changes in order, exactly as the direct calls would,
@@ -136,8 +143,9 @@ func (c *Commands) Apply() (err error) {
 		c.Discard()
 	}()
 	var errs []error
-	for i := 0; i < len(c.list); i++ {
-		if err := c.run(c.list[i]); err != nil {
+	for c.next < len(c.list) {
+		c.next++
+		if err := c.run(c.list[c.next-1]); err != nil {
 			errs = append(errs, err)
 		}
 		if w.reaction.due {

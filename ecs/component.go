@@ -92,23 +92,29 @@ func (c Component[T]) RemoveLater(cmds *Commands, e Entity) {
 // set is Set for every kind of handle.
 func (p *parts) set(e Entity, value column.Pointer) {
 	w := p.world
-	if w.rt.Busy != "" {
+	if p.heldBy(e) {
 		p.replace(e, value)
 		return
 	}
-	if !w.insert(e, p, value) {
+	if w.rt.Busy != "" || !w.insert(e, p, value) {
 		panic(p.refuseSet(e))
 	}
 	w.finish()
 }
 
-// replace is set on a locked world, where it may only overwrite. It touches no
-// cache, so jobs may call it in parallel.
-func (p *parts) replace(e Entity, value column.Pointer) {
-	t := p.world.store.TableOf(e)
-	if t == nil || !t.Mask().Contains(p.mask) {
-		panic(p.refuseSet(e))
+// heldBy reports whether e is alive and has all of p.
+func (p *parts) heldBy(e Entity) bool {
+	for _, f := range p.bundle.Fields() {
+		if p.world.store.Value(f.Component, e) == nil {
+			return false
+		}
 	}
+	return p.world.Alive(e)
+}
+
+// replace overwrites values that e has. That is not structural, so it must touch
+// no cache and no observer: goroutines may call it in parallel.
+func (p *parts) replace(e Entity, value column.Pointer) {
 	for _, f := range p.bundle.Fields() {
 		if typ := f.Component.Type(); typ.Size() != 0 {
 			typ.Copy(f.Component.At(e, uintptr(typ.Size())), column.At(value, f.Offset, 1), 1)

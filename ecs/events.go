@@ -21,6 +21,7 @@ type inbox struct {
 	events  *arena.Queue
 	limit   int
 	dropped uint64
+	sent    uint // counts pushes, so that a loop can tell which came after it began
 }
 
 func (w *World) channelOf(t reflect.Type) *parts {
@@ -56,6 +57,7 @@ func (in *inbox) push(event column.Pointer) {
 		in.dropped++
 	}
 	in.events.Push(event)
+	in.sent++
 }
 
 // Events is the handle for sending values of type T to every [Inbox] of that
@@ -115,7 +117,7 @@ func NewInbox[T any](s Scope, limit int) *Inbox[T] {
 func (in *Inbox[T]) Read() iter.Seq[T] {
 	return func(yield func(T) bool) {
 		events := in.state.events
-		for left := events.Len(); left > 0 && events.Len() > 0; left-- {
+		for before := in.state.sent; uint(events.Len()) > in.state.sent-before; {
 			event := *column.As[T](events.At(0))
 			events.PopFront()
 			if !yield(event) {

@@ -29,6 +29,7 @@ type reaction struct {
 	due         bool // an observer has run since the last settle
 	settling    bool
 	next, spare *Commands
+	kept        int // how many of next were recorded for operations that have ended
 }
 
 // OnAdd calls fn whenever an entity gains a T, by any route but loading or
@@ -107,13 +108,18 @@ func (w *World) notify(list []*observer, p *parts, before *archetype.Table, enti
 }
 
 // whileLocked runs user code with the world locked. If it does not return, what
-// observers have recorded is dropped.
+// observers have recorded for the present operation is dropped.
 func (w *World) whileLocked(reason string, run func()) {
 	outer, returned := w.rt.Busy, false
 	defer func() {
 		w.rt.Busy = outer
-		if !returned && w.reaction.due {
-			w.reaction.next.Discard()
+		switch r := &w.reaction; {
+		case returned || !r.due:
+		case r.settling:
+			r.next.truncate(r.kept)
+		default:
+			r.next.Discard()
+			r.due = false
 		}
 	}()
 	w.rt.Busy = reason
@@ -138,7 +144,11 @@ func (w *World) mustSettle() {
 // within a round leaves its observers' commands for the next.
 func (w *World) settle() (err error) {
 	r := &w.reaction
-	if !r.due || r.settling {
+	if !r.due {
+		return nil
+	}
+	if r.settling {
+		r.kept = r.next.Len()
 		return nil
 	}
 	r.settling = true
@@ -152,7 +162,7 @@ func (w *World) settle() (err error) {
 			return errors.Join(err, fmt.Errorf("ecs: %w: after %d rounds they have recorded %d more commands, the first being %v: make an observer stop short of triggering itself",
 				ErrUnsettled, depth, r.next.Len(), r.next.list[0]))
 		}
-		r.next, r.spare = r.spare, r.next
+		r.next, r.spare, r.kept = r.spare, r.next, 0
 		err = errors.Join(err, r.spare.Apply())
 	}
 	return err

@@ -106,8 +106,8 @@ func (w *World) DespawnAll(q *Query) int {
 func (w *World) Reset() {
 	w.unlocked("Reset", nil, Entity{}, useCall)
 	w.destroyAll(w.store.Tables())
-	w.finish() // first, since observers may have reserved handles
-	w.store.CancelAll()
+	defer w.store.CancelAll() // last, since observers may have reserved handles
+	w.finish()
 }
 
 // Alive reports whether e has been spawned and not despawned.
