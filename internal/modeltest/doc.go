@@ -1,0 +1,13 @@
+// Package modeltest holds only tests: those that treat the library as a whole.
+//
+// A player turns a list of numbers into operations, performs them on a world, and
+// writes down all that it sees. TestModel has one player on a real world and one
+// on a model made of maps and slices, and requires equal transcripts: handles,
+// order, values, observers' calls, errors and panics. Operations nest, so
+// observers, commands, loops and systems perform operations of their own.
+// TestMetamorphic plays one list under settings that may change no result.
+//
+// Both are seeded, and shrink a failure to a short list. For a long run:
+//
+//	go test ./internal/modeltest -run TestModel -v -long 10m -rapid.seed 7
+package modeltest

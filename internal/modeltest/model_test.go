@@ -1,0 +1,132 @@
+package modeltest
+
+import (
+	"flag"
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+var long = flag.Duration("long", 0, "keep playing new lists of operations for this long")
+
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.steps": "600", "rapid.nofailfile": "true"} {
+		must(flag.Set(name, value)) // defaults: the command line is parsed later
+	}
+	os.Exit(m.Run())
+}
+
+// check runs property for some rounds of rapid's checks, or for the time of -long.
+func check(t *testing.T, rounds int, property func(*rapid.T)) {
+	seed := flag.Lookup("rapid.seed").Value
+	first := seed.String()
+	defer func() { must(seed.Set(first)) }()
+	next, err := strconv.ParseUint(first, 10, 64)
+	must(err)
+	if testing.Short() {
+		rounds = 1
+	}
+	seeds := dice(next)
+	for start := time.Now(); rounds > 0 || time.Since(start) < *long; rounds-- {
+		rapid.Check(quiet{t}, property)
+		must(seed.Set(strconv.FormatUint(seeds.next(), 10)))
+	}
+}
+
+// quiet drops the line that rapid logs for each round that passes.
+type quiet struct{ *testing.T }
+
+func (q quiet) Logf(format string, args ...any) {
+	if q.Helper(); q.Failed() {
+		q.T.Logf(format, args...)
+	}
+}
+
+// A match is the model's player and those that must agree with it.
+type match struct {
+	t         *rapid.T
+	model     *player
+	players   []*player
+	libraries []*library
+	turns     int
+}
+
+func newMatch(t *rapid.T, s *setting, libraries ...*library) *match {
+	m := &match{t: t, model: newPlayer(s, newModel(s.blockRows)), libraries: libraries}
+	for _, r := range libraries {
+		m.players = append(m.players, newPlayer(s, r))
+	}
+	return m
+}
+
+var numbers = rapid.Uint64()
+
+// run plays a list of operations. It compares whole states after any panic or
+// error, at the end, and once in every so many turns.
+func (m *match) run(every int, between func()) {
+	every *= 1 + m.model.population/50
+	m.t.Repeat(map[string]func(*rapid.T){"play": func(t *rapid.T) {
+		number := numbers.Draw(t, "operation")
+		m.both(func(p *player) { p.play(number) })
+		if m.turns++; m.turns%every == 0 {
+			m.inspect()
+			between()
+		} else if m.model.refused {
+			m.both((*player).audit)
+		}
+	}})
+	m.inspect()
+	between()
+}
+
+func (m *match) inspect() {
+	for _, r := range m.libraries {
+		if err := r.Check(); err != nil {
+			m.t.Fatalf("Check: %v", err)
+		}
+	}
+	m.both((*player).audit)
+}
+
+// both has every player act, and compares what they saw.
+func (m *match) both(act func(*player)) {
+	m.model.notes = m.model.notes[:0]
+	act(m.model)
+	want := m.model.notes
+	if *verbose && want[0].what != "audit" {
+		m.t.Logf("%v", want[:min(len(want), 60)])
+	}
+	for i, p := range m.players {
+		p.notes = p.notes[:0]
+		act(p)
+		if got := p.notes; !slices.Equal(got, want) {
+			at := 0
+			for at < min(len(got), len(want)) && got[at] == want[at] {
+				at++
+			}
+			m.t.Fatalf("world %d, with blocks of %d rows, after %v\nsaw  %v\nwant %v",
+				i, p.blockRows, want[max(at-60, 0):at], got[at:min(at+8, len(got))], want[at:min(at+8, len(want))])
+		}
+	}
+}
+
+var verbose = flag.Bool("notes", false, "with a failure, print what the model saw in each operation")
+
+func TestModel(t *testing.T) {
+	every := 4
+	if *long > 0 {
+		every = 64
+	}
+	turns, played, start := 0, 0, time.Now()
+	check(t, 2, func(t *rapid.T) {
+		s := newSetting(rapid.Uint64().Draw(t, "setting") ^ rapid.Uint64().Draw(t, "salt")<<32)
+		m := newMatch(t, s, &library{World: newWorld(s.blockRows)})
+		m.run(every, func() {})
+		turns, played = turns+m.turns, played+m.model.played
+	})
+	t.Logf("%d operations, and %d more nested in them, in %v", turns, played-turns, time.Since(start).Round(time.Millisecond))
+}

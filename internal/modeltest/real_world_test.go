@@ -1,0 +1,235 @@
+package modeltest
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/scope"
+)
+
+// A library is a real world behind the player's interface. It makes each handle
+// on first use, so types arrive when tables and queries already exist.
+type library struct {
+	*ecs.World
+	components [kinds]component
+	bundles    [shapes - kinds]bundle
+}
+
+func newWorld(blockRows int) *ecs.World {
+	return ecs.NewWorld(ecs.Seed(5), func(c *scope.Config) { c.BlockRows = blockRows })
+}
+
+func (r *library) component(k shape) component {
+	if r.components[k] == nil {
+		r.components[k] = components[k].meet(r.World)
+	}
+	return r.components[k]
+}
+
+func (r *library) bundle(s shape) bundle {
+	if r.bundles[s-kinds] == nil {
+		r.bundles[s-kinds] = bundles[s-kinds].meet(r.World)
+	}
+	return r.bundles[s-kinds]
+}
+
+func (r *library) part(s shape) part {
+	if s < kinds {
+		return r.component(s)
+	}
+	return r.bundle(s)
+}
+
+func (r *library) size() int                         { return r.Len() }
+func (r *library) alive(e entity) bool               { return r.Alive(e) }
+func (r *library) spawn() entity                     { return r.Spawn() }
+func (r *library) spawnWith(s shape, v uint8) entity { return r.bundle(s).spawn(v) }
+func (r *library) spawnN(s shape, n int, v uint8)    { r.bundle(s).spawnN(n, v) }
+func (r *library) despawn(e entity) bool             { return r.Despawn(e) }
+func (r *library) despawnAll(q query) int            { return r.DespawnAll(q.(*realQuery).Query) }
+func (r *library) reset()                            { r.Reset() }
+func (r *library) compact()                          { r.Compact() }
+
+func (r *library) get(k shape, e entity, by route) int       { return r.component(k).get(e, by) }
+func (r *library) poke(k shape, e entity, v uint8, by route) { r.component(k).poke(e, v, by) }
+func (r *library) set(s shape, e entity, v uint8, by route)  { r.part(s).set(e, v, by) }
+func (r *library) remove(s shape, e entity, by route) bool   { return r.part(s).remove(e, by) }
+func (r *library) newTracker(k shape) iter.Seq[change]       { return r.component(k).track(r.World) }
+
+func (r *library) relation(k shape) relation { return r.component(k).relation() }
+func (r *library) link(k shape, source, target entity) error {
+	return r.relation(k).Set(source, target)
+}
+func (r *library) target(k shape, source entity) (entity, bool) { return r.relation(k).Target(source) }
+func (r *library) sources(k shape, target entity) iter.Seq[entity] {
+	return r.relation(k).Sources(target)
+}
+func (r *library) topDown(k shape) iter.Seq2[entity, entity] { return r.relation(k).TopDown() }
+
+func (r *library) spawnFunc(s shape, n int, fill func(int, entity) uint8) {
+	r.bundle(s).spawnFunc(n, fill)
+}
+
+func (r *library) setAll(k shape, q query, v uint8) int {
+	return r.component(k).setAll(q.(*realQuery).Query, v)
+}
+
+func (r *library) removeAll(k shape, q query) int {
+	return r.component(k).removeAll(q.(*realQuery).Query)
+}
+
+func (r *library) clone(e entity, n int, tree bool) []entity {
+	if tree {
+		return r.CloneTree(e, n)
+	}
+	return r.Clone(e, n)
+}
+
+func (r *library) nth(i int) entity {
+	for _, t := range scope.Of(r.World).Runtime.Store.Tables() {
+		for _, b := range t.Blocks() {
+			if i < b.Len() {
+				return b.Entities()[i]
+			}
+			i -= b.Len()
+		}
+	}
+	return entity{}
+}
+
+func (r *library) observe(k shape, removal bool, fn observer) func() {
+	return r.component(k).observe(r.World, removal, func(e entity, v int, cmds *ecs.Commands) uint8 {
+		return fn(e, v, realBuffer{cmds, r})
+	})
+}
+
+func (r *library) resource(which int, add uint8) int {
+	if which == 0 {
+		cPosition.add(ecs.WriteResource[position](r.World), add)
+		return cPosition.read(ecs.ReadResource[position](r.World))
+	}
+	cList.add(ecs.WriteResource[list](r.World), add)
+	return cList.read(ecs.ReadResource[list](r.World))
+}
+
+var kindByName = sync.OnceValue(func() map[string]shape {
+	r, byName := &library{World: ecs.NewWorld()}, map[string]shape{}
+	for k := range kinds {
+		byName[r.component(k).dynamic().Name()] = k
+	}
+	return byName
+})
+
+func setOfNames(names []string) (members set) {
+	expect(slices.IsSorted(names), "components are listed by name")
+	for _, name := range names {
+		members |= kindByName()[name].set()
+	}
+	return members
+}
+
+func (r *library) componentsOf(e entity) set {
+	var names []string
+	description := r.Describe(e)
+	expect(strings.HasPrefix(description, e.String()) && strings.HasSuffix(description, "(not alive)") != r.Alive(e), "Describe says whether the entity is alive")
+	for _, d := range r.Components(e) {
+		k := kindByName()[d.Name()]
+		named, _ := ecs.Named(r.World, d.Name())
+		expect(d == named && d == r.component(k).dynamic(), "handles for one component are equal")
+		field := d.Name()[strings.LastIndex(d.Name(), "/")+1:]
+		if k.relation() {
+			target, _ := r.target(k, e)
+			field += ": " + target.String()
+		}
+		expect(strings.Contains(description, field), "Describe lists every component and link")
+		names = append(names, d.Name())
+	}
+	return setOfNames(names)
+}
+
+func (r *library) census() (counts []tableCount) {
+	stats := r.Stats()
+	var rows, tables [kinds]int
+	entities := 0
+	for _, t := range stats.Tables {
+		members := setOfNames(t.Components)
+		counts, entities = append(counts, tableCount{members, t.Rows, t.Blocks}), entities+t.Rows
+		width := 8
+		for k := range members.all {
+			rows[k], tables[k], width = rows[k]+t.Rows, tables[k]+1, width+int(r.component(k).dynamic().Type().Size())
+		}
+		expect(t.Memory.Used == width*t.Rows && t.Memory.Used <= t.Memory.Reserved, "a table's bytes follow from its rows")
+	}
+	for _, c := range stats.Components {
+		k := kindByName()[c.Name]
+		expect(c.Rows == rows[k] && c.Tables == tables[k] && c.Memory.Used <= c.Memory.Reserved, "a component's figures are those of its tables")
+		tables[k] = 0
+	}
+	expect(tables == [kinds]int{} && entities == stats.Entities && stats.Memory.Used <= stats.Memory.Reserved, "the census adds up")
+	return counts
+}
+
+func (r *library) send(channel int, v uint8) {
+	if channel == 0 {
+		ecs.EventsOf[bytes12](r.World).Send(cBytes12.make(v))
+	} else {
+		ecs.EventsOf[label](r.World).Send(cLabel.make(v))
+	}
+}
+
+func (r *library) newInbox(channel, limit int) inbox { return inboxIn(r.World, channel, limit) }
+
+func inboxIn(s ecs.Scope, channel, limit int) inbox {
+	if channel == 0 {
+		return realInbox[bytes12]{ecs.NewInbox[bytes12](s, limit), cBytes12}
+	}
+	return realInbox[label]{ecs.NewInbox[label](s, limit), cLabel}
+}
+
+type realInbox[T any] struct {
+	*ecs.Inbox[T]
+	coding coding[T]
+}
+
+func (in realInbox[T]) read() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		in.Read()(func(event T) bool { return yield(in.coding.read(&event)) })
+	}
+}
+
+type realBuffer struct {
+	*ecs.Commands
+	r *library
+}
+
+func (r *library) newBuffer() buffer { return realBuffer{ecs.NewCommands(r.World), r} }
+
+func (b realBuffer) spawn(s shape, v uint8) { b.r.bundle(s).spawnLater(b.Commands, v) }
+
+func (b realBuffer) set(s shape, e entity, v uint8, by route) {
+	b.r.part(s).setLater(b.Commands, e, v, by)
+}
+
+func (b realBuffer) remove(s shape, e entity, by route) { b.r.part(s).removeLater(b.Commands, e, by) }
+
+func (b realBuffer) link(k shape, source, target entity) {
+	b.r.relation(k).SetLater(b.Commands, source, target)
+}
+
+func (b realBuffer) send(channel int, v uint8) {
+	if channel == 0 {
+		ecs.EventsOf[bytes12](b.r.World).SendLater(b.Commands, cBytes12.make(v))
+	} else {
+		ecs.EventsOf[label](b.r.World).SendLater(b.Commands, cLabel.make(v))
+	}
+}
+
+func (b realBuffer) call(fn func() error) {
+	b.Call(func(w *ecs.World) error {
+		expect(w == b.r.World, "Call passes the buffer's world")
+		return fn()
+	})
+}
