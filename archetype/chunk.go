@@ -60,7 +60,7 @@ func (c Chunk) Entities() []Entity {
 func (c Chunk) Has(component *Component) bool { return component.array(c.start.at.block()) != nil }
 
 // First returns the address of the first row's value of a component that the
-// chunk has. size is as for [Component.At].
+// chunk has. size is as for [Store.At].
 func (c Chunk) First(component *Component, size uintptr) column.Pointer {
 	at := c.start.at
 	// Safety: a valid chunk's rows are within its block.

@@ -8,23 +8,14 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/inline"
 )
 
-const pageLen = 64
-
-// A page holds one component's array in each of 64 blocks, nil where the block
-// lacks it. Paging keeps the addresses from costing components × blocks.
-type page [pageLen]column.Pointer
-
-// noPage stands for every page that has never been written. It stays empty.
-var noPage page
-
 // A Component is one kind of value that the entities of a store can have.
 type Component struct {
-	pages   []*page
-	records *[]record // the store's, or none while lookups are denied
-	denied  error
-	typ     *column.Type
-	id      int
-	spare   [][]column.Pointer // released arrays, by capacity class
+	near []column.Pointer // index.flat, or nothing while lookups are denied
+	index
+	denied error
+	typ    *column.Type
+	id     int
+	spare  [][]column.Pointer // released arrays, by capacity class
 }
 
 // NewComponent adds a component whose values have type t. Ids count from 0. It
@@ -33,7 +24,7 @@ func (s *Store) NewComponent(t *column.Type) *Component {
 	if len(s.components) == MaxComponents {
 		panic(fmt.Errorf("archetype: %v would pass the limit of %d component types in one world", t.Reflect(), MaxComponents))
 	}
-	c := &Component{records: &s.records, typ: t, id: len(s.components)}
+	c := &Component{typ: t, id: len(s.components)}
 	s.components = append(s.components, c)
 	return c
 }
@@ -44,28 +35,30 @@ func (c *Component) ID() int { return c.id }
 // Type returns the layout of the component's values.
 func (c *Component) Type() *column.Type { return c.typ }
 
-// At returns the address of e's value, or nil if e is not alive or has none.
+// At returns the address of e's value of c, or nil if e is not alive or has none.
 // size is that of the component's type; a constant saves a multiplication.
-func (c *Component) At(e Entity, size uintptr) column.Pointer {
+func (s *Store) At(c *Component, e Entity, size uintptr) column.Pointer {
 	return inline.Call(func() column.Pointer {
-		records := *c.records
-		if uint(e.slot) >= uint(len(records)) {
-			if c.denied != nil {
+		if uint(e.slot) < uint(len(s.records)) && s.records[e.slot].gen == e.gen {
+			at := s.records[e.slot].at
+			var array column.Pointer
+			if block := uint(at >> rowBits); block < uint(len(c.near)) {
+				array = c.near[block]
+			} else if c.denied != nil {
 				panic(c.denied)
+			} else {
+				array = c.array(uint32(block))
 			}
-			return nil
+			if array != nil {
+				// Safety: a record's row is within its block, which has this array.
+				return column.At(array, at.row(), size)
+			}
 		}
-		r := records[e.slot]
-		array := c.array(r.at.block())
-		if r.gen != e.gen || array == nil {
-			return nil
-		}
-		// Safety: a record's row is within its block, which has this array.
-		return column.At(array, r.at.row(), size)
+		return nil
 	})
 }
 
-// Value is [Component.At] for a caller that knows no constant size. It is never denied.
+// Value is [Store.At] for a caller that knows no constant size. It is never denied.
 func (s *Store) Value(c *Component, e Entity) column.Pointer {
 	if r := s.find(e); r != nil {
 		if array := c.array(r.at.block()); array != nil {
@@ -78,34 +71,23 @@ func (s *Store) Value(c *Component, e Entity) column.Pointer {
 // In returns the component's array in b, or nil if b's table lacks it.
 func (c *Component) In(b *Block) column.Pointer { return c.array(b.id) }
 
-func (c *Component) array(block uint32) column.Pointer {
-	if p := uint(block / pageLen); p < uint(len(c.pages)) {
-		return c.pages[p][block%pageLen]
-	}
-	return nil
-}
-
 func (c *Component) setArray(block uint32, array column.Pointer) {
-	p := int(block / pageLen)
-	for len(c.pages) <= p {
-		c.pages = append(c.pages, &noPage)
-	}
-	if c.pages[p] == &noPage {
-		c.pages[p] = new(page)
-	}
-	c.pages[p][block%pageLen] = array
+	c.set(block, array)
+	c.expose()
 }
 
-// Deny makes [Component.At] panic with reason until it is called with nil. The
-// test lies on the path of a miss, so it costs a lookup nothing.
+func (c *Component) expose() {
+	if c.near = nil; c.denied == nil {
+		c.near = c.flat
+	}
+}
+
+// Deny makes [Store.At] on c panic with reason until it is called with nil. The
+// test lies off the usual path, so it costs a lookup nothing.
 func (s *Store) Deny(c *Component, reason error) {
-	c.denied, c.records = reason, &s.records
-	if reason != nil {
-		c.records = &noRecords
-	}
+	c.denied = reason
+	c.expose()
 }
-
-var noRecords []record
 
 // class numbers the capacities that the blocks of one store can have.
 func class(capacity int32) int { return bits.Len32(uint32(capacity - 1)) }

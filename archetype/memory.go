@@ -11,15 +11,8 @@ func (s *Store) Compact() {
 	s.handles.spare = nil
 	for _, c := range s.components {
 		c.spare = nil
-		end := 0
-		for i, p := range c.pages {
-			if *p == (page{}) {
-				c.pages[i] = &noPage
-			} else {
-				end = i + 1
-			}
-		}
-		c.pages = exact(c.pages[:end])
+		c.index.compact()
+		c.expose()
 	}
 	s.records, s.free = exact(s.records), exact(s.free)
 }

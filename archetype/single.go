@@ -67,7 +67,11 @@ func (s *Store) Despawn(e Entity) bool {
 	s.discard(r, e.slot)
 	s.live--
 	src := s.blocks[at.block()]
-	s.leave(src, at, &src.table.drop, column.Row{})
+	last, end := s.leave(src, at)
+	src.table.drop.Drop(src.arrays.Row(at.row()), last.arrays.Row(end))
+	if end == 0 {
+		s.emptied(last.table)
+	}
 	return true
 }
 
@@ -94,7 +98,7 @@ func (s *Store) Add(e Entity, b *Bundle, size uintptr) (before *Table, value col
 			}
 		}
 	})
-	return before, value
+	return
 }
 
 // Remove takes b's components from e, and reports whether it had any of them.
@@ -128,7 +132,11 @@ func (s *Store) move(e Entity, b *Bundle, es *edges) (*edge, *Block, uintptr) {
 	r.at = dst.place(dst.len)
 	dst.len++
 	*dst.entity(row) = e
-	s.leave(src, at, &way.move, dst.arrays.Row(row))
+	last, end := s.leave(src, at)
+	way.move.Move(dst.arrays.Row(row), src.arrays.Row(at.row()), last.arrays.Row(end))
+	if end == 0 {
+		s.emptied(last.table)
+	}
 	return way, dst, row
 }
 
@@ -137,22 +145,19 @@ func (s *Store) reroute(e Entity, b *Bundle, es *edges, from *Table) (*edge, *Bl
 	return s.move(e, b, es)
 }
 
-// leave takes the row at a place in src out of its table, by way of plan to dst,
-// and fills the gap with the table's last row.
-func (s *Store) leave(src *Block, at place, plan *column.Plan, dst column.Row) {
+// leave shortens src's table by a row, and puts that row's entity at the given
+// place. It returns the row, whose values the caller must move likewise.
+func (s *Store) leave(src *Block, at place) (last *Block, end uintptr) {
 	inline.Do(func() {
-		last := src.table.tail
-		end := last.len - 1
-		last.len = end
+		last = src.table.tail
+		last.len--
+		end = uintptr(uint32(last.len))
 		s.version++
-		if last.place(end) != at {
-			moved := *last.entity(uintptr(end))
+		if last.place(int32(end)) != at {
+			moved := *last.entity(end)
 			*src.entity(at.row()) = moved
 			s.records[moved.slot].at = at
 		}
-		plan.Move(dst, src.arrays.Row(at.row()), last.row(int(end)))
-		if last.len == 0 {
-			s.emptied(last.table)
-		}
 	})
+	return
 }

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/colonnade-ecs/colonnade/internal/inline"
@@ -24,13 +25,17 @@ func (r Row) at(array int32, size uintptr) Pointer {
 	return unsafe.Add(*(*Pointer)(unsafe.Add(r.arrays, uintptr(array)*wordSize)), r.number*size)
 }
 
-// A Plan copies whole rows between groups, or from a struct into a group, with
-// one call a row. The zero Plan copies nothing.
+// A Plan copies whole rows between groups, or from a struct into a group. The
+// zero Plan copies nothing.
 //
-// Values of common sizes that hold no pointers are copied in one or two
-// instructions, by a loop that calls nothing and so keeps its state in registers.
+// Its steps are in three runs. Values of 16 bytes without pointers, which take
+// one instruction, are copied by a loop that is inlined into the caller. Other
+// common sizes take one or two, in a loop that calls nothing. The rest go by
+// their [Type].
 type Plan struct {
-	quick []step // a prefix of steps
+	wide  []step // a prefix of steps
+	mixed bool   // there is more than that
+	quick int    // where the second run ends
 	steps []step
 }
 
@@ -51,36 +56,65 @@ type (
 // in the source and the destination, and a negative to drops the value. For
 // [Plan.Scatter], from is its offset in the struct.
 func (p *Plan) Add(t *Type, from, to int) {
-	quick := len(p.quick)
-	p.steps = append(p.steps, step{t, int32(from), int32(to)})
+	at := len(p.steps)
 	if s := t.size; t.pointers == nil && (s == 4 || s == 8 || s == 12 || s == 16 || s == 24 || s == 32) {
-		last := len(p.steps) - 1
-		p.steps[quick], p.steps[last] = p.steps[last], p.steps[quick]
-		quick++
+		at = p.quick
+		p.quick++
 	}
-	p.quick = p.steps[:quick]
+	wide := len(p.wide)
+	if at < p.quick && t.size == 16 {
+		at = wide
+		wide++
+	}
+	p.steps = slices.Insert(p.steps, at, step{t, int32(from), int32(to)})
+	p.wide, p.mixed = p.steps[:wide], wide != len(p.steps)
 }
 
 // Move copies src to dst, then fills the gap with last, a row laid out like src
 // or src itself, and releases that. dst is unused if every value is dropped.
 func (p *Plan) Move(dst, src, last Row) {
-	for _, s := range p.quick {
-		switch size := s.typ.size; {
-		case size == 16:
-			shift[b16, b0](s, dst, src, last)
-		case size == 8:
-			shift[b8, b0](s, dst, src, last)
-		case size == 4:
+	inline.Inner(func() {
+		for _, s := range p.wide {
+			gap := src.at(s.from, 16)
+			if s.to >= 0 {
+				assign[b16, b0](dst.at(s.to, 16), gap)
+			}
+			assign[b16, b0](gap, last.at(s.from, 16))
+		}
+		if p.mixed {
+			p.moveMixed(dst, src, last)
+		}
+	})
+}
+
+// Drop is [Plan.Move] for a plan that drops every value.
+func (p *Plan) Drop(src, last Row) {
+	inline.Inner(func() {
+		for _, s := range p.wide {
+			assign[b16, b0](src.at(s.from, 16), last.at(s.from, 16))
+		}
+		if p.mixed {
+			p.moveMixed(Row{}, src, last)
+		}
+	})
+}
+
+func (p *Plan) moveMixed(dst, src, last Row) {
+	for _, s := range p.steps[len(p.wide):p.quick] {
+		switch s.typ.size {
+		case 4:
 			shift[b4, b0](s, dst, src, last)
-		case size == 12:
+		case 8:
+			shift[b8, b0](s, dst, src, last)
+		case 12:
 			shift[b8, b4](s, dst, src, last)
-		case size == 24:
+		case 24:
 			shift[b16, b8](s, dst, src, last)
 		default:
 			shift[b16, b16](s, dst, src, last)
 		}
 	}
-	if len(p.quick) != len(p.steps) {
+	if p.quick != len(p.steps) {
 		p.moveRest(dst, src, last)
 	}
 }
@@ -107,7 +141,7 @@ func assign[A, B any](to, from Pointer) {
 }
 
 func (p *Plan) moveRest(dst, src, last Row) {
-	for _, s := range p.steps[len(p.quick):] {
+	for _, s := range p.steps[p.quick:] {
 		gap, tail := src.at(s.from, s.typ.size), last.at(s.from, s.typ.size)
 		if s.to >= 0 {
 			s.typ.Copy(dst.at(s.to, s.typ.size), gap, 1)
@@ -121,25 +155,39 @@ func (p *Plan) moveRest(dst, src, last Row) {
 
 // Scatter copies the fields of the struct at src to dst.
 func (p *Plan) Scatter(dst Row, src Pointer) {
-	for _, s := range p.quick {
-		// Safety: the struct has a field of the step's type at this offset.
-		switch size, field := s.typ.size, unsafe.Add(src, s.from); {
-		case size == 16:
-			assign[b16, b0](dst.at(s.to, 16), field)
-		case size == 8:
-			assign[b8, b0](dst.at(s.to, 8), field)
-		case size == 4:
-			assign[b4, b0](dst.at(s.to, 4), field)
-		case size == 12:
-			assign[b8, b4](dst.at(s.to, 12), field)
-		case size == 24:
-			assign[b16, b8](dst.at(s.to, 24), field)
+	inline.Inner(func() {
+		for _, s := range p.wide {
+			assign[b16, b0](dst.at(s.to, 16), s.in(src))
+		}
+		if p.mixed {
+			p.scatterMixed(dst, src)
+		}
+	})
+}
+
+// in returns the address of the step's field in the struct at src.
+func (s step) in(src Pointer) Pointer {
+	// Safety: the struct has a field of the step's type at this offset.
+	return unsafe.Add(src, s.from)
+}
+
+func (p *Plan) scatterMixed(dst Row, src Pointer) {
+	for _, s := range p.steps[len(p.wide):p.quick] {
+		switch s.typ.size {
+		case 4:
+			assign[b4, b0](dst.at(s.to, 4), s.in(src))
+		case 8:
+			assign[b8, b0](dst.at(s.to, 8), s.in(src))
+		case 12:
+			assign[b8, b4](dst.at(s.to, 12), s.in(src))
+		case 24:
+			assign[b16, b8](dst.at(s.to, 24), s.in(src))
 		default:
-			assign[b16, b16](dst.at(s.to, 32), field)
+			assign[b16, b16](dst.at(s.to, 32), s.in(src))
 		}
 	}
-	if len(p.quick) != len(p.steps) {
-		fill(p.steps[len(p.quick):], dst, 1, src)
+	if p.quick != len(p.steps) {
+		fill(p.steps[p.quick:], dst, 1, src)
 	}
 }
 
@@ -148,8 +196,7 @@ func (p *Plan) Fill(dst Row, n int, src Pointer) { fill(p.steps, dst, n, src) }
 
 func fill(steps []step, dst Row, n int, src Pointer) {
 	for _, s := range steps {
-		// Safety: the struct has a field of the step's type at this offset.
-		s.typ.Fill(dst.at(s.to, s.typ.size), unsafe.Add(src, s.from), n)
+		s.typ.Fill(dst.at(s.to, s.typ.size), s.in(src), n)
 	}
 }
 

@@ -123,4 +123,3 @@ func (col Defaulted[T]) Of(c Chunk) []T {
 	}
 	return (*col.defaults)[:c.Len():c.Len()]
 }
-

@@ -10,6 +10,7 @@ import (
 // A Component is the handle for the components of type T in one world. It is
 // cheap to copy; make it once, outside any loop.
 type Component[T any] struct {
+	store *archetype.Store
 	index *archetype.Component
 	kind  *kind
 }
@@ -21,17 +22,17 @@ type Component[T any] struct {
 // renaming, give T a method "StableName() string".
 func ComponentOf[T any](w *World) Component[T] {
 	k := w.kindOf(reflect.TypeFor[T]()).asData("ComponentOf")
-	return Component[T]{k.Component.Component, k}
+	return Component[T]{w.store, k.Component.Component, k}
 }
 
 // Get returns e's T, or nil if e is not alive or has none. The pointer is valid
 // until the next structural change. A per-chunk job uses a [Lookup] instead.
 func (c Component[T]) Get(e Entity) *T {
-	return column.As[T](c.index.At(e, column.SizeOf[T]()))
+	return column.As[T](c.store.At(c.index, e, column.SizeOf[T]()))
 }
 
 // Has reports whether e is alive and has a T.
-func (c Component[T]) Has(e Entity) bool { return c.index.At(e, 0) != nil }
+func (c Component[T]) Has(e Entity) bool { return c.store.At(c.index, e, 0) != nil }
 
 // Set gives e a T or replaces the one it has, and returns it as Get would. Only
 // adding is structural. Set panics if e is not alive.
@@ -117,7 +118,7 @@ func (p *parts) heldBy(e Entity) bool {
 func (p *parts) replace(e Entity, value column.Pointer) {
 	for _, f := range p.bundle.Fields() {
 		if typ := f.Component.Type(); typ.Size() != 0 {
-			typ.Copy(f.Component.At(e, uintptr(typ.Size())), column.At(value, f.Offset, 1), 1)
+			typ.Copy(p.world.store.At(f.Component, e, uintptr(typ.Size())), column.At(value, f.Offset, 1), 1)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 // A Lookup reaches the T of any entity, where a column reaches only the rows of
 // its chunk. Declaring it lets the scheduler keep other systems out of the way.
 type Lookup[T any] struct {
+	store *archetype.Store
 	index *archetype.Component
 }
 
@@ -26,14 +27,14 @@ func lookupOf[T any](s Scope, op string, write bool) Lookup[T] {
 	w, sys := open(s, op, t.String())
 	k := w.kindOf(t)
 	declare(sys, scope.Access{Via: scope.ViaLookup, Write: write, Label: k.label, Component: &k.Component})
-	return Lookup[T]{k.Component.Component}
+	return Lookup[T]{w.store, k.Component.Component}
 }
 
 // Get returns e's T, or nil if e is not alive or has none. The pointer is valid
 // until the next structural change.
 func (l Lookup[T]) Get(e Entity) *T {
-	return column.As[T](l.index.At(e, column.SizeOf[T]()))
+	return column.As[T](l.store.At(l.index, e, column.SizeOf[T]()))
 }
 
 // Has reports whether e is alive and has a T.
-func (l Lookup[T]) Has(e Entity) bool { return l.index.At(e, 0) != nil }
+func (l Lookup[T]) Has(e Entity) bool { return l.store.At(l.index, e, 0) != nil }

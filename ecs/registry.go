@@ -97,7 +97,9 @@ func (k *kind) asData(op string) *kind {
 }
 
 // at returns the address of e's value, or nil. Hot paths use a constant size.
-func (k *kind) at(e Entity) column.Pointer { return k.At(e, uintptr(k.typ.Size())) }
+func (k *kind) at(e Entity) column.Pointer {
+	return k.world.store.At(k.Component.Component, e, uintptr(k.typ.Size()))
+}
 
 type stablyNamed interface{ StableName() string }
 

@@ -9,5 +9,9 @@ package inline
 // and the inlining test of package ecs says so.
 func Call[T any](f func() T) T { return f() }
 
-// Do is [Call] for no result. Neither is inlined within the literal of itself.
+// Do is [Call] for no result.
 func Do(f func()) { f() }
+
+// Inner is [Do] for a function that is itself used within a Do: the compiler
+// takes a function inside its own literal for recursion, and does not inline it.
+func Inner(f func()) { f() }

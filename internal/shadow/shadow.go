@@ -88,7 +88,7 @@ func (s *Shadow) Install(entities []archetype.Entity, oldOf func(i int) column.P
 	for i, e := range entities {
 		if old := oldOf(i); old != nil {
 			s.strays.put(e, old)
-			if now := s.component.At(e, uintptr(s.typ.Size())); now != nil && s.typ.Equal(old, now, 1) {
+			if now := s.store.Value(s.component, e); now != nil && s.typ.Equal(old, now, 1) {
 				s.strays.force(e)
 			}
 		}

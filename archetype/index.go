@@ -1,0 +1,76 @@
+package archetype
+
+import "github.com/colonnade-ecs/colonnade/column"
+
+const pageLen = 64
+
+// A page holds one component's array in each of 64 blocks, nil where the block
+// lacks it.
+type page [pageLen]column.Pointer
+
+// noPage stands for every page that has never been written. It stays empty.
+var noPage page
+
+// An index maps a block's id to one component's array there. Paging keeps the
+// indexes from costing components × blocks. Where a component is common enough,
+// its first pages are also one flat slice, which saves a lookup a step.
+type index struct {
+	pages []*page
+	flat  []column.Pointer // the same memory as the pages that it covers
+	used  int              // the arrays that are not nil
+}
+
+func (x *index) array(block uint32) column.Pointer {
+	if p := uint(block / pageLen); p < uint(len(x.pages)) {
+		return x.pages[p][block%pageLen]
+	}
+	return nil
+}
+
+func (x *index) set(block uint32, array column.Pointer) {
+	p := int(block / pageLen)
+	// A flat slice may take sixteen addresses for each that is used.
+	if int(block) >= len(x.flat) && int(block) < pageLen+16*x.used {
+		x.flatten(max(p+1, 2*len(x.flat)/pageLen))
+	}
+	x.reach(p + 1)
+	if x.pages[p] == &noPage {
+		x.pages[p] = new(page)
+	}
+	entry := &x.pages[p][block%pageLen]
+	if *entry != nil {
+		x.used--
+	}
+	if *entry = array; array != nil {
+		x.used++
+	}
+}
+
+func (x *index) reach(pages int) {
+	for len(x.pages) < pages {
+		x.pages = append(x.pages, &noPage)
+	}
+}
+
+// flatten moves the first pages into one slice.
+func (x *index) flatten(pages int) {
+	x.reach(pages)
+	x.flat = make([]column.Pointer, pages*pageLen)
+	for i := range pages {
+		p := (*page)(x.flat[i*pageLen:])
+		*p, x.pages[i] = *x.pages[i], p
+	}
+}
+
+// compact builds the index anew, without what is no longer needed.
+func (x *index) compact() {
+	old := x.pages
+	*x = index{}
+	for i, p := range old {
+		for k, array := range p {
+			if array != nil {
+				x.set(uint32(i*pageLen+k), array)
+			}
+		}
+	}
+}
