@@ -13,11 +13,11 @@ import (
 	"github.com/colonnade-ecs/colonnade/bench/internal/suite"
 )
 
-// The checksum is taken after exactly warmOps+countedOps ops, so that it does
-// not depend on the machine's speed. Allocations are counted over the latter.
+// A world is warmed with warmOps. The checksum is taken after exactly
+// checkedOps, so that it does not depend on the machine's speed.
 const (
 	warmOps    = 2
-	countedOps = 2
+	checkedOps = 4
 )
 
 // A contender is one strategy's world for a job, and what is known of it so far.
@@ -26,7 +26,8 @@ type contender struct {
 	entry  plan.Contender
 	trial  *suite.Trial
 	result results.Result
-	moved  int64 // bytes that an op reads and writes
+	moved  int64     // bytes that an op reads and writes
+	allocs []float64 // of the last op of each sample
 
 	opTime    time.Duration // of the latest ops
 	buildTime time.Duration // what it took to build the world
@@ -35,7 +36,6 @@ type contender struct {
 
 func (c *contender) build() error {
 	start := time.Now()
-	c.close()
 	trial, err := c.job.Work.Prepare(c.entry.Strategy, c.job.Params)
 	if err != nil {
 		return err
@@ -84,18 +84,12 @@ func (c *contender) start() error {
 	t := c.trial
 	live := max(0, int64(after.HeapAlloc)-int64(before.HeapAlloc)-t.Overhead)
 
-	var allocs uint64
-	for range countedOps {
-		c.reset()
-		runtime.ReadMemStats(&before)
-		t.Op()
-		runtime.ReadMemStats(&after)
-		allocs += after.Mallocs - before.Mallocs
+	for range checkedOps - warmOps {
+		c.opTime = c.play()
 	}
 	c.moved = t.Bytes
 	c.result = results.Result{
 		Case: c.job.Case, Strategy: c.entry.Label, Design: c.entry.Design, Floor: c.entry.AppendOnly, Parallel: c.entry.Parallel,
-		AllocsPerOp:    float64(allocs / countedOps), // rounded down, as go test does
 		BytesPerEntity: math.Round(10*float64(live)/float64(max(t.Population, 1))) / 10,
 		DataBytes:      t.Touched,
 		Checksum:       fmt.Sprintf("%016x", t.Checksum()),
@@ -103,25 +97,28 @@ func (c *contender) start() error {
 	return nil
 }
 
+// isDue reports whether the world should be built again. Where it lies in memory
+// can move its time, so it is rebuilt as often as doubling the run's
+// time pays for. A world with churn is kept: growing old is part of that work.
+func (c *contender) isDue() bool {
+	return c.used >= c.buildTime && !c.job.Work.Honours(suite.AxisChurn)
+}
+
 // sample adds one sample that takes about the given time, and at least one op.
-func (c *contender) sample(length time.Duration) error {
-	// Where a world lands in memory can move its time by several percent, so it
-	// is rebuilt as often as doubling the run's time pays for. A world with churn
-	// is kept, because growing old is part of that work.
-	if c.used >= c.buildTime && !c.job.Work.Honours(suite.AxisChurn) {
-		if err := c.build(); err != nil {
-			return err
-		}
-	}
+func (c *contender) sample(length time.Duration) {
 	allocated := allocatedBytes()
-	if c.opTime < length {
-		c.play() // brings the world back into the cache that the others have used
-	}
 	var timed time.Duration
 	ops, start := 0, time.Now()
-	for timed == 0 || time.Since(start) < length {
-		n, elapsed := c.batch(length / 4)
-		ops, timed = ops+n, timed+elapsed
+	if c.opTime < length {
+		c.play() // brings the world back into the cache that the others have used
+		for began := time.Now(); timed == 0 || time.Since(began) < length; {
+			n, elapsed := c.batch(length / 4)
+			ops, timed = ops+n, timed+elapsed
+		}
+	}
+	// Counting allocations stops the world, which only a long op can ignore.
+	if last := c.playCounting(); ops == 0 {
+		ops, timed, c.opTime = 1, max(last, 1), last
 	}
 	c.used += time.Since(start)
 	c.result.Ops += ops
@@ -129,7 +126,19 @@ func (c *contender) sample(length time.Duration) error {
 	if allocatedBytes()-allocated > 1<<20 {
 		runtime.GC() // or the next contender would pay for this one's garbage
 	}
-	return nil
+}
+
+// playCounting is play that also counts the op's allocations.
+func (c *contender) playCounting() time.Duration {
+	var before, after runtime.MemStats
+	c.reset()
+	runtime.ReadMemStats(&before)
+	start := time.Now()
+	c.trial.Op()
+	elapsed := time.Since(start)
+	runtime.ReadMemStats(&after)
+	c.allocs = append(c.allocs, float64(after.Mallocs-before.Mallocs))
+	return elapsed
 }
 
 // batch times as many ops as fit in length between two readings of the clock,

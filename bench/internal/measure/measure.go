@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -75,8 +76,9 @@ func limitHeap() (undo func()) {
 // A tally is what a contender has to show after a whole round.
 type tally struct {
 	results.Result
-	units int
-	moved int64
+	units  int
+	moved  int64
+	allocs []float64
 }
 
 type runner struct {
@@ -130,13 +132,14 @@ func (r *runner) run(ctx context.Context, index int, job *plan.Job) error {
 	}
 	order := rand.New(rand.NewPCG(job.Params.Seed, uint64(index)))
 	for range r.Rounds {
+		if err := rebuild(ctx, field, order.Perm(len(field))); err != nil {
+			return err
+		}
 		for _, i := range order.Perm(len(field)) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if err := field[i].sample(r.Sample); err != nil {
-				return err
-			}
+			field[i].sample(r.Sample)
 			r.advance(job.Case, r.sampleCost(field[i].entry))
 		}
 		r.publish(index, field)
@@ -144,10 +147,31 @@ func (r *runner) run(ctx context.Context, index int, job *plan.Job) error {
 	return nil
 }
 
+// rebuild frees all the worlds that are due before it builds any, in the given
+// order. One freed and built alone would get the same memory back.
+func rebuild(ctx context.Context, field []contender, order []int) error {
+	due := slices.DeleteFunc(order, func(i int) bool { return !field[i].isDue() })
+	for _, i := range due {
+		field[i].close()
+	}
+	if len(due) > 0 {
+		runtime.GC()
+	}
+	for _, i := range due {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := field[i].build(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *runner) publish(index int, field []contender) {
 	group := make([]tally, len(field))
 	for i, c := range field {
-		group[i] = tally{c.result, c.trial.Units, c.moved}
+		group[i] = tally{c.result, c.trial.Units, c.moved, c.allocs}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -174,6 +198,8 @@ func summarize(tallies []tally) []results.Result {
 		median, interval := stats.Summarize(r.Samples)
 		r.NsPerEntity, r.Interval = significant(median), interval
 		r.NsPerOp = math.Round(1e6*r.NsPerEntity*float64(t.units)) / 1e6
+		allocs, _ := stats.Summarize(t.allocs)
+		r.AllocsPerOp = math.Floor(allocs)
 		r.GBPerS = significant(float64(t.moved) / r.NsPerOp)
 		group[i] = r
 	}

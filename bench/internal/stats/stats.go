@@ -1,5 +1,5 @@
 // Package stats summarises and compares timings without assuming a distribution.
-// Every sample given to it must be positive and finite.
+// Every sample given to it must be finite, and every time positive.
 package stats
 
 import (
