@@ -21,7 +21,7 @@ type Rand struct{ state uint64 }
 // called from any job, and does not allocate.
 func (sys *System) Rand(e ecs.Entity) Rand {
 	rt := sys.scheduler.runtime
-	return Rand{mix(mix(mix(rt.Seed^sys.key)+rt.Steps) ^ e.Bits())}
+	return Rand{mix(mix(sys.key+rt.Seed*0xd1342543de82ef95+rt.Steps*0xda942042e4dd58b5) ^ e.Bits())}
 }
 
 // mix is the hash of SplitMix64: a bijection, in which each bit in affects all bits out.
