@@ -24,6 +24,9 @@ type Filter struct {
 	epoch   uint64
 	tested  int
 	matched []uint64 // by rank
+
+	// Owner is for the filter's maker, to know it again in [Store.Watch].
+	Owner any
 }
 
 // NewFilter returns a filter for match, which must always give the same answer

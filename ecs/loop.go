@@ -15,6 +15,15 @@ type loop struct {
 // errMoved is made once, so that the check is a compare and a branch.
 var errMoved = misuse("the world's structure changed inside a loop that then went on: record the change in a Commands and Apply it after the loop, or break")
 
+var errDriven = misuse("a per-chunk job loops over the query that drives it: to reach other entities, declare a second query with NewQuery(sys)")
+
+// mayLoop panics if q's chunks are being dealt out to a per-chunk job.
+func (q *Query) mayLoop() {
+	if q.driven {
+		panic(errDriven)
+	}
+}
+
 func beginLoop(s *archetype.Store) loop { return loop{s, s.Version()} }
 
 // broken reports whether the structure has changed since the loop began.

@@ -20,6 +20,7 @@ type Query struct {
 	filter *archetype.Filter
 	store  *archetype.Store
 	world  *World
+	driven bool // see scope.Query
 
 	required, excluded mask.Mask
 	anyOf              []mask.Mask
@@ -37,7 +38,8 @@ func NewQuery(s Scope, terms ...Term) *Query {
 	}
 	q.filter = w.store.NewFilter(q.match)
 	state := scope.Of(q)
-	*state = scope.Query{Filter: q.filter, Runtime: &w.rt, System: sys}
+	*state = scope.Query{Filter: q.filter, Runtime: &w.rt, System: sys, Driven: &q.driven}
+	q.filter.Owner = state
 	if sys != nil {
 		sys.Queries = append(sys.Queries, state)
 	}
@@ -89,6 +91,7 @@ func (q *Query) match(m mask.Mask) bool {
 // allocate. It panics if its body makes a structural change and goes on.
 func (q *Query) Chunks() iter.Seq[Chunk] {
 	return func(yield func(Chunk) bool) {
+		q.mayLoop()
 		f := q.filter
 		f.Blocks()
 		// Asking the filter for each block leaves two more registers to the body.

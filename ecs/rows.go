@@ -13,6 +13,7 @@ import (
 // [Query.Chunks].
 func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
+		col.query.mayLoop()
 		loop := beginLoop(col.query.store)
 	blocks:
 		for _, block := range col.filter.Blocks() {
@@ -42,6 +43,7 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 		if a.filter != b.filter {
 			panic(errZip)
 		}
+		a.query.mayLoop()
 		loop := beginLoop(a.query.store)
 	blocks:
 		for _, block := range a.filter.Blocks() {

@@ -57,9 +57,11 @@ func NewTracker[T any](s Scope) *Tracker[T] {
 	w, sys := open(s, "NewTracker", t.String())
 	k := w.kindOf(t)
 	tracker := &Tracker[T]{w, shadow.New(w.store, k.Component.Component)}
+	query := &scope.Query{Filter: tracker.shadow.Filter(), Runtime: &w.rt, System: sys}
+	query.Columns = []scope.Access{{Via: scope.ViaTracker, Label: k.label, Component: &k.Component, Query: query}}
+	query.Filter.Owner = query
 	if sys != nil {
-		query := &scope.Query{Filter: tracker.shadow.Filter(), Runtime: &w.rt, System: sys}
-		declare(sys, scope.Access{Via: scope.ViaTracker, Label: k.label, Component: &k.Component, Query: query})
+		declare(sys, query.Columns[0])
 		w.carry(sys, k.name+" tracker", &carrier{typ: k.typ, shadow: tracker.shadow})
 	}
 	return tracker

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
-	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
@@ -52,13 +52,24 @@ func (c *checker) arm(rt *scope.Runtime, sys *System) {
 		if f != sys.filter &&
 			!slices.ContainsFunc(sys.declared.Queries, func(q *scope.Query) bool { return q.Filter == f }) &&
 			!slices.ContainsFunc(sys.uses, func(u use) bool { return u.Query != nil && u.Query.Filter == f }) {
-			panic(foreignQuery(rt, f))
+			panic(foreignQuery(f))
 		}
 	})
 }
 
-func foreignQuery(_ *scope.Runtime, _ *archetype.Filter) error {
-	return fmt.Errorf("%w: it used a query that it did not declare: make it with NewQuery(sys)", ErrAccess)
+func foreignQuery(f *archetype.Filter) error {
+	what := "a query"
+	if q, ok := f.Owner.(*scope.Query); ok && len(q.Columns) > 0 {
+		var labels []string
+		for _, c := range q.Columns {
+			labels = append(labels, c.Label)
+		}
+		if q.Columns[0].Via == scope.ViaTracker {
+			what = "a tracker"
+		}
+		what += " of " + strings.Join(labels, ", ")
+	}
+	return fmt.Errorf("%w: it used %s that it did not declare: make it on the system, in its set-up", ErrAccess, what)
 }
 
 func (c *checker) denial(component *scope.Component) error {
@@ -93,7 +104,7 @@ func (c *checker) keepReadOnly(rt *scope.Runtime, sys *System, u use) {
 		remedy = "declare the lookup with WriteLookup"
 	}
 	for _, b := range reach(rt, u) {
-		if array := u.Component.In(b); array != column.Pointer(nil) && !writable[b] {
+		if array := u.Component.In(b); array != nil && !writable[b] {
 			c.keep(region{typ.Bytes(array, b.Len()), b.Entities(), u.Label, remedy})
 		}
 	}

@@ -6,13 +6,13 @@ import (
 )
 
 // Tiles fixes the rows in a tile of a fused pass.
-func Tiles(rows int) Option { return func(s *Scheduler) { s.tuning.tileRows = rows } }
+func Tiles(rows int) Option { return func(s *Scheduler) { s.tuning.TileRows = rows } }
 
 // Eager spreads every stage over the workers, in as many tasks as it may have.
-func Eager() Option { return func(s *Scheduler) { s.tuning.parallel, s.tuning.grain = 0, 1e-6 } }
+func Eager() Option { return func(s *Scheduler) { s.tuning.Parallel, s.tuning.Grain = 0, 1e-6 } }
 
 // Threshold sets the nanoseconds below which a stage stays on the caller.
-func Threshold(ns float64) Option { return func(s *Scheduler) { s.tuning.parallel = ns } }
+func Threshold(ns float64) Option { return func(s *Scheduler) { s.tuning.Parallel = ns } }
 
 // BlockRows gives a world small blocks.
 func BlockRows(n int) ecs.Option { return func(c *scope.Config) { c.BlockRows = n } }

@@ -10,15 +10,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
-// tuning holds the choices that change only the time taken.
-type tuning struct {
-	// A stage expected to take less than parallel nanoseconds stays on the calling
-	// goroutine. A longer one is cut into tasks of at least grain.
-	parallel, grain float64
-	tileRows        int // if set, takes the place of the tilers' choices
-}
-
-var tuned = tuning{parallel: 30e3, grain: 8e3}
+var tuned = scope.Tuning{Parallel: 30e3, Grain: 8e3}
 
 const (
 	tasksPerWorker = 32 // at most; bounds both the lanes and the wait for the last task
@@ -106,8 +98,8 @@ func (p *pass) list(st *stage) {
 }
 
 // whole returns the task of running the active members over all of p.
-func (p *pass) whole(active set, tuning *tuning) task {
-	return task{pass: p, members: active, end: place{span: len(p.spans)}, tile: cmp.Or(tuning.tileRows, p.tiler.rows[p.tiler.best])}
+func (p *pass) whole(active set, tuning *scope.Tuning) task {
+	return task{pass: p, members: active, end: place{span: len(p.spans)}, tile: cmp.Or(tuning.TileRows, p.tiler.rows[p.tiler.best])}
 }
 
 // A place is a row of one of a pass's spans.
@@ -116,7 +108,7 @@ type place struct{ span, row int }
 // cut appends the tasks of the active members of p. They are of about equal
 // cost, however uneven the tables and whichever members match each.
 func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
-	next := p.whole(active, &s.tuning)
+	next := p.whole(active, s.tuning)
 	leader := st.systems[first(active)]
 	if leader.job.serial != nil {
 		return append(tasks, next)
@@ -129,7 +121,7 @@ func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
 		return tasks
 	}
 	// A power of two, so that noise seldom moves commands to buffers that must grow.
-	n := 1 << bits.Len(uint(min(total/s.tuning.grain/2, maxWorkers*tasksPerWorker)))
+	n := 1 << bits.Len(uint(min(total/s.tuning.Grain/2, maxWorkers*tasksPerWorker)))
 	n = min(n, s.workers*tasksPerWorker)
 	if leader.confined != "" {
 		n = 1

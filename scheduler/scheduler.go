@@ -15,16 +15,19 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
+type hiddenTuning = scope.Hidden[scope.Tuning]
+
 // A Scheduler runs the systems of one world. Like the world, it is for one
 // goroutine at a time.
 type Scheduler struct {
+	hiddenTuning
 	world   *ecs.World
 	runtime *scope.Runtime
 	workers int
 	fusion  bool
 	checker *checker // nil unless Checked
 	labels  context.Context
-	tuning  tuning
+	tuning  *scope.Tuning // the hidden one
 	pool    *pool.Pool
 	closed  bool
 
@@ -48,8 +51,10 @@ func New(w *ecs.World, options ...Option) *Scheduler {
 	}
 	s := &Scheduler{
 		world: w, runtime: scope.Of(w).Runtime,
-		fusion: true, labels: context.Background(), tuning: tuned, named: map[string]*System{},
+		fusion: true, labels: context.Background(), named: map[string]*System{},
 	}
+	s.tuning = scope.Of(s)
+	*s.tuning = tuned
 	for _, option := range options {
 		option(s)
 	}

@@ -35,7 +35,7 @@ func (s *Scheduler) runStage(st *stage) (failure *Error) {
 		expected += meter.expected()
 		timed = timed || meter.runs >= meter.timeAt
 	}
-	long := expected >= s.tuning.parallel
+	long := expected >= s.tuning.Parallel
 	b.timed = timed || long
 	if len(st.systems) == 1 && !b.timed && !st.reduces && s.checker == nil {
 		failure = s.runShort(leader, st.passes[0].spans)
@@ -71,7 +71,7 @@ func (s *Scheduler) due(st *stage) (active set) {
 // would reach rows that the plan takes to be out of reach.
 func (sys *System) drive(on bool) {
 	if sys.driver != nil && sys.confined == "" {
-		sys.driver.Driven = on
+		*sys.driver.Driven = on
 	}
 }
 
@@ -136,18 +136,18 @@ func (s *Scheduler) runTasks(st *stage, active set, long bool) (*Error, int) {
 		}
 		switch from := len(b.tasks); {
 		case !long:
-			t := p.whole(members, &s.tuning)
+			t := p.whole(members, s.tuning)
 			if b.attempt(0, &t); t.failure != nil {
 				b.tasks = append(b.tasks, t)
 			}
-		case several(members) && s.tuning.tileRows == 0 && !b.traced && p.tiler.trial():
+		case several(members) && s.tuning.TileRows == 0 && !b.traced && p.tiler.trial():
 			b.tasks = s.cut(b.tasks, st, p, members)
 			p.tiler.enter(b.tasks[from:])
 			b.trials = append(b.trials, trial{&p.tiler, from, len(b.tasks)})
 		case s.workers > 1:
 			b.tasks = s.cut(b.tasks, st, p, members)
 		default:
-			b.tasks = append(b.tasks, p.whole(members, &s.tuning))
+			b.tasks = append(b.tasks, p.whole(members, s.tuning))
 		}
 	}
 	if long && len(b.tasks) > 0 {

@@ -33,6 +33,16 @@ type Config struct {
 	BlockRows int
 }
 
+// A Tuning is hidden in a scheduler. It changes only the time taken, and tests
+// vary it to show that.
+type Tuning struct {
+	// A stage expected to take less than Parallel nanoseconds stays on the calling
+	// goroutine. A longer one is cut into tasks of at least Grain, which is positive.
+	Parallel, Grain float64
+	// TileRows, unless 0, is the number of rows in every tile of fused systems.
+	TileRows int
+}
+
 // A Runtime is the part of a world that a step drives.
 type Runtime struct {
 	Store *archetype.Store
@@ -106,9 +116,9 @@ type Query struct {
 	Runtime *Runtime
 	System  *System // nil if the query was made on the world
 	Columns []Access
-	// Driven is set while the query's chunks are dealt out to a per-chunk job. A
+	// *Driven is set while the query's chunks are dealt out to a per-chunk job. A
 	// loop over it panics meanwhile, as it would reach rows that others are writing.
-	Driven bool
+	Driven *bool
 }
 
 // A Buffer is hidden in an ecs.Commands.
