@@ -143,6 +143,7 @@ func (s *Store) disconnect(from *Table, b *Bundle) *edge {
 func newEdge(from, to *Table) *edge {
 	e := &edge{from: from, to: to, first: -1}
 	if from != nil && from != to {
+		e.move.Grow(len(from.columns))
 		for i, c := range from.columns {
 			e.move.Add(c.typ, i, to.columnOf(c))
 		}

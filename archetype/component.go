@@ -58,6 +58,22 @@ func (s *Store) At(c *Component, e Entity, size uintptr) column.Pointer {
 	})
 }
 
+// Locate sets each of dst to what [Store.At] gives for the entity at its index,
+// and starts to fetch the values. Looking up the records in a pass of their own
+// lets their cache misses overlap.
+func (s *Store) Locate(dst []column.Pointer, c *Component, entities []Entity) {
+	dst = dst[:len(entities)]
+	for i, e := range entities {
+		dst[i] = column.Addr(&s.records[min(uint(e.slot), uint(len(s.records)-1))])
+	}
+	column.Prefetch(dst)
+	size := uintptr(c.typ.Size())
+	for i, e := range entities {
+		dst[i] = s.At(c, e, size)
+	}
+	column.Prefetch(dst)
+}
+
 // Value is [Store.At] for a caller that knows no constant size. It is never denied.
 func (s *Store) Value(c *Component, e Entity) column.Pointer {
 	if r := s.find(e); r != nil {

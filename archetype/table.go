@@ -33,14 +33,18 @@ func (s *Store) Table(m mask.Mask) *Table {
 		}
 	}
 	t := &Table{tail: s.blocks[0], id: s.tableCount, rank: -1, mask: m, next: s.tables[hash]}
+	var few [32]*Component
+	components := few[:0]
 	for id := range m.All() {
-		t.components = append(t.components, s.components[id])
+		components = append(components, s.components[id])
 	}
+	t.components = append([]*Component(nil), components...)
 	t.columns = t.components
 	isTag := func(c *Component) bool { return c.typ.Size() == 0 }
 	if slices.ContainsFunc(t.components, isTag) {
 		t.columns = slices.DeleteFunc(slices.Clone(t.components), isTag)
 	}
+	t.drop.Grow(len(t.columns))
 	for i, c := range t.columns {
 		t.drop.Add(c.typ, i, -1)
 	}

@@ -52,6 +52,9 @@ type (
 	b16 = [16]byte
 )
 
+// Grow makes room for n more columns.
+func (p *Plan) Grow(n int) { p.steps = slices.Grow(p.steps, n) }
+
 // Add appends a column of type t. For [Plan.Move], from and to are its indices
 // in the source and the destination, and a negative to drops the value. For
 // [Plan.Scatter], from is its offset in the struct.

@@ -10,16 +10,24 @@ import (
 // Clone spawns n copies of e, a column at a time, and returns them. Values are
 // copied as by assignment, and each copy gets e's targets. If e is [Disabled] it
 // is taken for a prefab, and the copies are not. Clone panics if e is not alive.
-func (w *World) Clone(e Entity, n int) []Entity { return w.clone("Clone", e, n, false) }
+func (w *World) Clone(e Entity, n int) []Entity { return w.clone(make([]Entity, 0, 4), e, n, false) }
 
 // CloneTree is [World.Clone] for root and all that would die with it through
 // [Cascade] relations. It returns the copies of root. A link within the tree
 // points at the copy of its target, with sources in the same order, and a link
 // out of it at the same target. A handle held in a component is not changed. If
 // root is [Disabled], no copy is.
-func (w *World) CloneTree(root Entity, n int) []Entity { return w.clone("CloneTree", root, n, true) }
+func (w *World) CloneTree(root Entity, n int) []Entity {
+	return w.clone(make([]Entity, 0, 4), root, n, true)
+}
 
-func (w *World) clone(op string, root Entity, n int, tree bool) []Entity {
+// clone appends the copies of root to dst. Its callers are inlined, so a few
+// copies that do not escape cost no allocation.
+func (w *World) clone(dst []Entity, root Entity, n int, tree bool) []Entity {
+	op := "Clone"
+	if tree {
+		op = "CloneTree"
+	}
 	w.unlocked(op, nil, root, useCall)
 	counted(op, "", n)
 	t := w.store.TableOf(root)
@@ -33,11 +41,9 @@ func (w *World) clone(op string, root Entity, n int, tree bool) []Entity {
 	w.work.entities = append(w.work.entities[:0], root)
 	copies := w.copyMembers(n, tree, without)
 	w.notify(w.onAdd, nil, nil, copies...)
+	dst = append(dst, copies[:n]...)
 	w.finish()
-	if len(copies) > n {
-		return slices.Clone(copies[:n])
-	}
-	return copies
+	return dst
 }
 
 // copyMembers returns n copies of the first member of work.entities, then n of
@@ -51,7 +57,8 @@ func (w *World) copyMembers(n int, tree bool, without *archetype.Bundle) []Entit
 	}
 	members := w.work.entities
 	w.store.Grow(min(n, math.MaxInt/len(members)) * len(members))
-	copies := make([]Entity, 0, n*len(members))
+	copies := slices.Grow(w.work.copies[:0], n*len(members))
+	w.work.copies = copies
 	for _, e := range members {
 		copies = appendLast(copies, w.store.Clone(e, n, without), n)
 	}

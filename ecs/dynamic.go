@@ -125,6 +125,21 @@ func (d Dynamic) Set(e Entity, value reflect.Value) {
 	d.with("Set", value, func(p column.Pointer) { d.kind.set(e, p) })
 }
 
+// SetBytes is [Dynamic.Set] from raw memory, which spares the cost of reflection.
+// It panics unless value is as long as the type, and where [Dynamic.Bytes] does.
+func (d Dynamic) SetBytes(e Entity, value []byte) {
+	k := d.kind
+	if k.typ.HasPointers() || len(value) != k.typ.Size() {
+		panic(misuse("SetBytes[%s] with %d bytes: it takes a component without pointers, of exactly %d", k.label, len(value), k.typ.Size()))
+	}
+	if len(value) == 0 {
+		k.asData("SetBytes") // only a tag can be a relation
+	}
+	// The value may itself lie in a row that moves.
+	var small [128]byte
+	k.set(e, column.Addr(&append(append(small[:0], value...), 0)[0]))
+}
+
 // SetLater records [Dynamic.Set] in cmds.
 func (d Dynamic) SetLater(cmds *Commands, e Entity, value reflect.Value) {
 	d.with("SetLater", value, func(p column.Pointer) { cmds.record(opSet, &d.kind.parts, e, p) })

@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"iter"
 	"reflect"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
@@ -34,6 +35,27 @@ func lookupOf[T any](s Scope, op string, write bool) Lookup[T] {
 // until the next structural change.
 func (l Lookup[T]) Get(e Entity) *T {
 	return column.As[T](l.store.At(l.index, e, column.SizeOf[T]()))
+}
+
+// GetAll yields the index of each of entities with what Get returns for it. It
+// fetches a batch ahead, which pays where the values lie scattered over more
+// memory than the caches hold; otherwise a plain loop is faster. It panics if the
+// loop's body makes a structural change and goes on.
+func (l Lookup[T]) GetAll(entities []Entity) iter.Seq2[int, *T] {
+	return func(yield func(int, *T) bool) {
+		var batch [128]column.Pointer
+		loop := beginLoop(l.store)
+		for first := 0; first < len(entities); first += len(batch) {
+			n := min(len(batch), len(entities)-first)
+			l.store.Locate(batch[:], l.index, entities[first:first+n])
+			for i, p := range batch[:n] {
+				if !yield(first+i, column.As[T](p)) {
+					return
+				}
+				loop.goOn()
+			}
+		}
+	}
 }
 
 // Has reports whether e is alive and has a T.

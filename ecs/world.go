@@ -53,6 +53,7 @@ type World struct {
 type work struct {
 	tables   []*archetype.Table
 	entities []Entity
+	copies   []Entity
 	orphans  []orphan
 	marks    paged.Array[uint32] // by slot; all zero between operations
 }
