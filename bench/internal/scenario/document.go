@@ -41,11 +41,27 @@ func readDocument(file string, text []byte) (value, error) {
 		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ = decode.Position()
 		}
-		return value{}, fmt.Errorf("%s:%d: not valid TOML: %s", file, line, printable(strings.TrimPrefix(err.Error(), "toml: ")))
+		cause := printable(strings.TrimPrefix(err.Error(), "toml: "))
+		if lines := bytes.Split(text, []byte("\n")); line <= len(lines) {
+			cause += lookalike(lines[line-1])
+		}
+		return value{}, fmt.Errorf("%s:%d: not valid TOML: %s", file, line, cause)
 	}
 	d := &document{file: file, text: text, offsets: map[string]int{}}
 	d.locate()
 	return value{doc: d, data: root, key: "the file"}, nil
+}
+
+// lookalike names a character that pasting from a page or a word processor leaves
+// in a line, and that neither the eye nor the parser's message reveals.
+func lookalike(line []byte) string {
+	switch {
+	case bytes.ContainsAny(line, "\u00a0\u202f\u200b"):
+		return "; the line holds a no-break or zero-width space: retype it"
+	case bytes.ContainsAny(line, "\u2018\u2019\u201c\u201d"):
+		return `; the line holds curly quotes: use "`
+	}
+	return ""
 }
 
 func printable(s string) string {

@@ -165,6 +165,14 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 	}
 }
 
+func TestPastedLookalikesAreNamed(t *testing.T) {
+	for text, want := range map[string]string{"name =\u00a0'a'": "no-break", "name = \u201ca\u201d": "curly quotes"} {
+		if _, err := Parse("f.toml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 // FuzzParse checks that a file is either refused in one line, or runs to the same state on two designs.
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sample))

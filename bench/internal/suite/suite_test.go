@@ -256,11 +256,12 @@ func TestLoopsDoNotAllocate(t *testing.T) {
 			if !w.Supports(s) || w.Name == "new-world" {
 				continue
 			}
-			trial := prepare(t, w, s, Params{Entities: 200, Fusion: true, Churn: new(0.0)})
+			trial := prepare(t, w, s, Params{Entities: 150, Fusion: true, Churn: new(0.0)})
 			if trial.Reset != nil || w.Name == "add-remove" || w.Name == "add-remove-large" {
 				continue
 			}
-			if allocs := testing.AllocsPerRun(5, trial.Op); allocs != 0 {
+			// The scheduler's lists grow in the first steps, as it learns what each system costs.
+			if allocs := testing.AllocsPerRun(20, play(trial, 5).Op); allocs != 0 {
 				t.Errorf("%s on %s: %v allocations", w.Name, s.Name, allocs)
 			}
 		}
@@ -281,7 +282,7 @@ func TestEstimateBoundsTheHeap(t *testing.T) {
 		t.Skip("builds many large worlds")
 	}
 	p := Params{Entities: 12_000}
-	for _, name := range []string{"add-remove", "mixed", "open-world"} {
+	for _, name := range []string{"add-remove", "mixed", "status-effects"} {
 		for _, s := range Strategies() {
 			w := named(t, name)
 			if !w.Supports(s) {

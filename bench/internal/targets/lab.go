@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"time"
@@ -128,7 +129,7 @@ func againstBest(times [][]float64) reading {
 
 func nanoseconds(ns float64) string {
 	if ns >= 1000 {
-		return time.Duration(ns).Round(time.Duration(ns / 1000)).String()
+		return time.Duration(ns).Round(time.Duration(math.Pow10(int(math.Log10(ns)) - 2))).String()
 	}
 	return fmt.Sprintf("%.3gns", ns)
 }
