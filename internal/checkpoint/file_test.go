@@ -1,0 +1,157 @@
+package checkpoint_test
+
+import (
+	"bufio"
+	"bytes"
+	"flag"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/wire"
+)
+
+var writeGolden = flag.Bool("write-golden", false, "write the golden files of the current format version, which must be new")
+
+// goldenHash never changes: each version's files hold the same world.
+const goldenHash uint64 = 0x601c70ca1392eb6b
+
+func TestGoldenFiles(t *testing.T) {
+	for version := 1; version <= wire.Version; version++ {
+		base := filepath.Join("testdata", fmt.Sprint("v", version))
+		if *writeGolden && version == wire.Version {
+			w := startedSim(t, 4032, 15).World
+			must(t, w.SaveFile(base+".checkpoint"))
+			must(t, os.WriteFile(base+".json", exported(t, w), 0o666))
+		}
+		file, err := os.ReadFile(base + ".checkpoint")
+		must(t, err)
+		text, err := os.ReadFile(base + ".json")
+		must(t, err)
+		a, b := newSim(t, 4032, true), newSim(t, 2, false)
+		must(t, a.LoadFile(base+".checkpoint"))
+		must(t, b.ImportJSON(bytes.NewReader(text)))
+		wantSame(t, a.World, b.World)
+		checkExact(t, a.World)
+		if a.Hash() != goldenHash {
+			t.Errorf("version %d: the hash is %#x", version, a.Hash())
+		}
+		if version == wire.Version && (!bytes.Equal(saved(t, b.World), file) || !bytes.Equal(exported(t, a.World), text)) {
+			t.Error("the format has changed without a new version")
+		}
+	}
+}
+
+func TestFailedSaveKeepsThePreviousFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "world")
+	w, e := worldWith(Position{X: 1})
+	wantError(t, w.LoadFile(path), fs.ErrNotExist, path)
+	must(t, w.SaveFile(path))
+	want := w.Hash()
+	ecs.ComponentOf[leaky](w).Set(e, leaky{})
+	wantError(t, w.SaveFile(path), ecs.ErrUnsavable, "OnHit")
+	if must(t, w.LoadFile(path)); w.Hash() != want {
+		t.Error("the previous checkpoint is gone")
+	}
+	must(t, os.WriteFile(path, append(saved(t, w), 0), 0o666))
+	wantError(t, w.LoadFile(path), ecs.ErrCorrupt, "more bytes follow")
+	must(t, os.WriteFile(path, nil, 0o666))
+	wantError(t, w.LoadFile(path), ecs.ErrTruncated, path)
+}
+
+func TestCheckpointsFollowOneAnotherInAStream(t *testing.T) {
+	a, b, w := ecs.NewWorld(ecs.Seed(1)), ecs.NewWorld(ecs.Seed(2)), ecs.NewWorld()
+	stream := bytes.NewReader(append(saved(t, a), saved(t, b)...))
+	for _, want := range []*ecs.World{a, b} {
+		must(t, w.Load(stream))
+		wantSame(t, want, w)
+	}
+}
+
+const childFile = "COLONNADE_TEST_CHECKPOINT"
+
+// child returns a command that runs this test alone, with childFile set to path.
+func child(t *testing.T, path string) *exec.Cmd {
+	if testing.Short() {
+		t.Skip("starts a process")
+	}
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), childFile+"="+path)
+	return cmd
+}
+
+// trace runs 200 steps, and returns the hash and the handles in order after each.
+func trace(t *testing.T, s *sim) string {
+	var out strings.Builder
+	all := ecs.NewQuery(s.World)
+	for range 200 {
+		s.run(t, 1)
+		fmt.Fprintf(&out, "%x", s.Hash())
+		for c := range all.Chunks() {
+			fmt.Fprint(&out, c.Entities())
+		}
+		out.WriteString("\n")
+	}
+	checkExact(t, s.World)
+	return out.String()
+}
+
+func TestFreshProcessResumesBitForBit(t *testing.T) {
+	if path := os.Getenv(childFile); path != "" {
+		s := newSim(t, 4032, true)
+		must(t, s.LoadFile(path))
+		fmt.Print(trace(t, s))
+		return
+	}
+	path, s := filepath.Join(t.TempDir(), "world"), startedSim(t, 4032, 50)
+	must(t, s.SaveFile(path))
+	out, err := child(t, path).Output()
+	if err != nil || !strings.HasPrefix(string(out), trace(t, s)) {
+		t.Fatalf("the other process went another way: %v\n%.500s", err, out)
+	}
+}
+
+func TestKilledWhileSavingLeavesAFileThatLoads(t *testing.T) {
+	const entities = 20_000
+	w := ecs.NewWorld()
+	movers, pos := ecs.BundleOf[mover](w), ecs.Write[Position](ecs.NewQuery(w))
+	if path := os.Getenv(childFile); path != "" {
+		movers.SpawnN(entities, mover{})
+		for start := time.Now(); time.Since(start) < time.Minute; {
+			must(t, w.SaveFile(path))
+			fmt.Println("saved")
+			for _, p := range ecs.Each(pos) {
+				p.X++
+			}
+		}
+		return
+	}
+	path := filepath.Join(t.TempDir(), "world")
+	for range 15 {
+		cmd := child(t, path)
+		out, err := cmd.StdoutPipe()
+		must(t, err)
+		must(t, cmd.Start())
+		_, err = bufio.NewReader(out).ReadString('\n')
+		must(t, err)
+		time.Sleep(rand.N(10 * time.Millisecond))
+		must(t, cmd.Process.Kill())
+		_ = cmd.Wait() // reports the kill
+
+		must(t, w.LoadFile(path))
+		rounds := map[float64]int{}
+		for _, p := range ecs.Each(pos) {
+			rounds[p.X]++
+		}
+		if len(rounds) != 1 || w.Len() != entities {
+			t.Fatalf("the file mixes saves: %v", rounds)
+		}
+	}
+}
