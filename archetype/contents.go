@@ -46,6 +46,9 @@ func (s *Store) BlockFor(rows int) (length, capacity int) {
 // gets the rows of both. Adopt trusts that src is consistent.
 func (s *Store) Adopt(src *contents.Store, ids []int) {
 	s.clearTables(true)
+	// Blocks are then taken in the order of their ids, which src may have foreseen.
+	copy(s.spareBlocks, s.blocks[1:])
+	slices.Reverse(s.spareBlocks)
 	s.handles.spare = nil
 	for _, c := range s.components {
 		c.spare = nil
@@ -158,7 +161,9 @@ func (s *Store) adoptRuns(t *Table, src *contents.Table, ids []int) {
 		}
 		t.attach(b)
 		s.occupy(t)
-		s.point(b, 0)
+		if b.id != run.Block {
+			s.point(b, 0)
+		}
 	}
 }
 

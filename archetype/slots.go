@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/colonnade-ecs/colonnade/internal/contents"
+
 	"github.com/colonnade-ecs/colonnade/internal/inline"
 )
 
@@ -25,8 +27,8 @@ type record struct {
 type place uint32
 
 const (
-	rowBits        = 12
-	reserved place = 1
+	rowBits        = contents.RowBits
+	reserved place = contents.Reserved
 )
 
 func (p place) block() uint32 { return uint32(p >> rowBits) }

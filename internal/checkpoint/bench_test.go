@@ -36,7 +36,9 @@ func BenchmarkCheckpoint(b *testing.B) {
 		} {
 			b.Run(order+"/"+op.name, func(b *testing.B) {
 				must(b, w.Snapshot(&snapshot))
-				must(b, op.run())
+				for range 10 { // until the heap has stopped growing
+					must(b, op.run())
+				}
 				b.ReportAllocs()
 				var copying, working time.Duration
 				for b.Loop() {

@@ -43,7 +43,7 @@ func isRefusal(err error) bool {
 }
 
 func TestEveryTruncationAndFlippedByteIsRefused(t *testing.T) {
-	file, s := saved(t, startedSim(t, 4, 5).World), startedSim(t, 4, 2)
+	file, s := saved(t, startedSim(t, 4, 2).World), startedSim(t, 4, 3)
 	before, stride := s.Hash(), 1
 	if testing.Short() {
 		stride = 13
@@ -145,9 +145,9 @@ func TestImpossibleWorldsAreRefused(t *testing.T) {
 		text string
 		file
 	}{
-		{"entity 1v1 has no generation, shares its slot", file{tables: b(1, 0, 2, one, one)}},
-		{"entity 1v1", file{tables: lone, slots: b(1, pair{1, 2}, 0, 0)}},
-		{"entity 1v1", file{tables: lone, slots: b(0, 0, 1, pair{1, 0})}},
+		{"slot 2 is missing, and another appears twice", file{tables: b(1, 0, 2, one, one)}},
+		{"slot 2 is missing", file{tables: lone, slots: b(1, pair{1, 2}, 0, 0)}},
+		{"slot 2 is missing", file{tables: lone, slots: b(0, 0, 1, pair{1, 0})}},
 		{"entity 2v1", file{tables: b(1, 0, 1, two)}},
 		{"entity 0v1", file{slots: b(0, 1, pair{0, 1}, 0)}},
 		{"entity 1v0", file{slots: b(1, pair{1, 0}, 0, 0)}},

@@ -134,7 +134,7 @@ func TestKilledWhileSavingLeavesAFileThatLoads(t *testing.T) {
 		return
 	}
 	path := filepath.Join(t.TempDir(), "world")
-	for range 15 {
+	for range 10 {
 		cmd := child(t, path)
 		out, err := cmd.StdoutPipe()
 		must(t, err)

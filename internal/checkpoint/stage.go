@@ -1,7 +1,7 @@
 package checkpoint
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -104,30 +104,31 @@ func (s *stage) placeSlots(free, reserved, retired []entity) error {
 		return invalid("it has more than the limit of %d entities", archetype.MaxEntities)
 	}
 	slots := make([]contents.Slot, total+1)
-	place := func(list []entity, at uint32) error {
-		for _, e := range list {
-			if uint(e.Slot()-1) >= uint(total) || generationOf(e) == 0 || slots[e.Slot()].Generation != 0 {
-				return invalid("entity %v has no generation, shares its slot, or lies beyond the %d slots", e, total)
-			}
-			slots[e.Slot()] = contents.Slot{Generation: generationOf(e), Place: at}
-		}
-		return nil
-	}
-	// A retired slot has a generation for now, so that a second claim on it shows.
+	// A retired slot has a generation for now, so that it does not look unclaimed.
 	marked := make([]entity, len(retired))
 	for i, e := range retired {
 		if marked[i] = entityOf(e.Slot(), 1); generationOf(e) != 0 {
 			return invalid("the retired slot %v has a generation", e)
 		}
 	}
-	err := errors.Join(place(free, contents.Vacant), place(reserved, contents.Reserved), place(marked, contents.Vacant))
+	err := cmp.Or(place(slots, free, contents.Vacant, 0), place(slots, reserved, contents.Reserved, 0), place(slots, marked, contents.Vacant, 0))
+	block := uint32(0)
 	for _, t := range s.store.Tables {
 		for i := 0; i < len(t.Runs) && err == nil; i++ {
-			err = place(entitiesOf(t.Runs[i]), contents.Placed)
+			block++
+			t.Runs[i].Block = block
+			err = place(slots, entitiesOf(t.Runs[i]), block<<contents.RowBits, 1)
 		}
 	}
 	if err != nil {
 		return err
+	}
+	// There are as many claims as slots, so two on one slot leave another without.
+	// Finding that here spares place a cache miss for each entity.
+	for slot := 1; slot < len(slots); slot++ {
+		if slots[slot].Generation == 0 {
+			return invalid("slot %d is missing, and another appears twice", slot)
+		}
 	}
 	for _, e := range retired {
 		slots[e.Slot()] = contents.Slot{}
@@ -135,6 +136,18 @@ func (s *stage) placeSlots(free, reserved, retired []entity) error {
 	s.store.Slots, s.store.Free = slots, make([]uint32, len(free))
 	for i, e := range free {
 		s.store.Free[i] = e.Slot()
+	}
+	return nil
+}
+
+// place puts entities in their slots, at places that are step apart.
+func place(slots []contents.Slot, entities []entity, at, step uint32) error {
+	for _, e := range entities {
+		if e.Slot() == 0 || uint(e.Slot()) >= uint(len(slots)) || generationOf(e) == 0 {
+			return invalid("entity %v has no generation, or lies outside the %d slots", e, len(slots)-1)
+		}
+		slots[e.Slot()] = contents.Slot{Generation: generationOf(e), Place: at}
+		at += step
 	}
 	return nil
 }

@@ -130,6 +130,9 @@ func (t *Type) sameKeys() error {
 // marshal returns the bytes of an opaque value, or nil if it is the zero value
 // or marshals as that does.
 func (t *Type) marshal(src Ref) ([]byte, error) {
+	if !slices.ContainsFunc(src.bytes(t.size), func(b byte) bool { return b != 0 }) {
+		return nil, nil
+	}
 	v := t.value(src)
 	zero := t.zeroForm()
 	if zero == nil && v.IsZero() {

@@ -14,15 +14,17 @@ type Store struct {
 // A Slot has the layout of the store's own record.
 type Slot struct {
 	Generation uint32 // of a free slot, the next to be handed out; 0 if retired
-	Place      uint32 // Vacant, Reserved, or anything greater if the entity is alive
+	Place      uint32 // Vacant, Reserved, or if the entity is alive a block id above RowBits of row
 }
 
-// The places of a slot.
+// The places of a slot whose entity is not alive.
 const (
 	Vacant   = iota // free or retired
 	Reserved        // handed out, not yet alive
-	Placed          // alive, in a row that only its table knows
 )
+
+// RowBits is the width of the row number in a place.
+const RowBits = 12
 
 // A Table is the rows of one set of components.
 type Table struct {
@@ -34,7 +36,7 @@ type Table struct {
 // A Run is consecutive rows, with one array for each of the table's components.
 type Run struct {
 	Len      int
-	Block    uint32 // the id of the block that Slots places these rows in, or 0
+	Block    uint32 // the id of the block that Slots places these rows in
 	Entities column.Pointer
 	Arrays   []column.Pointer
 }
