@@ -47,8 +47,9 @@ func readFile(t *testing.T, path string) string {
 
 var (
 	// slowPath matches the calls that a hot loop may contain but rarely takes.
-	slowPath   = regexp.MustCompile(`runtime\.(morestack|panic|gopanic)|\.catchUp\(|\.refuse\(`)
-	escapeLine = regexp.MustCompile(`hot\.go:.*(moved to heap|(Mover|Velocity|make|func literal).* escapes to heap)`)
+	slowPath = regexp.MustCompile(`runtime\.(morestack|panic|gopanic)|\.catchUp\(|\.refuse\(`)
+	// escapeLine passes over the constant text of a panic.
+	escapeLine = regexp.MustCompile(`hot\.go:\d+:\d+: (moved to heap|[^"].* escapes to heap)`)
 )
 
 func checkCompiled(t *testing.T, dir, source string) {

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/inline"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 	"github.com/colonnade-ecs/colonnade/mask"
 )
@@ -146,11 +147,13 @@ func (c Chunk) Len() int { return archetype.Chunk(c).Len() }
 // Entities returns the entity in each row. The slice is the table's own, and
 // must not be written.
 func (c Chunk) Entities() []Entity {
-	rows := archetype.Chunk(c)
-	if f := rows.Filter(); f == nil || !rows.Valid(f) {
-		panic(errStaleChunk)
-	}
-	return rows.Entities()
+	return inline.Call(func() []Entity {
+		rows := archetype.Chunk(c)
+		if f := rows.Filter(); f == nil || !rows.Valid(f) {
+			panic(errStaleChunk)
+		}
+		return rows.Entities()
+	})
 }
 
 var errStaleChunk = misuse("a chunk is used after a structural change, or outside its loop: take chunks afresh from the query, and record changes in a Commands")
