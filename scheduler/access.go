@@ -62,7 +62,7 @@ func (sys *System) bind(job Job) {
 			panic(fmt.Errorf("scheduler: system %q runs on a query of another world: make it with NewQuery(sys)", sys.name()))
 		case owner == nil:
 			access = slices.Concat(access, sys.driver.Columns)
-		case owner != &sys.declared:
+		case owner != sys.declared:
 			panic(fmt.Errorf("scheduler: system %q runs on a query of system %q: make its own with NewQuery(sys)", sys.name(), owner.Name))
 		}
 		sys.filter.Blocks()

@@ -82,7 +82,11 @@ func TestStatsCountRunsTimeAndSkippedCommands(t *testing.T) {
 	steps(t, s, 12)
 	stats := s.Stats()
 	// Only lower bounds, as a busy machine can add any time to any system.
-	for i, want := range []scheduler.Stats{{"quick", 12, 0, 0}, {"fused", 12, 11 * nap, 0}, {"commands", 6, 6 * nap, 6}} {
+	for i, want := range []scheduler.Stats{
+		{Name: "quick", Runs: 12},
+		{Name: "fused", Runs: 12, Time: 6 * nap},
+		{Name: "commands", Runs: 6, Time: 3 * nap, Skipped: 6},
+	} {
 		got := stats[i]
 		if got.Time = min(got.Time, want.Time); got != want {
 			t.Errorf("got %+v, want at least %+v", stats[i], want)

@@ -38,7 +38,7 @@ func TestRandGivesTheSameBitsOnEveryArchitecture(t *testing.T) {
 			got[i] = bits.RotateLeft64(got[i], 7) + x
 		}
 	}
-	if want := [4]uint64{}; got != want {
+	if want := [4]uint64{0xd79b88c28bdbb3a2, 0xe073e88afd5251f4, 0x7fde86b413455e29, 0x1642183144b5ddc2}; got != want {
 		t.Errorf("got %#v", got)
 	}
 }

@@ -77,12 +77,12 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 	}
 	sys := &System{
 		scheduler: s,
-		declared:  scope.System{Name: name, Open: true},
+		declared:  &scope.System{Name: name, Open: true},
 		labels:    pprof.WithLabels(s.labels, pprof.Labels("system", name)),
 		key:       farm.Fingerprint64([]byte(name)),
 		meter:     meter{perRow: unknown},
 	}
-	*scope.Of(sys) = scope.Scope[*ecs.World]{World: s.world, Runtime: s.runtime, System: &sys.declared}
+	*scope.Of(sys) = scope.Scope[*ecs.World]{World: s.world, Runtime: s.runtime, System: sys.declared}
 	for _, option := range options {
 		option(sys)
 	}
@@ -132,7 +132,8 @@ func (s *Scheduler) pause(operation, name string, paused bool) {
 
 // Close ends the workers and releases what the systems hold in the world, which
 // stays usable. It may be called again, and panics during a step. The workers of
-// a scheduler that is dropped without Close end when it is collected.
+// a scheduler that is dropped without Close end when it is collected, but its
+// trackers and inboxes, being part of checkpoints, last as long as the world.
 func (s *Scheduler) Close() {
 	if s.stepping {
 		panic(errors.New("scheduler: Close during a step: call it after Step returns"))

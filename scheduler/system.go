@@ -35,7 +35,7 @@ type System struct {
 
 	hidden
 	scheduler     *Scheduler
-	declared      scope.System
+	declared      *scope.System // apart, so that the world can hold it and not the scheduler
 	uses          []use
 	confined      string // why a per-chunk job stays on one worker, if it does
 	before, after []string

@@ -91,12 +91,16 @@ func TestDroppedSchedulersLeakNothingEvenWithoutClose(t *testing.T) {
 		for i := range n {
 			s := scheduler.New(w, scheduler.Workers(2))
 			s.Add("a", func(sys *scheduler.System) scheduler.Job {
-				ecs.NewTracker[B](sys)
-				ecs.NewInbox[B](sys, 1)
+				if i%10 == 0 || i < 10 { // a few stay in the world, and must not keep workers alive
+					ecs.NewTracker[B](sys)
+					ecs.NewInbox[B](sys, 1)
+				}
 				return scheduler.PerChunk(ecs.NewQuery(sys), func(ecs.Chunk) { runtime.KeepAlive(s) })
 			})
 			s.Add("b", writing(func(ecs.Chunk, []A) {}))
-			must(s.Step())
+			if must(s.Step()); i%10 == 0 {
+				s.Close()
+			}
 			if last = weak.Make(s); i%1000 == 999 {
 				// The runtime never frees a goroutine's record, so bound their number.
 				eventually(t, "the workers end", func() bool { runtime.GC(); return runtime.NumGoroutine() < 100 })
@@ -161,5 +165,14 @@ func TestWorkIsCutByCostNotByTable(t *testing.T) {
 	}))
 	if steps(t, s, 1); chunks.Load() < 64 || chunks.Load() > 65 || uneven.Load() > 0 {
 		t.Errorf("4,096 rows came in %d chunks, %d of them too long", chunks.Load(), uneven.Load())
+	}
+}
+
+func TestLargeTasksBeginOnWholeCacheLines(t *testing.T) {
+	_, s := start(t, 30_000, scheduler.Workers(3), scheduler.Eager())
+	var ragged atomic.Int32
+	s.Add("a", writing(func(c ecs.Chunk, _ []A) { ragged.Add(int32(c.Len() % 16)) }))
+	if steps(t, s, 1); ragged.Load() != 0 {
+		t.Errorf("%d rows are past a multiple of 16", ragged.Load())
 	}
 }
