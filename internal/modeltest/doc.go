@@ -9,5 +9,5 @@
 //
 // Both are seeded, and shrink a failure to a short list. For a long run:
 //
-//	go test ./internal/modeltest -run TestModel -v -long 10m -rapid.seed 7
+//	go test ./internal/modeltest -run TestModel -timeout 0 -v -long 10m -rapid.seed 7
 package modeltest

@@ -2,19 +2,23 @@ package modeltest
 
 import (
 	"flag"
+	"math"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"testing"
 	"time"
 
+	"github.com/colonnade-ecs/colonnade/archetype"
 	"pgregory.net/rapid"
 )
 
 var long = flag.Duration("long", 0, "keep playing new lists of operations for this long")
 
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.steps": "600", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.steps": "600", "rapid.nofailfile": "true"} {
 		must(flag.Set(name, value)) // defaults: the command line is parsed later
 	}
 	os.Exit(m.Run())
@@ -27,7 +31,7 @@ func check(t *testing.T, rounds int, property func(*rapid.T)) {
 	defer func() { must(seed.Set(first)) }()
 	next, err := strconv.ParseUint(first, 10, 64)
 	must(err)
-	if testing.Short() {
+	if *long > 0 {
 		rounds = 1
 	}
 	seeds := dice(next)
@@ -48,15 +52,16 @@ func (q quiet) Logf(format string, args ...any) {
 
 // A match is the model's player and those that must agree with it.
 type match struct {
-	t         *rapid.T
-	model     *player
-	players   []*player
-	libraries []*library
-	turns     int
+	t            *rapid.T
+	model        *player
+	players      []*player
+	libraries    []*library
+	burst        int // operations for each number that rapid draws
+	turns, limit int
 }
 
 func newMatch(t *rapid.T, s *setting, libraries ...*library) *match {
-	m := &match{t: t, model: newPlayer(s, newModel(s.blockRows)), libraries: libraries}
+	m := &match{t: t, model: newPlayer(s, newModel(s.blockRows)), libraries: libraries, burst: 1, limit: math.MaxInt}
 	for _, r := range libraries {
 		m.players = append(m.players, newPlayer(s, r))
 	}
@@ -68,15 +73,21 @@ var numbers = rapid.Uint64()
 // run plays a list of operations. It compares whole states after any panic or
 // error, at the end, and once in every so many turns.
 func (m *match) run(every int, between func()) {
-	every *= 1 + m.model.population/50
+	defer func() {
+		for _, r := range m.libraries {
+			r.scheduler.Close()
+		}
+	}()
 	m.t.Repeat(map[string]func(*rapid.T){"play": func(t *rapid.T) {
 		number := numbers.Draw(t, "operation")
-		m.both(func(p *player) { p.play(number) })
-		if m.turns++; m.turns%every == 0 {
-			m.inspect()
-			between()
-		} else if m.model.refused {
-			m.both((*player).audit)
+		for i := 0; i < m.burst && m.turns < m.limit; i++ {
+			m.both(func(p *player) { p.play(number + uint64(i)<<48) })
+			if m.turns++; m.turns%every == 0 {
+				m.inspect()
+				between()
+			} else if m.model.refused {
+				m.both((*player).audit)
+			}
 		}
 	}})
 	m.inspect()
@@ -116,17 +127,49 @@ func (m *match) both(act func(*player)) {
 
 var verbose = flag.Bool("notes", false, "with a failure, print what the model saw in each operation")
 
+// drawDice takes two numbers, because rapid favours small ones.
+func drawDice(t *rapid.T) dice { return dice(numbers.Draw(t, "setting") ^ numbers.Draw(t, "salt")<<32) }
+
 func TestModel(t *testing.T) {
-	every := 4
+	every, burst, thrift := 4, 1, 1
 	if *long > 0 {
-		every = 64
+		every, burst, thrift = 256, 8, 12
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
 	}
 	turns, played, start := 0, 0, time.Now()
-	check(t, 2, func(t *rapid.T) {
-		s := newSetting(rapid.Uint64().Draw(t, "setting") ^ rapid.Uint64().Draw(t, "salt")<<32)
-		m := newMatch(t, s, &library{World: newWorld(s.blockRows)})
+	check(t, 5, func(t *rapid.T) {
+		d := drawDice(t)
+		s := newSetting(&d)
+		s.thrift = thrift
+		m := newMatch(t, s, newLibrary(s, choose(&d, schedules[0], schedules[1])))
+		m.burst = burst
 		m.run(every, func() {})
 		turns, played = turns+m.turns, played+m.model.played
 	})
 	t.Logf("%d operations, and %d more nested in them, in %v", turns, played-turns, time.Since(start).Round(time.Millisecond))
+}
+
+func TestTablesOfSeveralNormalBlocks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes a second")
+	}
+	check(t, 1, func(t *rapid.T) {
+		d := drawDice(t)
+		s := newSetting(&d)
+		s.blockRows, s.population = archetype.MaxBlockRows, 9*archetype.MaxBlockRows/4
+		m := newMatch(t, s, newLibrary(s, choose(&d, schedules...)))
+		m.both(func(p *player) { p.w.spawnN(p.shape(p.bundles), 2*archetype.MaxBlockRows+p.below(3)-1, 1) })
+		m.limit = 16
+		m.run(m.limit+1, func() {})
+	})
+}
+
+// CI also runs this with the collector's own checks on.
+func TestCollectorSparesWhatRandomOperationsKeep(t *testing.T) {
+	check(t, 1, func(t *rapid.T) {
+		d := drawDice(t)
+		s := newSetting(&d)
+		s.bundles[0], s.parts[0], s.typed[0] = bPointers, kMixed, kList
+		newMatch(t, s, newLibrary(s, schedules[0])).run(100, runtime.GC)
+	})
 }

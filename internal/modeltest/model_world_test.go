@@ -3,7 +3,6 @@ package modeltest
 import (
 	"errors"
 	"iter"
-	"slices"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -20,10 +19,12 @@ var (
 type state struct {
 	things      map[entity]*thing
 	order       []*table // by first use
+	tables      map[set]*table
 	generations []uint32 // by slot
 	free        []uint32 // last freed, first taken
 	reserved    map[entity]bool
 	resources   [resources]uint8
+	stepCount   uint64
 }
 
 type thing struct {
@@ -48,11 +49,15 @@ type model struct {
 	reactions *modelBuffer        // what observers have recorded
 	settling  bool
 	inboxes   [channels][]*modelInbox
+
+	systems     []modelSystem
+	stepping    bool
+	checkpoints [slots]*modelCheckpoint
 }
 
 func newModel(blockRows int) *model {
 	m := &model{blockRows: blockRows}
-	m.state = state{things: map[entity]*thing{}, generations: []uint32{0}, reserved: map[entity]bool{}}
+	m.state = state{things: map[entity]*thing{}, tables: map[set]*table{}, generations: []uint32{0}, reserved: map[entity]bool{}}
 	m.reactions = &modelBuffer{m: m}
 	return m
 }
@@ -104,6 +109,28 @@ func (m *model) census() (counts []tableCount) {
 	return counts
 }
 
+func (m *model) survey(notes []note) []note {
+	for _, t := range m.order {
+		for _, e := range t.rows {
+			it := m.things[e]
+			notes = append(notes, note{"entity", int64(e.Bits())})
+			for k := range t.members.all {
+				if k.relation() {
+					notes = append(notes, note{"target", int64(it.targets[k-kChildOf].Bits())})
+				} else {
+					notes = append(notes, note{"component", 1000*int64(k) + int64(it.values[k])})
+				}
+			}
+			for r := range it.sources {
+				for _, source := range it.sources[r] {
+					notes = append(notes, note{"source", int64(source.Bits())})
+				}
+			}
+		}
+	}
+	return notes
+}
+
 func (m *model) resource(which int, add uint8) int {
 	m.resources[which] += add
 	return int(m.resources[which])
@@ -136,11 +163,11 @@ func (m *model) cancel(e entity) {
 
 // enter makes e the last row of the table for members.
 func (m *model) enter(e entity, members set) {
-	i := slices.IndexFunc(m.order, func(t *table) bool { return t.members == members })
-	if i < 0 {
-		i, m.order = len(m.order), append(m.order, &table{members: members})
+	t := m.tables[members]
+	if t == nil {
+		t = &table{members: members}
+		m.tables[members], m.order = t, append(m.order, t)
 	}
-	t := m.order[i]
 	t.rows, m.things[e].table = append(t.rows, e), t
 	m.version++
 }
@@ -165,8 +192,11 @@ func (m *model) move(e entity, members set) {
 }
 
 func (m *model) write(e entity, members set, v uint8) {
+	it := m.things[e]
 	for k := range members.all {
-		m.poke(k, e, v, 0)
+		if k.holdsValue() {
+			it.values[k] = v
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ type operation struct {
 	name      string
 	weight    int
 	do        func(*player)
+	cost      int  // in ordinary operations, if far more than one; see setting.thrift
 	outermost bool // never nested in another
 }
 
@@ -26,7 +27,11 @@ func init() { // because operations perform operations
 		{name: "Set", weight: 16, do: func(p *player) { p.w.set(p.shape(p.parts), p.entity(), p.value(), p.route()) }},
 		{name: "Remove", weight: 12, do: func(p *player) { p.noteIf("had", p.w.remove(p.removable(), p.entity(), p.route())) }},
 		{name: "SpawnN", weight: 4, do: func(p *player) { p.w.spawnN(p.shape(p.bundles), p.count(), p.value()) }},
-		{name: "Spawn", weight: 3, do: func(p *player) { p.keep("made", p.w.spawn()) }},
+		{name: "Spawn", weight: 3, do: func(p *player) {
+			if p.keep("made", p.w.spawn()); p.w.size() > p.population {
+				p.w.despawn(p.entity())
+			}
+		}},
 		{name: "SpawnFunc", weight: 4, do: (*player).spawnFunc},
 		{name: "Clone", weight: 6, do: (*player).clone},
 		{name: "Despawn", weight: 12, do: func(p *player) { p.noteIf("was alive", p.w.despawn(p.entity())) }},
@@ -39,7 +44,7 @@ func init() { // because operations perform operations
 		{name: "write", weight: 8, do: func(p *player) { p.w.poke(p.shape(p.data), p.entity(), p.value(), p.route()) }},
 		{name: "Alive", weight: 2, do: func(p *player) { p.noteIf("alive", p.w.alive(p.entity())) }},
 		{name: "Components", weight: 1, do: func(p *player) { p.note("set", int(p.w.componentsOf(p.entity()))) }},
-		{name: "Stats", weight: 1, do: (*player).census},
+		{name: "Stats", weight: 1, cost: 30, do: (*player).census},
 		{name: "resource", weight: 2, do: func(p *player) { p.note("value", p.w.resource(p.below(resources), p.value())) }},
 
 		{name: "link", weight: 20, do: func(p *player) { p.noteError(p.w.link(p.shape(p.relations), p.entity(), p.entity())) }},
@@ -72,11 +77,14 @@ func init() { // because operations perform operations
 		{name: "Apply", weight: 8, do: (*player).apply},
 		{name: "Discard", weight: 1, do: func(p *player) { p.buffer().Discard() }},
 		{name: "observe", weight: 3, do: (*player).observe},
-		{name: "runaway", weight: 1, do: (*player).runaway, outermost: true},
+		{name: "runaway", weight: 1, do: (*player).runaway, cost: 1000, outermost: true},
 		{name: "Changes", weight: 8, do: (*player).track},
 		{name: "Send", weight: 6, do: func(p *player) { p.w.send(p.below(channels), p.value()) }},
 		{name: "Inbox", weight: 3, do: (*player).receive},
-		{name: "misuse", weight: 1, do: func(p *player) {
+		{name: "Step", weight: 6, cost: 30, do: func(p *player) { p.noteError(p.w.step()) }},
+		{name: "checkpoint", weight: 2, do: (*player).checkpoint, cost: 60},
+		{name: "restart", weight: 1, do: (*player).restart, cost: 300, outermost: true},
+		{name: "misuse", weight: 2, cost: 20, do: func(p *player) {
 			p.w.misuse(p.below(len(misuses)))
 			p.refused = true
 		}},
@@ -273,12 +281,8 @@ func (p *player) register(slot int) {
 	})
 }
 
-// runaway has two observers undo each other for ever. It takes as long as a
-// thousand operations, so it is rare.
+// runaway has two observers undo each other for ever.
 func (p *player) runaway() {
-	if !p.oneIn(16) {
-		return
-	}
 	k, victim := p.shape(p.typed), p.entity()
 	defer p.w.observe(k, false, func(e entity, _ int, cmds buffer) uint8 {
 		if e == victim {
@@ -334,6 +338,46 @@ func (p *player) readEvents(in inbox) {
 		p.note("event", v)
 		if p.meddle(4); p.oneIn(6) {
 			break
+		}
+	}
+}
+
+func (p *player) checkpoint() {
+	switch slot := p.below(slots); {
+	case !p.saved[slot] || p.oneIn(2):
+		f := p.format()
+		p.note("save", int(f))
+		p.w.save(slot, f)
+		p.saved[slot] = true
+	case p.oneIn(6):
+		p.note("load damaged", slot)
+		p.w.load(slot, 1+uint32(p.below(1<<20)))
+		p.refused = true
+	default:
+		p.note("load", slot)
+		p.w.load(slot, 0)
+	}
+}
+
+// restart does what a program does that saves, ends and starts again: it loses all
+// that a checkpoint does not hold, and makes its handles and observers anew.
+func (p *player) restart() {
+	for _, b := range p.buffers {
+		b.Discard()
+	}
+	clear(p.trackers[:])
+	clear(p.inboxes[:])
+	p.w.restart(p.format(), p.dice)
+	p.equip()
+	for slot, q := range p.queries {
+		if q.query != nil {
+			p.queries[slot].query = p.w.newQuery(q.spec)
+		}
+	}
+	for slot, o := range p.observers {
+		if o.cancel != nil {
+			o.cancel()
+			p.register(slot)
 		}
 	}
 }

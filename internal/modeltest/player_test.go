@@ -10,6 +10,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
 // dice are SplitMix64. Two players with equal dice choose alike until their worlds differ.
@@ -30,6 +31,10 @@ func (d *dice) route() route     { return route(d.below(6)) }
 // value favours a few, so that keys tie and writes repeat themselves.
 func (d *dice) value() uint8 { return uint8(d.below(4 << (6 * d.below(2)))) }
 
+func (d *dice) format() format {
+	return choose(d, asSnapshot, asSnapshot, asSnapshot, asFile, asFile, asJSON)
+}
+
 func choose[T any](d *dice, from ...T) T { return from[d.below(len(from))] }
 
 // A setting is what one run concentrates on. With few types and few kinds of
@@ -40,17 +45,15 @@ type setting struct {
 	blockRows, population     int
 	typed, relations, bundles []shape
 	data, kinds, parts        []shape // data is typed and defined, kinds adds relations, parts adds bundles
+	systems                   bool
+	thrift                    int // the higher, the rarer are operations that cost much
 	menu                      []*operation
 }
 
-func newSetting(seed uint64) *setting {
-	d := new(dice(seed))
-	s := &setting{salt: d.next(), blockRows: choose(d, 1, 2, 3, 3, 4, 5, 8, 17, archetype.MaxBlockRows), population: choose(d, 6, 12, 12, 24, 24, 48)}
-	if s.blockRows > 8 {
-		s.population = choose(d, 12, 24, 80, 300)
-	}
-	if s.blockRows == archetype.MaxBlockRows && d.oneIn(40) {
-		s.population = 3 * archetype.MaxBlockRows
+func newSetting(d *dice) *setting {
+	s := &setting{salt: d.next(), thrift: 1, systems: d.oneIn(2), blockRows: choose(d, 1, 2, 3, 3, 4, 5, 8, 17, archetype.MaxBlockRows), population: choose(d, 4, 8, 8, 12, 16, 24)}
+	if s.blockRows > 4 && d.oneIn(8) {
+		s.population = choose(d, 40, 80, 200)
 	}
 	some := func(most int, from, to shape) (list []shape) {
 		for range 1 + d.below(most) {
@@ -77,6 +80,11 @@ func newSetting(seed uint64) *setting {
 	return s
 }
 
+func (s *setting) favour(name string, weight int) {
+	op := &operations[slices.IndexFunc(operations, func(op operation) bool { return op.name == name })]
+	s.menu = append(s.menu, slices.Repeat([]*operation{op}, weight)...)
+}
+
 // A note is one line of a transcript.
 type note struct {
 	what string
@@ -100,10 +108,9 @@ type player struct {
 	depth   int  // of nesting
 	fuel    int  // how much more the present operation may nest or record
 	refused bool // something has panicked or failed since the last audit
-	used    set
 
 	recent    [8]entity // some of which have died, or are only reserved
-	everyone  query
+	saved     [slots]bool
 	queries   [4]heldQuery
 	buffers   [2]buffer
 	observers [4]heldObserver
@@ -124,13 +131,13 @@ type heldObserver struct {
 }
 
 func newPlayer(s *setting, w world) *player {
-	p := &player{setting: s, w: w}
+	p := &player{setting: s, dice: dice(s.salt), w: w}
+	w.install(p.program())
 	p.equip()
 	return p
 }
 
 func (p *player) equip() {
-	p.everyone = p.w.newQuery(querySpec{disabled: true})
 	for i := range p.buffers {
 		p.buffers[i] = p.w.newBuffer()
 	}
@@ -153,8 +160,8 @@ var (
 	errThrown = errors.New("thrown by the player")
 	errFailed = errors.New("returned by the player")
 
-	sentinels = []error{ecs.ErrDead, ecs.ErrCycle, ecs.ErrUnsettled, errThrown, errFailed}
-	phrases   = []error{errLocked, errMoved, errReentered}
+	sentinels = []error{ecs.ErrDead, ecs.ErrCycle, ecs.ErrUnsettled, scheduler.ErrBusy, errThrown, errFailed}
+	phrases   = []error{errLocked, errMoved, errReentered, errStepping, errSettling}
 )
 
 // noteError notes every known cause that err has. One with none fails the test.
@@ -187,8 +194,8 @@ func (p *player) play(number uint64) {
 
 func (p *player) perform(recovering bool) {
 	op := choose(&p.dice, p.menu...)
-	if op.outermost && p.depth > 0 {
-		return
+	for op.outermost && p.depth > 0 || !p.oneIn(1+op.cost*p.thrift/64) {
+		op = choose(&p.dice, p.menu...)
 	}
 	p.note(op.name, p.depth)
 	p.played++
@@ -255,7 +262,6 @@ func (p *player) entity() entity {
 func (p *player) shape(from []shape) shape {
 	s := choose(&p.dice, from...)
 	p.note("shape", int(s))
-	p.used |= s.set()
 	return s
 }
 
@@ -272,21 +278,8 @@ func (p *player) count() int {
 func (p *player) audit() {
 	p.refused = false
 	p.note("audit", p.w.size())
-	p.everyone.chunks(0, func(entities []entity, _ []int) bool {
-		for _, e := range entities {
-			p.noteEntity("entity", e)
-			for k := range p.used.all {
-				if !k.relation() {
-					p.note("value", p.w.get(k, e, 0))
-					continue
-				}
-				target, _ := p.w.target(k, e)
-				p.noteEntity("target", target)
-				p.w.sources(k, e)(p.noteSource)
-			}
-		}
-		return true
-	})
+	p.note("steps", int(p.w.steps()))
+	p.notes = p.w.survey(p.notes)
 	for _, e := range p.recent {
 		p.noteIf("alive", p.w.alive(e))
 	}

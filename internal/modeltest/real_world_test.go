@@ -8,18 +8,34 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
 // A library is a real world behind the player's interface. It makes each handle
 // on first use, so types arrive when tables and queries already exist.
 type library struct {
 	*ecs.World
-	components [kinds]component
-	bundles    [shapes - kinds]bundle
+	handleCache
+	blockRows   int
+	stays       bool // in one world, through restarts
+	options     []scheduler.Option
+	program     []*systemSpec
+	scheduler   *scheduler.Scheduler
+	checkpoints [slots]realCheckpoint
 }
 
-func newWorld(blockRows int) *ecs.World {
-	return ecs.NewWorld(ecs.Seed(5), func(c *scope.Config) { c.BlockRows = blockRows })
+type handleCache struct {
+	components [kinds]component
+	bundles    [shapes - kinds]bundle
+	kinds      []shape // by the world's ids
+}
+
+func newLibrary(s *setting, options []scheduler.Option) *library {
+	return &library{World: newWorld(s.blockRows, s.salt), blockRows: s.blockRows, options: options}
+}
+
+func newWorld(blockRows int, seed uint64) *ecs.World {
+	return ecs.NewWorld(ecs.Seed(seed), func(c *scope.Config) { c.BlockRows = blockRows })
 }
 
 func (r *library) component(k shape) component {
@@ -99,6 +115,70 @@ func (r *library) nth(i int) entity {
 	}
 	return entity{}
 }
+
+func (r *library) survey(notes []note) []note {
+	runtime := scope.Of(r.World).Runtime
+	targets := r.targets()
+	noteSource := func(e entity) bool {
+		notes = append(notes, note{"source", int64(e.Bits())})
+		return true
+	}
+	for _, t := range runtime.Store.Tables() {
+		var members set
+		for i := 0; t.Len() > 0 && i < len(t.Components()); i++ {
+			members |= r.kindOf(t.Components()[i].ID()).set()
+		}
+		for _, b := range t.Blocks() {
+			for _, e := range b.Entities() {
+				notes = append(notes, note{"entity", int64(e.Bits())})
+				for k := range members.all {
+					if k.relation() {
+						target, _ := r.target(k, e)
+						notes = append(notes, note{"target", int64(target.Bits())})
+					} else {
+						notes = append(notes, note{"component", 1000*int64(k) + int64(r.get(k, e, 0))})
+					}
+				}
+				for k := range targets[e].all {
+					r.sources(k, e)(noteSource)
+				}
+			}
+		}
+	}
+	return notes
+}
+
+// targets returns, for each entity that has sources, their relations.
+func (r *library) targets() map[entity]set {
+	targets := map[entity]set{}
+	for _, t := range scope.Of(r.World).Runtime.Store.Tables() {
+		for _, b := range t.Blocks() {
+			for _, c := range t.Components() {
+				for i, k := 0, r.kindOf(c.ID()); k.relation() && i < b.Len(); i++ {
+					target, _ := r.target(k, b.Entities()[i])
+					targets[target] |= k.set()
+				}
+			}
+		}
+	}
+	return targets
+}
+
+func (r *library) kindOf(id int) shape {
+	for _, c := range scope.Of(r.World).Runtime.Components[len(r.kinds):] {
+		r.kinds = append(r.kinds, kindByLabel()[c.Label])
+	}
+	return r.kinds[id]
+}
+
+var kindByLabel = sync.OnceValue(func() map[string]shape {
+	r, byLabel := &library{World: ecs.NewWorld()}, map[string]shape{}
+	for k := range kinds {
+		r.component(k)
+		byLabel[scope.Of(r.World).Runtime.Components[k].Label] = k
+	}
+	return byLabel
+})
 
 func (r *library) observe(k shape, removal bool, fn observer) func() {
 	return r.component(k).observe(r.World, removal, func(e entity, v int, cmds *ecs.Commands) uint8 {

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"math/bits"
 	"strings"
 
 	"github.com/colonnade-ecs/colonnade/column"
@@ -107,10 +108,8 @@ func setOf(members ...shape) (s set) {
 func (s set) has(k shape) bool { return s&(1<<k) != 0 }
 
 func (s set) all(yield func(shape) bool) {
-	for k := shape(0); s != 0; k, s = k+1, s>>1 {
-		if s&1 != 0 && !yield(k) {
-			return
-		}
+	for s != 0 && yield(shape(bits.TrailingZeros32(uint32(s)))) {
+		s &= s - 1
 	}
 }
 

@@ -20,6 +20,7 @@ type world interface {
 	get(shape, entity, route) int
 	componentsOf(entity) set
 	census() []tableCount
+	survey(notes []note) []note // appends every entity in order, with its values and links
 	resource(which int, add uint8) int
 
 	spawn() entity
@@ -50,8 +51,26 @@ type world interface {
 	send(channel int, v uint8)
 	newInbox(channel, limit int) inbox
 
+	install([]*systemSpec)
+	step() error
+	steps() uint64
+
+	save(slot int, f format)
+	load(slot int, damage uint32) // which must fail unless damage is 0
+	restart(format, dice)         // invalidates queries, buffers, observers, trackers and inboxes
+
 	misuse(which int) // does something that must be refused and change nothing
 }
+
+type format int
+
+const (
+	asSnapshot format = iota
+	asFile
+	asJSON
+
+	slots = 2 // for checkpoints
+)
 
 // An observer returns what to add to the value that it was given.
 type observer func(e entity, v int, cmds buffer) uint8
