@@ -16,7 +16,11 @@ type Bundle[B any] struct {
 // BundleOf returns the handle for B. It panics unless B is a struct whose fields
 // have distinct, named types: a struct of bare numbers is itself a component.
 // Bundles do not nest; a field is a component whatever it contains.
-func BundleOf[B any](w *World) Bundle[B] { return Bundle[B]{w.bundleOf(reflect.TypeFor[B]())} }
+//
+// In a system it declares no access: the job uses the methods that end in Later.
+func BundleOf[B any](s Scope) Bundle[B] {
+	return Bundle[B]{worldOfScope(s).bundleOf(reflect.TypeFor[B]())}
+}
 
 func (w *World) bundleOf(t reflect.Type) *parts {
 	w.mu.Lock()

@@ -66,8 +66,11 @@ type Events[T any] struct {
 	parts *parts
 }
 
-// EventsOf returns the handle for T.
-func EventsOf[T any](w *World) Events[T] { return Events[T]{w.channelOf(reflect.TypeFor[T]())} }
+// EventsOf returns the handle for T. In a system it declares no access: the job
+// uses [Events.SendLater].
+func EventsOf[T any](s Scope) Events[T] {
+	return Events[T]{worldOfScope(s).channelOf(reflect.TypeFor[T]())}
+}
 
 // Send delivers event now. It panics while the world is locked.
 func (ev Events[T]) Send(event T) {

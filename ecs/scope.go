@@ -19,6 +19,9 @@ func open(s Scope, op, label string) (*World, *scope.System) {
 	return in.World, in.System
 }
 
+// worldOfScope is open for a handle that declares nothing, and so is never too late.
+func worldOfScope(s Scope) *World { return scope.Of(s).World }
+
 // declare records a handle of sys, if there is a system.
 func declare(sys *scope.System, access scope.Access) {
 	if sys != nil {
