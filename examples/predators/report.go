@@ -1,0 +1,43 @@
+package main
+
+import (
+	"encoding/csv"
+	"fmt"
+	"image"
+	"io"
+	"strconv"
+
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/colonnade-ecs/colonnade/examples/internal/chart"
+)
+
+func (h *History) writeCSV(w io.Writer) error {
+	rows := [][]string{{"step", "grass", "sheep", "wolves"}}
+	for i, c := range h.Censuses {
+		rows = append(rows, []string{strconv.Itoa(i + 1), strconv.Itoa(c.Grass), strconv.Itoa(c.Sheep), strconv.Itoa(c.Wolves)})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func (h *History) plot(settings Settings, width int) image.Image {
+	var grass, sheep, wolves plotter.XYs
+	for i, c := range h.Censuses {
+		step := float64(i + 1)
+		grass = append(grass, plotter.XY{X: step, Y: float64(c.Grass) / 4})
+		sheep = append(sheep, plotter.XY{X: step, Y: float64(c.Sheep)})
+		wolves = append(wolves, plotter.XY{X: step, Y: float64(c.Wolves)})
+	}
+	p := chart.New(fmt.Sprintf("Wolves, sheep and grass on %d × %[1]d cells, seed %d", settings.Size, settings.Seed), "step", "population")
+	chart.Line(p, "grass ÷ 4", chart.Green, grass)
+	chart.Line(p, "sheep", chart.Blue, sheep)
+	chart.Line(p, "wolves", chart.Red, wolves)
+	p.X.Min, p.Y.Min = 0, 0
+	p.Y.Max *= 1.2 // room for the legend
+
+	canvas := chart.NewCanvas(width, width/2)
+	p.Draw(draw.Crop(draw.New(canvas), vg.Points(6), -vg.Points(12), vg.Points(6), -vg.Points(6)))
+	return canvas.Image()
+}
