@@ -1,0 +1,35 @@
+// Hello is the README's program.
+package main
+
+import (
+	"fmt"
+
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/scheduler"
+)
+
+type Position struct{ X, Y float64 }
+type Velocity struct{ X, Y float64 }
+type Mover struct {
+	Position
+	Velocity
+}
+
+func main() {
+	w := ecs.NewWorld()
+	first := ecs.BundleOf[Mover](w).Spawn(Mover{Velocity: Velocity{X: 1, Y: 2}})
+	s := scheduler.New(w)
+	defer s.Close()
+	s.Add("move", func(sys *scheduler.System) scheduler.Job {
+		q := ecs.NewQuery(sys)
+		pos, vel := ecs.Write[Position](q), ecs.Read[Velocity](q)
+		return scheduler.PerChunk(q, func(c ecs.Chunk) {
+			ps := pos.Of(c)
+			for i, v := range vel.Of(c) {
+				ps[i].X, ps[i].Y = ps[i].X+v.X, ps[i].Y+v.Y
+			}
+		})
+	})
+	err := s.Step()
+	fmt.Println(*ecs.ComponentOf[Position](w).Get(first), err) // {1 2} <nil>
+}
