@@ -90,7 +90,11 @@ func TestStrategiesAgree(t *testing.T) {
 }
 
 func TestStrategiesAgreeAcrossBlocksAndWorkers(t *testing.T) {
-	for _, name := range []string{"spawn", "add-remove", "frame", "shapes"} {
+	names := []string{"frame", "spawn", "add-remove", "shapes"}
+	if testing.Short() {
+		names = names[:1]
+	}
+	for _, name := range names {
 		checkAgreement(t, named(t, name), Params{Entities: 9000, Workers: 2, Fusion: true})
 	}
 }
