@@ -35,7 +35,7 @@ func (w *World) bundleOf(t reflect.Type) *parts {
 	for i := range fields {
 		f := t.Field(i)
 		k := w.kindOf(f.Type).asData("BundleOf")
-		fields[i], p.mask = archetype.Field{Component: k.Component.Component, Offset: f.Offset}, p.mask.Union(k.mask)
+		fields[i] = archetype.Field{Component: k.Component.Component, Offset: f.Offset}
 	}
 	p.bundle = archetype.NewBundle(fields...)
 	w.mu.Lock()

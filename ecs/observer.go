@@ -77,7 +77,7 @@ func observe[T any](w *World, list *[]*observer, fn func(Entity, *T, *Commands))
 // that the table before did not have.
 func (o *observer) concerns(p *parts, before *archetype.Table) bool {
 	id := o.kind.ID()
-	return o.call != nil && (p == nil || p.mask.Has(id)) && (before == nil || !before.Mask().Has(id))
+	return o.call != nil && (p == nil || p.has(id)) && (before == nil || !before.Mask().Has(id))
 }
 
 func watched(list []*observer, p *parts) bool {

@@ -52,11 +52,11 @@ func (q *Query) add(t Term) {
 	case termWith:
 		q.name(t.resolve(q.world), true)
 	case termWithout:
-		q.excluded = q.excluded.Union(t.resolve(q.world).mask)
+		q.excluded = q.excluded.With(t.resolve(q.world).ID())
 	case termAnyOf:
 		var choices mask.Mask
 		for _, choice := range t.choices {
-			choices = choices.Union(choice.resolve(q.world).mask)
+			choices = choices.With(choice.resolve(q.world).ID())
 		}
 		q.anyOf, q.named = append(q.anyOf, choices), q.named.Union(choices)
 	case termExactly:
@@ -69,9 +69,9 @@ func (q *Query) add(t Term) {
 }
 
 func (q *Query) name(k *kind, required bool) {
-	q.named = q.named.Union(k.mask)
+	q.named = q.named.With(k.ID())
 	if required {
-		q.required = q.required.Union(k.mask)
+		q.required = q.required.With(k.ID())
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
-	"github.com/colonnade-ecs/colonnade/mask"
 )
 
 // parts is what one operation acts on: a component, a bundle or an event type.
@@ -16,12 +15,17 @@ import (
 type parts struct {
 	world    *World
 	bundle   *archetype.Bundle
-	typ      *column.Type // of the value that the operation takes
-	label    string       // for messages
-	mask     mask.Mask
+	typ      *column.Type   // of the value that the operation takes
+	label    string         // for messages
 	relation *relation      // if the one component is a relation's tag
 	channel  *channel       // if this is an event type
 	scratch  column.Pointer // the value that SpawnFunc hands out
+}
+
+// has reports whether the component with the given id is one of p. A mask would
+// cost each component a bit for every one before it.
+func (p *parts) has(id int) bool {
+	return slices.ContainsFunc(p.bundle.Fields(), func(f archetype.Field) bool { return f.Component.ID() == id })
 }
 
 // A kind is one component type of one world.
@@ -73,7 +77,7 @@ func (w *World) register(t reflect.Type, label, name string) *kind {
 	}
 	c := w.store.NewComponent(column.TypeOf(t))
 	k := &kind{
-		parts:     parts{world: w, bundle: archetype.NewBundle(archetype.Field{Component: c}), typ: c.Type(), label: label, mask: mask.Of(c.ID())},
+		parts:     parts{world: w, bundle: archetype.NewBundle(archetype.Field{Component: c}), typ: c.Type(), label: label},
 		Component: scope.Component{Component: c, Label: label},
 		name:      name,
 	}
