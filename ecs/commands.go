@@ -152,6 +152,9 @@ func (c *Commands) Apply() (err error) {
 			if err := w.settle(); err != nil {
 				errs = append(errs, err)
 			}
+			if c == w.reaction.spare && w.reaction.overgrown() {
+				break // one round alone can exhaust memory; settle reports it
+			}
 		}
 	}
 	return errors.Join(errs...)

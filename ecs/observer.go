@@ -30,7 +30,10 @@ type reaction struct {
 	settling    bool
 	next, spare *Commands
 	kept        int // how many of next were recorded for operations that have ended
+	first       int // how many commands the first round had
 }
+
+func (r *reaction) overgrown() bool { return (r.next.Len()-maxObserverGrowth)/16 > r.first }
 
 // OnAdd calls fn whenever an entity gains a T, by any route but loading or
 // restoring. Replacing a value is no gain. T may be a relation.
@@ -156,9 +159,9 @@ func (w *World) settle() (err error) {
 		r.next.Discard()
 		r.due, r.settling = false, false
 	}()
-	first := r.next.Len()
+	r.first = r.next.Len()
 	for depth := 0; r.next.Len() > 0; depth++ {
-		if depth == MaxObserverDepth || (r.next.Len()-maxObserverGrowth)/16 > first {
+		if depth == MaxObserverDepth || r.overgrown() {
 			return errors.Join(err, fmt.Errorf("ecs: %w: after %d rounds they have recorded %d more commands, the first being %v: make an observer stop short of triggering itself",
 				ErrUnsettled, depth, r.next.Len(), r.next.list[0]))
 		}
