@@ -49,6 +49,9 @@ func (c *channel) send(event column.Pointer) {
 
 func (c *channel) prune() {
 	c.inboxes = slices.DeleteFunc(c.inboxes, func(ref weak.Pointer[inbox]) bool { return ref.Value() == nil })
+	if len(c.inboxes) < cap(c.inboxes)/4 {
+		c.inboxes = append([]weak.Pointer[inbox](nil), c.inboxes...)
+	}
 }
 
 func (in *inbox) push(event column.Pointer) {
