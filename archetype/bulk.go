@@ -149,7 +149,9 @@ func (s *Store) point(b *Block, row int) {
 func (s *Store) Reorder(t *Table, entities []Entity) {
 	s.version++
 	blocks := t.Blocks()
-	fresh := make(column.Group, len(blocks))
+	s.sorting = slices.Grow(s.sorting[:0], len(blocks))[:len(blocks)]
+	fresh := s.sorting
+	defer clear(fresh)
 	for i, c := range t.columns {
 		rest := entities
 		for k, b := range blocks {

@@ -64,6 +64,7 @@ type Store struct {
 	handles     Component // owns the arrays of entities
 	blockRows   int32
 	spareBlocks []*Block
+	sorting     column.Group // scratch for Reorder
 }
 
 var handleType = column.TypeOf(reflect.TypeFor[Entity]())
