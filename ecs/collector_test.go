@@ -1,6 +1,7 @@
 package ecs_test
 
 import (
+	"bytes"
 	"errors"
 	"reflect"
 	"runtime"
@@ -231,6 +232,30 @@ func TestCollectorFindsNothingLeftInBuffersOrSpareMemory(t *testing.T) {
 				_ = wantPanic(r.T, func() { tracker.Changes()(func(ecs.Change[boxed]) bool { panic(failure) }) }, "failure")
 			}
 			return tracker
+		},
+		"restoring": func(r *rig[boxed], h *hold) any {
+			var empty ecs.Snapshot
+			must(r.T, r.w.Snapshot(&empty))
+			fill(r, h)
+			return r.w.Restore(&empty)
+		},
+		"loading": func(r *rig[boxed], h *hold) any {
+			var empty bytes.Buffer
+			must(r.T, r.w.Save(&empty))
+			fill(r, h)
+			return r.w.Load(&empty)
+		},
+		"snapshot that is taken again": func(r *rig[boxed], h *hold) any {
+			type label string
+			var snapshot ecs.Snapshot
+			for range 10 {
+				// Safety: nothing writes to a cargo.
+				ecs.ComponentOf[label](r.w).Set(r.w.Spawn(), label(unsafe.String(&h.load()[0], 1)))
+			}
+			must(r.T, r.w.Snapshot(&snapshot))
+			r.w.Reset()
+			must(r.T, r.w.Snapshot(&snapshot))
+			return &snapshot
 		},
 		"inbox": func(r *rig[boxed], h *hold) any {
 			in := ecs.NewInbox[boxed](r.w, 3)

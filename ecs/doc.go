@@ -35,7 +35,8 @@
 //
 // A dead, zero or made-up entity reads as absent. A programming error panics
 // with an error value, before anything changes. Bad data gives an error that
-// works with [errors.Is].
+// works with [errors.Is]. Worlds, queries and typed handles must come from their
+// constructors: the zero value of one panics on a nil pointer when it is used.
 //
 // # Goroutines
 //

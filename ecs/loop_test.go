@@ -102,6 +102,11 @@ func structuralCalls(r *rig[alpha], es []ecs.Entity) map[string]func() {
 		"Clone":           func() { r.w.Clone(es[1], 1) },
 		"CloneTree":       func() { r.w.CloneTree(es[0], 1) },
 		"Sort":            func() { ecs.Sort(col, func(a *alpha) int64 { return a.N }) },
+		"Restore": func() {
+			var now ecs.Snapshot
+			must(r.T, errors.Join(r.w.Snapshot(&now), r.w.Restore(&now)))
+		},
+		"Load": func() { reload(r.T, r.w) },
 		"Apply": func() {
 			r.cmds.Despawn(es[1])
 			must(r.T, r.cmds.Apply())

@@ -4,6 +4,8 @@ package ecs_test
 // This file lists every route once, and the other tests run through them all.
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -12,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
@@ -78,7 +81,7 @@ func routes[T any]() []route[T] {
 		adopt: func(r *rig[T], child, parent ecs.Entity) error { return r.parent.Set(child, parent) },
 	}
 	type single struct{ Value T }
-	return []route[T]{
+	all := []route[T]{
 		direct,
 		{
 			name:   "bundle",
@@ -132,6 +135,39 @@ func routes[T any]() []route[T] {
 			},
 		},
 	}
+	// A checkpoint refuses a pointer, or copies what it points to.
+	if !column.TypeOf(reflect.TypeFor[T]()).HasPointers() {
+		all = append(all, resumed(direct, "load", reload), resumed(direct, "restore", rollBack))
+	}
+	return all
+}
+
+// resumed is the route that follows each direct change with a checkpoint.
+func resumed[T any](direct route[T], name string, resume func(testing.TB, *ecs.World)) route[T] {
+	return route[T]{
+		name:    name,
+		spawn:   func(r *rig[T], v T) ecs.Entity { e := direct.spawn(r, v); resume(r.T, r.w); return e },
+		set:     func(r *rig[T], e ecs.Entity, v T) { direct.set(r, e, v); resume(r.T, r.w) },
+		remove:  func(r *rig[T], e ecs.Entity) { direct.remove(r, e); resume(r.T, r.w) },
+		despawn: func(r *rig[T], es ...ecs.Entity) { direct.despawn(r, es...); resume(r.T, r.w) },
+		adopt: func(r *rig[T], child, parent ecs.Entity) error {
+			defer resume(r.T, r.w)
+			return direct.adopt(r, child, parent)
+		},
+	}
+}
+
+// reload saves w and loads it again.
+func reload(t testing.TB, w *ecs.World) {
+	var file bytes.Buffer
+	must(t, w.Save(&file))
+	must(t, w.Load(&file))
+}
+
+// rollBack takes w to an empty state and back.
+func rollBack(t testing.TB, w *ecs.World) {
+	var now, empty ecs.Snapshot
+	must(t, errors.Join(w.Snapshot(&now), ecs.NewWorld().Snapshot(&empty), w.Restore(&empty), w.Restore(&now)))
 }
 
 func byCommand[T any](r *rig[T], record func(*ecs.Commands)) error {
@@ -211,17 +247,17 @@ const (
 func eachRoute[T any](t *testing.T, made changes, test func(r *rig[T])) {
 	all := routes[T]()
 	for _, way := range all {
-		var can changes
-		if can |= spawns; way.spawn == nil {
+		can := spawns | sets | despawns | adopts
+		if way.spawn == nil {
 			can, way.spawn = can&^spawns, all[0].spawn
 		}
-		if can |= sets; way.set == nil {
+		if way.set == nil {
 			can, way.set, way.remove = can&^sets, all[0].set, all[0].remove
 		}
-		if can |= despawns; way.despawn == nil {
+		if way.despawn == nil {
 			can, way.despawn = can&^despawns, all[0].despawn
 		}
-		if can |= adopts; way.adopt == nil {
+		if way.adopt == nil {
 			can, way.adopt = can&^adopts, all[0].adopt
 		}
 		if can&made != 0 {
