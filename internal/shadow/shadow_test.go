@@ -1,0 +1,148 @@
+package shadow
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
+)
+
+type entity = archetype.Entity
+
+// A change has "" for a value that is absent.
+type change struct {
+	entity   entity
+	old, now string
+}
+
+type fixture struct {
+	*Shadow
+	text, tag *archetype.Bundle
+	entities  []entity
+}
+
+func newFixture(blockRows, n int) *fixture {
+	s := archetype.NewStore(blockRows)
+	text, tag := s.NewComponent(column.TypeOf(reflect.TypeFor[string]())), s.NewComponent(column.TypeOf(reflect.TypeFor[struct{}]()))
+	f := &fixture{Shadow: New(s, text), text: archetype.NewBundle(archetype.Field{Component: text}), tag: archetype.NewBundle(archetype.Field{Component: tag})}
+	for range n {
+		f.entities = append(f.entities, s.Spawn(entity{}, f.text, column.Addr(new("first"))))
+	}
+	return f
+}
+
+func text(p column.Pointer) string {
+	if p == nil {
+		return ""
+	}
+	return *column.As[string](p)
+}
+
+// take returns at most limit changes of a walk, or all if limit is 0.
+func take(walk func(Visit), limit int) (changes []change) {
+	walk(func(e entity, old, now column.Pointer) bool {
+		changes = append(changes, change{e, text(old), text(now)})
+		return len(changes) != limit
+	})
+	return changes
+}
+
+func (f *fixture) install(changes []change) {
+	var entities []entity
+	for _, c := range changes {
+		entities = append(entities, c.entity)
+	}
+	f.Install(entities, func(i int) column.Pointer {
+		if changes[i].old == "" {
+			return nil
+		}
+		return column.Addr(&changes[i].old)
+	})
+}
+
+func (f *fixture) actual() map[entity]string {
+	values := map[entity]string{}
+	for _, b := range f.Filter().Blocks() {
+		for _, e := range b.Entities() {
+			values[e] = text(f.store.Value(f.component, e))
+		}
+	}
+	return values
+}
+
+func TestReportedChangesAddUpToTheStore(t *testing.T) {
+	for _, rows := range []int{1, 3, 40, archetype.MaxBlockRows} {
+		f, random, reported := newFixture(rows, 80), rand.New(rand.NewPCG(1, 2)), map[entity]string{}
+		for range 2000 {
+			e, value := &f.entities[random.IntN(len(f.entities))], column.Addr(new(strconv.Itoa(random.IntN(3))))
+			switch n := random.IntN(40); {
+			case n < 6:
+				f.store.Despawn(*e)
+				*e = f.store.Spawn(entity{}, f.text, value)
+			case n < 10:
+				f.store.Remove(*e, f.text)
+			case n < 16:
+				f.store.Insert(*e, f.tag, nil)
+			case n == 16:
+				f.store.RemoveAll(f.store.TableOf(*e), f.tag)
+			case n == 17:
+				f.install(take(f.Pending, 0))
+			case n == 18 && random.IntN(4) == 0:
+				f.Forget()
+				clear(reported)
+			case n < 24:
+				limit := random.IntN(4)
+				pending, changes := take(f.Pending, limit), take(f.Changes, limit)
+				if !slices.Equal(pending, changes) {
+					t.Fatalf("pending %v, reported %v", pending, changes)
+				}
+				for _, c := range changes {
+					if c.old != reported[c.entity] || c.old == c.now {
+						t.Fatalf("%v does not follow from %q", c, reported[c.entity])
+					}
+					if reported[c.entity] = c.now; c.now == "" {
+						delete(reported, c.entity)
+					}
+				}
+				if limit == 0 && !maps.Equal(reported, f.actual()) {
+					t.Fatalf("reported %v, actual %v", reported, f.actual())
+				}
+			default:
+				f.store.Insert(*e, f.text, value)
+			}
+		}
+	}
+}
+
+func TestInstalledChangeIsOwedEvenIfItsValuesLookAlike(t *testing.T) {
+	f := newFixture(2, 3)
+	gone, later := archetype.EntityOf(1<<32|9), archetype.EntityOf(2<<32|9)
+	f.install([]change{{entity: gone, old: "a"}, {entity: later, old: "b"}, {entity: f.entities[1], old: "first"}})
+	if got := fmt.Sprint(take(f.Changes, 0)); got != fmt.Sprint([]change{{later, "b", ""}, {f.entities[1], "first", "first"}}) {
+		t.Fatal(got)
+	}
+	f.store.Insert(f.entities[1], f.tag, nil)
+	if again := take(f.Changes, 0); again != nil {
+		t.Fatalf("reported again: %v", again)
+	}
+}
+
+func TestPendingInsideAWalkDoesNotDisturbIt(t *testing.T) {
+	f := newFixture(2, 5)
+	take(f.Changes, 0)
+	f.store.DespawnAll(f.store.TableOf(f.entities[0]))
+	var seen []entity
+	f.Changes(func(e entity, _, _ column.Pointer) bool {
+		seen = append(seen, e)
+		return len(take(f.Pending, 0)) == 5-len(seen)
+	})
+	if !slices.Equal(seen, f.entities) {
+		t.Fatal(seen)
+	}
+}
