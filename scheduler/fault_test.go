@@ -1,6 +1,7 @@
 package scheduler_test
 
 import (
+	"context"
 	"errors"
 	"io"
 	"runtime"
@@ -243,6 +244,7 @@ func TestBadArgumentsPanicAndChangeNothing(t *testing.T) {
 		"New needs a world":             func() { scheduler.New(nil) },
 		"Workers(-1)":                   func() { scheduler.Workers(-1) },
 		"Workers(1025)":                 func() { scheduler.Workers(1025) },
+		"Labels(nil)":                   func() { scheduler.Labels(context.Context(nil)) },
 		"Every(0)":                      func() { scheduler.Every(0) },
 		"When(nil)":                     func() { scheduler.When(nil) },
 		"Serial needs":                  func() { scheduler.Serial(nil) },

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 )
 
@@ -34,7 +35,12 @@ func Checked() Option { return func(s *Scheduler) { s.checker = new(checker) } }
 // Labels sets the context to whose pprof labels each system adds system=NAME,
 // and to whose trace task its regions belong. A step leaves the calling
 // goroutine with the labels of ctx, which by default has none.
-func Labels(ctx context.Context) Option { return func(s *Scheduler) { s.labels = ctx } }
+func Labels(ctx context.Context) Option {
+	if ctx == nil {
+		panic(errors.New("scheduler: Labels(nil): pass a context"))
+	}
+	return func(s *Scheduler) { s.labels = ctx }
+}
 
 // A SystemOption configures one system.
 type SystemOption func(*System)
@@ -70,7 +76,7 @@ func Startup() SystemOption { return func(sys *System) { sys.startup = true } }
 // conditions are tried in order until one is false.
 func When(condition func() bool) SystemOption {
 	if condition == nil {
-		panic(fmt.Errorf("scheduler: When(nil): pass a function"))
+		panic(errors.New("scheduler: When(nil): pass a function"))
 	}
 	return func(sys *System) { sys.conditions = append(sys.conditions, condition) }
 }

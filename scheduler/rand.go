@@ -20,6 +20,8 @@ type Rand struct{ state uint64 }
 // it. The zero Entity gives a stream that no living entity has. Rand may be
 // called from any job, and does not allocate.
 func (sys *System) Rand(e ecs.Entity) Rand {
+	// The multipliers are odd and unrelated, so that no two nearby pairs of a seed
+	// and a step give the same sum.
 	rt := sys.scheduler.runtime
 	return Rand{mix(mix(sys.key+rt.Seed*0xd1342543de82ef95+rt.Steps*0xda942042e4dd58b5) ^ e.Bits())}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"runtime/pprof"
 	"sync/atomic"
 
 	"github.com/dgryski/go-farm"
@@ -78,7 +77,7 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 	sys := &System{
 		scheduler: s,
 		declared:  &scope.System{Name: name, Open: true},
-		labels:    pprof.WithLabels(s.labels, pprof.Labels("system", name)),
+		label:     newLabel(s.labels, name),
 		key:       farm.Fingerprint64([]byte(name)),
 		meter:     meter{perRow: unknown},
 	}

@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"runtime/pprof"
 	"runtime/trace"
 	"slices"
 
@@ -58,7 +57,7 @@ func (s *Scheduler) due(st *stage) (active set) {
 			continue
 		}
 		if len(sys.conditions) > 0 {
-			pprof.SetGoroutineLabels(sys.labels)
+			sys.label.set()
 		}
 		if !slices.ContainsFunc(sys.conditions, func(holds func() bool) bool { return !holds() }) {
 			active |= 1 << m
@@ -78,7 +77,7 @@ func (sys *System) drive(on bool) {
 // runShort is runJobs for a stage of one short job, for which even one task would
 // cost as much as the work. It leaves a panic to Step.
 func (s *Scheduler) runShort(sys *System, spans []span) *Error {
-	pprof.SetGoroutineLabels(sys.labels)
+	sys.label.set()
 	if sys.job.serial != nil {
 		if err := sys.job.serial(); err != nil {
 			return s.failure(sys, err)
@@ -203,12 +202,12 @@ func (s *Scheduler) apply(sys *System, timed bool) (failure *Error) {
 // finish runs a part of sys that follows its job, alone.
 func (s *Scheduler) finish(sys *System, timed bool, part func()) {
 	s.current, s.alone = sys, sys
-	pprof.SetGoroutineLabels(sys.labels)
+	sys.label.set()
 	if !timed {
 		part()
 		return
 	}
 	began := now()
-	trace.WithRegion(sys.labels, sys.name(), part)
+	trace.WithRegion(sys.label.Context, sys.name(), part)
 	sys.meter.extend(now() - began)
 }

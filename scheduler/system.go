@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -20,7 +19,7 @@ type System struct {
 	job    Job
 	driver *scope.Query      // of a per-chunk job
 	filter *archetype.Filter // the driver's
-	labels context.Context
+	label  *label
 	meter  meter
 
 	every      uint64

@@ -86,7 +86,7 @@ func (t *task) rows(span int) (from, to int) {
 
 // single runs a task of a Serial or Reduce job.
 func (b *batch) single(t *task, sys *System, member int) {
-	pprof.SetGoroutineLabels(sys.labels)
+	sys.label.set()
 	if sys.job.serial != nil {
 		if err := sys.job.serial(); err != nil {
 			t.failure, t.failed = b.scheduler.failure(sys, err), member
@@ -124,7 +124,7 @@ func (b *batch) sweep(t *task, at *cursor, shares *times) {
 			for rest := members; rest != 0; rest &= rest - 1 {
 				at.member = first(rest)
 				sys := systems[at.member]
-				pprof.SetGoroutineLabels(sys.labels)
+				sys.label.set()
 				sys.job.chunk(ecs.Chunk(sys.filter.Tile(block, from, end, t.lane)))
 			}
 		}
@@ -139,9 +139,9 @@ func (b *batch) sample(t *task, at *cursor, members set, from, to int, shares *t
 	for m := range each(members) {
 		at.member = m
 		sys := b.stage.systems[m]
-		pprof.SetGoroutineLabels(sys.labels)
+		sys.label.set()
 		chunk := ecs.Chunk(sys.filter.Tile(block, from, end, t.lane))
-		trace.WithRegion(sys.labels, sys.name(), func() { sys.job.chunk(chunk) })
+		trace.WithRegion(sys.label.Context, sys.name(), func() { sys.job.chunk(chunk) })
 		after := now()
 		shares[m] += (after - before + 1) * time.Duration(to-from) / time.Duration(end-from)
 		before = after
@@ -152,7 +152,7 @@ func (b *batch) sample(t *task, at *cursor, members set, from, to int, shares *t
 func (b *batch) observe(t *task, at *cursor, spent *times) {
 	began := now()
 	if sys := b.stage.systems[at.member]; !several(t.members) {
-		trace.WithRegion(sys.labels, sys.name(), func() {
+		trace.WithRegion(sys.label.Context, sys.name(), func() {
 			if sys.job.chunk != nil {
 				b.sweep(t, at, nil)
 			} else {
