@@ -3,6 +3,7 @@ package modeltest
 import (
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -88,6 +89,18 @@ func (m *model) get(k shape, e entity, _ route) int {
 		return int(it.values[k])
 	}
 	return absent
+}
+
+func (m *model) getAll(k shape, entities []entity) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		i := 0
+		for e := range guarded(m, slices.Values(entities)) {
+			if !yield(i, m.get(k, e, 0)) {
+				return
+			}
+			i++
+		}
+	}
 }
 
 func (m *model) poke(k shape, e entity, v uint8, _ route) {

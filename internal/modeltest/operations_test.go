@@ -41,10 +41,11 @@ func init() { // because operations perform operations
 		{name: "Reset", weight: 1, do: func(p *player) { p.w.reset() }},
 		{name: "Compact", weight: 3, do: func(p *player) { p.w.compact() }},
 		{name: "Get", weight: 8, do: func(p *player) { p.note("value", p.w.get(p.shape(p.kinds), p.entity(), p.route())) }},
+		{name: "GetAll", weight: 2, do: (*player).getAll},
 		{name: "write", weight: 8, do: func(p *player) { p.w.poke(p.shape(p.data), p.entity(), p.value(), p.route()) }},
 		{name: "Alive", weight: 2, do: func(p *player) { p.noteIf("alive", p.w.alive(p.entity())) }},
 		{name: "Components", weight: 1, do: func(p *player) { p.note("set", int(p.w.componentsOf(p.entity()))) }},
-		{name: "Stats", weight: 1, cost: 30, do: (*player).census},
+		{name: "Stats", weight: 1, cost: 60, do: (*player).census},
 		{name: "resource", weight: 2, do: func(p *player) { p.note("value", p.w.resource(p.below(resources), p.value())) }},
 
 		{name: "link", weight: 20, do: func(p *player) { p.noteError(p.w.link(p.shape(p.relations), p.entity(), p.entity())) }},
@@ -96,6 +97,22 @@ func (p *player) buffer() buffer { return choose(&p.dice, p.buffers[:]...) }
 
 func (p *player) removable() shape { return p.shape(choose(&p.dice, p.parts, p.kinds)) }
 
+func (p *player) getAll() {
+	entities := make([]entity, p.below(6))
+	for i := range entities {
+		entities[i] = p.entity()
+	}
+	if p.oneIn(16) {
+		entities = slices.Repeat(entities, 60) // several batches
+	}
+	for i, v := range p.w.getAll(p.shape(p.typed), entities) {
+		p.note("index", i)
+		if p.note("value", v); i%40 < 4 && !p.goOn() {
+			break
+		}
+	}
+}
+
 func (p *player) spawnFunc() {
 	p.w.spawnFunc(p.shape(p.bundles), p.count(), func(i int, e entity) uint8 {
 		p.note("number", i)
@@ -108,7 +125,7 @@ func (p *player) spawnFunc() {
 func (p *player) clone() {
 	n, tree := p.count(), p.oneIn(2)
 	if tree {
-		n = min(n, 3)
+		n = min(n, 1+p.below(3))
 	}
 	for _, e := range p.w.clone(p.entity(), n, tree) {
 		p.keep("made", e)

@@ -32,6 +32,10 @@ func (d *dice) route() route     { return route(d.below(6)) }
 func (d *dice) value() uint8 { return uint8(d.below(4 << (6 * d.below(2)))) }
 
 func (d *dice) format() format {
+	if d.oneIn(200) {
+		return onDisk // which waits for the disk
+	}
+
 	return choose(d, asSnapshot, asSnapshot, asSnapshot, asFile, asFile, asJSON)
 }
 

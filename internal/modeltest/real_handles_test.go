@@ -36,6 +36,7 @@ type component interface {
 	dynamic() ecs.Dynamic
 	relation() relation
 	get(entity, route) int
+	getAll([]entity) iter.Seq2[int, int]
 	poke(entity, uint8, route)
 	setAll(*ecs.Query, uint8) int
 	removeAll(*ecs.Query) int
@@ -128,6 +129,12 @@ func plain[T any]() bool {
 
 func (h *handles[T]) get(e entity, r route) int { return h.read(h.pointer(e, r)) }
 
+func (h *handles[T]) getAll(entities []entity) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		h.byLookup.GetAll(entities)(func(i int, p *T) bool { return yield(i, h.read(p)) })
+	}
+}
+
 func (h *handles[T]) poke(e entity, v uint8, r route) {
 	if p := h.pointer(e, r); p != nil {
 		*p = h.make(v)
@@ -142,6 +149,10 @@ func (c coding[T]) add(p *T, n uint8) int {
 }
 
 func (h *handles[T]) set(e entity, v uint8, r route) {
+	if r == 0 && plain[T]() {
+		h.byID.SetBytes(e, bytesOf(new(h.make(v))))
+		return
+	}
 	if r%2 == 0 || h.static == nil {
 		h.byID.Set(e, reflect.ValueOf(h.make(v)))
 		return

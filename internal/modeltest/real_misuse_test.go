@@ -56,6 +56,8 @@ var misuses = []struct {
 	{"pointer", func(w *ecs.World, _ entity) { ecs.ComponentOf[*position](w) }},
 	{"pointer", func(w *ecs.World, _ entity) { ecs.ReadResource[*position](w) }},
 	{"pointer", func(w *ecs.World, e entity) { byID[label](w).Bytes(e) }},
+	{"exactly 4", func(w *ecs.World, e entity) { byID[bytes4](w).SetBytes(e, []byte{1}) }},
+	{"empty Snapshot", func(*ecs.World, entity) { must(ecs.NewWorld().Restore(new(ecs.Snapshot))) }},
 	{"pass a", func(w *ecs.World, e entity) { byID[label](w).Set(e, reflect.ValueOf(1)) }},
 	{"pass a", func(w *ecs.World, e entity) { byID[label](w).Set(e, reflect.Value{}) }},
 	{"nil", func(w *ecs.World, _ entity) { ecs.OnAdd[tag](w, nil) }},

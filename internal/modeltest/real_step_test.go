@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -74,6 +76,13 @@ func succeeds(err error) {
 	}
 }
 
+func withFile(use func(path string)) {
+	folder, err := os.MkdirTemp("", "modeltest")
+	succeeds(err)
+	defer func() { succeeds(os.RemoveAll(folder)) }()
+	use(filepath.Join(folder, "world"))
+}
+
 func (c *realCheckpoint) take(w *ecs.World, f format) {
 	var file bytes.Buffer
 	switch f {
@@ -81,6 +90,13 @@ func (c *realCheckpoint) take(w *ecs.World, f format) {
 		succeeds(w.Snapshot(&c.snapshot))
 	case asFile:
 		succeeds(w.Save(&file))
+	case onDisk:
+		withFile(func(path string) {
+			succeeds(w.SaveFile(path))
+			saved, err := os.ReadFile(path)
+			succeeds(err)
+			file.Write(saved)
+		})
 	default:
 		succeeds(w.ExportJSON(&file))
 	}
@@ -96,6 +112,11 @@ func (c *realCheckpoint) put(w *ecs.World) {
 		succeeds(w.Restore(&c.snapshot))
 	case asFile:
 		succeeds(w.Load(bytes.NewReader(c.file)))
+	case onDisk:
+		withFile(func(path string) {
+			succeeds(os.WriteFile(path, c.file, 0o600))
+			succeeds(w.LoadFile(path, ecs.AllowDataLoss()))
+		})
 	default:
 		succeeds(w.ImportJSON(bytes.NewReader(c.file)))
 	}
@@ -141,4 +162,9 @@ func (r *library) restart(f format, d dice) {
 	c.put(r.World)
 	differences, err := ecs.Diff(old, r.World, 1)
 	expect(err == nil && len(differences) == 0, "Diff finds a loaded world the same")
+	if e := r.nth(d.below(r.Len())); r.Alive(e) { // the old world is now free to be spoiled
+		ecs.ComponentOf[uint16](old).Set(e, 1) // which no observer watches
+		differences, err = ecs.Diff(old, r.World, 1)
+		expect(err == nil && len(differences) == 1 && differences[0].Entity == e, "Diff names the entity that differs")
+	}
 }

@@ -85,6 +85,10 @@ func (r *library) sources(k shape, target entity) iter.Seq[entity] {
 }
 func (r *library) topDown(k shape) iter.Seq2[entity, entity] { return r.relation(k).TopDown() }
 
+func (r *library) getAll(k shape, entities []entity) iter.Seq2[int, int] {
+	return r.component(k).getAll(entities)
+}
+
 func (r *library) spawnFunc(s shape, n int, fill func(int, entity) uint8) {
 	r.bundle(s).spawnFunc(n, fill)
 }
@@ -249,6 +253,7 @@ func (r *library) census() (counts []tableCount) {
 		tables[k] = 0
 	}
 	expect(tables == [kinds]int{} && entities == stats.Entities && stats.Memory.Used <= stats.Memory.Reserved, "the census adds up")
+	expect(len(stats.Tables) > 8 || strings.Count(stats.String(), "\n") == 5+len(stats.Tables)+len(stats.Components), "the text has a line for each table and component")
 	return counts
 }
 

@@ -18,6 +18,7 @@ type world interface {
 	nth(i int) entity // in iteration order
 	alive(entity) bool
 	get(shape, entity, route) int
+	getAll(shape, []entity) iter.Seq2[int, int]
 	componentsOf(entity) set
 	census() []tableCount
 	survey(notes []note) []note // appends every entity in order, with its values and links
@@ -68,6 +69,7 @@ const (
 	asSnapshot format = iota
 	asFile
 	asJSON
+	onDisk
 
 	slots = 2 // for checkpoints
 )
