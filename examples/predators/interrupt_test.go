@@ -60,7 +60,7 @@ func TestCtrlCAndResumeEndLikeAnUnbrokenRun(t *testing.T) {
 	if err := broken.Wait(); broken.ProcessState.ExitCode() != 130 {
 		t.Fatalf("got %v, want exit status 130:\n%s", err, &stderr)
 	}
-	step, err := strconv.Atoi(find(`interrupted at step (\d+): go on with -resume predators.ckpt`, stderr.String()))
+	step, err := strconv.Atoi(find(`interrupted at step (\d+) and saved to predators.ckpt`, stderr.String()))
 	check.OK(t, err)
 	if rows := bytes.Count(read("predators.csv"), []byte("\n")); rows != 1+step {
 		t.Errorf("the CSV has %d lines after %d steps", rows, step)

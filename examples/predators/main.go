@@ -65,7 +65,7 @@ func run(args []string, out io.Writer) error {
 			if err := w.SaveFile(*savePath); err != nil {
 				return err
 			}
-			interrupted = fmt.Errorf("%w at step %d: go on with -resume %s", cli.ErrInterrupted, w.Steps(), *savePath)
+			interrupted = fmt.Errorf("%w at step %d and saved to %s, from which -resume goes on", cli.ErrInterrupted, w.Steps(), *savePath)
 			break
 		} else if err != nil {
 			return err

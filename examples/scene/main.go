@@ -19,10 +19,13 @@ func run(args []string, out io.Writer) error {
 	flags := cli.NewFlags("scene", "Draws a small 3D scene with a software renderer.")
 	path := flags.File("o", "scene.png", "`file` for the picture")
 	width := flags.Range("width", 800, 64, 4096, "width of the picture in `pixels`")
-	height := flags.Range("height", 600, 64, 4096, "height of the picture in `pixels`")
+	height := flags.Range("height", 600, 64, 4096, "height of the picture in `pixels` (3/4 of -width unless given)")
 	steps := flags.Range("steps", 30, 1, 100_000, "`number` of steps, in each of which the cube turns by a degree")
 	if err := flags.Parse(args, out); err != nil {
 		return err
+	}
+	if !flags.Given("height") {
+		*height = *width * 3 / 4
 	}
 
 	w := ecs.NewWorld()

@@ -15,6 +15,9 @@ import (
 )
 
 func TestPictureShowsEveryShape(t *testing.T) {
+	if testing.Short() {
+		t.Skip("draws at full size")
+	}
 	path := filepath.Join(t.TempDir(), "scene.png")
 	check.OK(t, run([]string{"-o", path}, io.Discard))
 	img := check.PNG(t, path, 800, 600)
@@ -41,6 +44,14 @@ func TestPictureShowsEveryShape(t *testing.T) {
 	if inside, outside := img.At(x+4, y+4), img.At(x-2, y-2); inside == color.Color(night) || outside != color.Color(night) {
 		t.Errorf("no tip at %d,%d: %v inside and %v outside", x, y, inside, outside)
 	}
+}
+
+func TestHeightFollowsWidthUnlessGiven(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check.OK(t, run([]string{"-width", "120"}, io.Discard))
+	check.PNG(t, "scene.png", 120, 90)
+	check.OK(t, run([]string{"-width", "120", "-height", "64"}, io.Discard))
+	check.PNG(t, "scene.png", 120, 64)
 }
 
 func TestChildFollowsItsParent(t *testing.T) {

@@ -28,7 +28,7 @@ func TestBadCommandLineNamesItsCause(t *testing.T) {
 		"-n 1.5":           "whole number",
 		"-m 1":             "not defined: -m",
 		"a.png":            `unexpected argument "a.png"`,
-		"-o=":              "must end in .png",
+		"-o=":              "-o needs a file name",
 		"-o main.go":       "must end in .png",
 		"-o missing/a.png": "-o: open missing/a.png",
 		"-o folder.png":    "-o: open folder.png",

@@ -16,8 +16,8 @@ type output struct {
 	path      *string
 }
 
-// File defines a flag that names a file to write. If value has an extension the
-// name must have it too, since the name does not choose the format. If value is
+// File defines a flag that names a file to write. If value is a picture the name
+// must have its extension, since the name does not choose the format. If value is
 // empty, the file is optional.
 func (f *Flags) File(name, value, usage string) *string {
 	path := f.String(name, value, usage)
@@ -32,7 +32,10 @@ func (f *Flags) checkOutputs() error {
 		if path == "" && f.Lookup(o.flag).DefValue == "" {
 			continue
 		}
-		if o.ext != "" && !strings.EqualFold(filepath.Ext(path), o.ext) {
+		if path == "" {
+			return fmt.Errorf("-%s needs a file name", o.flag)
+		}
+		if (o.ext == ".png" || o.ext == ".gif") && !strings.EqualFold(filepath.Ext(path), o.ext) {
 			return fmt.Errorf("-%s %q: the name must end in %s", o.flag, path, o.ext)
 		}
 		abs, err := filepath.Abs(path)
