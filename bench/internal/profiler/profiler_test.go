@@ -3,6 +3,8 @@ package profiler
 import (
 	"io"
 	"os"
+	"path/filepath"
+	"regexp"
 	"runtime/pprof"
 	"slices"
 	"strings"
@@ -24,14 +26,9 @@ func job(t *testing.T, workload, strategy string) plan.Job {
 	return j
 }
 
-// functions records a profile, and returns the functions in the file that it wrote.
-func functions(t *testing.T, j plan.Job, kind string, length time.Duration) string {
+func load(t *testing.T, path string) *pprofile.Profile {
 	t.Helper()
-	r, err := Record(t.Context(), j, kind, t.TempDir(), length, func(float64) {})
-	if err != nil {
-		t.Fatal(err)
-	}
-	data, err := os.ReadFile(r.path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,8 +36,18 @@ func functions(t *testing.T, j plan.Job, kind string, length time.Duration) stri
 	if err != nil {
 		t.Fatal(err)
 	}
+	return p
+}
+
+// functions records a profile, and returns the functions in the file that it wrote.
+func functions(t *testing.T, j plan.Job, kind string, length time.Duration) string {
+	t.Helper()
+	r, err := Record(t.Context(), j, kind, t.TempDir(), length, func(float64) {})
+	if err != nil {
+		t.Fatal(err)
+	}
 	var names []string
-	for _, s := range p.Sample {
+	for _, s := range load(t, r.path).Sample {
 		names = append(names, stack(s)...)
 	}
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), "\n")
@@ -79,6 +86,26 @@ func TestAProfilerAlreadyOnIsAnError(t *testing.T) {
 	_, err := Record(t.Context(), job(t, "frame", "bitmask"), "cpu", dir, 1, func(float64) {})
 	if left, _ := os.ReadDir(dir); err == nil || len(left) > 0 {
 		t.Errorf("got %v, and the files %v", err, left)
+	}
+}
+
+func TestRecordedProfilesNameNoDirectoryOfAMachine(t *testing.T) {
+	paths, err := filepath.Glob("../../../profiles/*/*.pprof")
+	if len(paths) == 0 {
+		t.Fatal("no recorded profiles:", err)
+	}
+	for _, path := range paths {
+		p := load(t, path)
+		var files []string
+		for _, f := range p.Function {
+			files = append(files, f.Filename)
+		}
+		for _, m := range p.Mapping {
+			files = append(files, m.File)
+		}
+		if i := slices.IndexFunc(files, regexp.MustCompile(`^(/|\w:)`).MatchString); i >= 0 {
+			t.Errorf("%s names %s: record it with profiles/record.sh", path, files[i])
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -117,31 +118,39 @@ func newPlot(s *results.Set, curves []results.Curve, m metric, width float64) *p
 			p.Caches = append(p.Caches, mark{x.at(v), c.Name + " " + count.Bytes(c.Bytes)})
 		}
 	}
-	if m.ceilings {
-		p.Ceilings = ceilings(s.Sweep, y)
-	}
 	for i, c := range curves {
 		if l := newLine(i, c, axis, m, x, y); l.Points != nil {
 			p.Lines = append(p.Lines, l)
 		}
 	}
 	p.placeKeys()
+	if m.ceilings {
+		p.markCeilings(s.Sweep, y)
+	}
 	return p
 }
 
-// ceilings marks one core's bandwidth in each level. Levels too close to label apart share a line.
-func ceilings(s *results.Sweep, y scale) []mark {
-	var marks []mark
+// markCeilings draws one core's bandwidth in each level. The lines are named in
+// the caption, since the curves run along them.
+func (p *plot) markCeilings(s *results.Sweep, y scale) {
 	for _, b := range s.Bandwidth {
-		if b.Cores != 1 || b.GBPerS <= 0 {
-			continue
-		}
-		before := len(marks)
-		if marks = spaced(marks, mark{y.at(b.GBPerS), b.Level}, 12); len(marks) == before {
-			marks[before-1].Label += ", " + b.Level
+		if b.Cores == 1 && b.GBPerS > 0 {
+			p.Ceilings = append(p.Ceilings, mark{y.at(b.GBPerS), b.Level})
 		}
 	}
-	return marks
+	slices.SortStableFunc(p.Ceilings, func(a, b mark) int { return cmp.Compare(a.At, b.At) })
+	var levels []string
+	for _, c := range p.Ceilings {
+		levels = append(levels, c.Label)
+	}
+	if levels != nil {
+		p.setCaption("Level dashes: bandwidth of " + strings.Join(levels, ", "))
+	}
+}
+
+func (p *plot) setCaption(text string) {
+	p.Caption = clip(text, int(p.Width/6))
+	p.Height += lineHeight
 }
 
 // valuesOf returns all that the upward axis must span, or nil if no result has a value.
@@ -178,7 +187,7 @@ func newLine(i int, c results.Curve, axis results.Axis, m metric, x, y scale) li
 // columns under a narrow one. It sets the plot's height.
 func (p *plot) placeKeys() {
 	end := func(l line) point { return l.Points[len(l.Points)-1] }
-	slices.SortStableFunc(p.Lines, func(a, b line) int { return int(10 * (end(a).Y - end(b).Y)) })
+	slices.SortStableFunc(p.Lines, func(a, b line) int { return cmp.Compare(end(a).Y, end(b).Y) })
 	p.Height = p.Bottom + 48
 	if p.Width != wide {
 		rows := (len(p.Lines) + 1) / 2

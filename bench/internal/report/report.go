@@ -5,6 +5,7 @@
 package report
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -97,9 +98,8 @@ func SVG(w io.Writer, s *results.Set) error {
 		return errors.New("there is no sweep to plot")
 	}
 	p := newPlot(s, s.Curves()[0], timeMetric, wide)
-	p.Caption = clip(fmt.Sprintf("%s, %s, SIMD %s. Medians with 95%% intervals; upright lines mark where the data outgrows a cache.",
-		s.Machine.CPU, s.Build.Go, s.Build.SIMD), 140)
-	p.Height += lineHeight
+	p.setCaption(fmt.Sprintf("%s, %s, SIMD %s. Medians with 95%% intervals; upright lines mark where the data outgrows a cache.",
+		s.Machine.CPU, s.Build.Go, s.Build.SIMD))
 	return execute(w, "picture.svg", p)
 }
 
@@ -114,7 +114,7 @@ func newGroup(c []results.Result) group {
 	if c[len(c)-1].Ratio > longestBar {
 		slowest = max(1.1*slowest, longestBar*c[0].NsPerEntity) // a cut bar must still be the longest
 	}
-	heaviest := slices.MaxFunc(c, func(a, b results.Result) int { return int(a.BytesPerEntity - b.BytesPerEntity) })
+	heaviest := slices.MaxFunc(c, func(a, b results.Result) int { return cmp.Compare(a.BytesPerEntity, b.BytesPerEntity) })
 	g := group{Title: c[0].Case.String(), Checksum: c[0].Checksum, Rounds: len(c[0].Samples)}
 	for _, r := range c {
 		ns, low, high := timeMetric.of(r)

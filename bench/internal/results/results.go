@@ -134,13 +134,13 @@ func (s *Set) Cases() [][]Result {
 func (s *Set) Notes() []string {
 	notes := s.marks()
 	if i := slices.IndexFunc(s.Results, func(r Result) bool { return r.Floor }); i >= 0 {
-		notes = append(notes, s.Results[i].Design+" is the floor: the same work with no entity handles or queries.")
+		notes = append(notes, s.Results[i].Design+" is the floor: plain loops, with no entity handles or queries.")
 	}
 	if i := slices.IndexFunc(s.Results, func(r Result) bool { return r.Entities > 1 && r.EntitiesPerOp() == 1 }); i >= 0 {
 		notes = append(notes, s.Results[i].Workload+" makes no entities: its figures are for one world.")
 	}
 	if s.Sweep != nil && slices.ContainsFunc(s.Results, func(r Result) bool { return s.ShareOfBandwidth(r) > 1 }) {
-		notes = append(notes, "A rate passes a level's bandwidth where some of the data comes from a nearer cache.")
+		notes = append(notes, "A rate passes the bandwidth where data is reused from a nearer cache, or the machine's speed has drifted.")
 	}
 	var serial []string
 	for _, r := range s.Results {
