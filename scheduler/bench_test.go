@@ -217,8 +217,8 @@ func BenchmarkComputeBound(b *testing.B) {
 // The target is 0.5 x-by-hand: a step takes under twice as long as the same
 // functions called in plain loops over their queries.
 func BenchmarkTwentySmallSystems(b *testing.B) {
-	for _, job := range []string{"fused", "unfused", "serial"} {
-		for _, workers := range []int{1, 2, 8} {
+	for _, job := range []string{"fused", "unfused", "serial", "recording"} {
+		for _, workers := range []int{1, 2, 64} {
 			b.Run(fmt.Sprintf("job=%s/workers=%d", job, workers), func(b *testing.B) {
 				w, s := start(b, 0, scheduler.Workers(workers), scheduler.Fusion(job == "fused"))
 				ecs.BundleOf[moving](w).SpawnN(100, moving{Speed: speed{1, 1}})
@@ -233,6 +233,9 @@ func BenchmarkTwentySmallSystems(b *testing.B) {
 								ps[i].X += vs[i].X
 								ps[i].Y += vs[i].Y
 							}
+						}
+						if job == "recording" {
+							sys.ChunkCommands()
 						}
 						moveAll := loopOver(q, move)
 						byHand = append(byHand, moveAll)

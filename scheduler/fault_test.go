@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,8 +18,7 @@ func explode() { panic(io.ErrUnexpectedEOF) }
 
 // onCaller reports whether this goroutine is the one that called Step.
 func onCaller() bool {
-	stack := make([]byte, 1<<16)
-	return strings.Contains(string(stack[:runtime.Stack(stack, false)]), "(*Scheduler).Step")
+	return strings.Contains(string(debug.Stack()), "(*Scheduler).Step")
 }
 
 // split adds a system whose two rows run at once, one on each kind of goroutine.
@@ -46,7 +46,7 @@ func TestAPanicOnAWorkerComesBackWithNameAndStack(t *testing.T) {
 func TestGoexitOnAWorkerFailsTheStepAndTheWorkerIsReplaced(t *testing.T) {
 	w, s := split(t, func() {}, runtime.Goexit)
 	for range 3 {
-		wantFailure(t, w, s, "split", "Goexit")
+		_ = wantFailure(t, w, s, "split", "Goexit")
 	}
 }
 
@@ -112,7 +112,7 @@ func TestAFailureAnywhereStopsTheStepAndDropsItsCommands(t *testing.T) {
 			s.Add("later", serial(func() { later++ }))
 			for round := range 3 { // cold, and then warm
 				armed = true
-				wantFailure(t, w, s, "bad", "tripped")
+				_ = wantFailure(t, w, s, "bad", "tripped")
 				dropped := reserved
 				armed = false
 				steps(t, s, 10)
@@ -210,7 +210,7 @@ func TestMisuseInAJobFailsTheStepAndNamesTheRemedy(t *testing.T) {
 				})
 			})
 			steps(t, s, int(warm))
-			wantFailure(t, w, s, "job", want)
+			_ = wantFailure(t, w, s, "job", want)
 			for range q.Chunks() { // the query is free again
 			}
 		}
@@ -225,7 +225,7 @@ func TestASystemThatOverlapsCannotReserveOrDeclareLate(t *testing.T) {
 	} {
 		w, s := start(t, 0)
 		s.Add("job", func(sys *scheduler.System) scheduler.Job { return serial(job(sys))(sys) }, scheduler.Overlap())
-		wantFailure(t, w, s, "job", want)
+		_ = wantFailure(t, w, s, "job", want)
 	}
 }
 

@@ -126,7 +126,7 @@ func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
 	if leader.confined != "" {
 		n = 1
 	}
-	share, spent := total/float64(n), 0.0
+	share, spent, cuts := total/float64(n), 0.0, 1
 	for i, sp := range p.spans {
 		perRow := 0.0
 		for m := range each(sp.members & active) {
@@ -134,8 +134,8 @@ func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
 		}
 		rows := sp.block.Len()
 		cost := float64(perRow * float64(rows))
-		for int(next.lane) < n-1 {
-			goal := float64(share*float64(next.lane+1)) - spent
+		for ; cuts < n; cuts++ {
+			goal := float64(share*float64(cuts)) - spent
 			if goal >= cost || cost == 0 {
 				break
 			}
@@ -148,8 +148,8 @@ func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
 			if at != next.start {
 				tasks = append(tasks, next)
 				tasks[len(tasks)-1].end, next.start = at, at
+				next.lane++
 			}
-			next.lane++
 		}
 		spent += cost
 	}

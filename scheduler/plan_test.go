@@ -131,10 +131,10 @@ func TestAJobThatCouldRaceWithItselfStaysOnOneWorker(t *testing.T) {
 		"second:A write:A":       "writes A and reads A in a loop of its own",
 		"track:A":                "tracks A",
 		"inbox":                  "receives A",
-		"commands":               "records in Commands",
+		"commands":               "records in Commands, not ChunkCommands",
 		"reduce writeresource:A": "writes the resource A",
 	} {
-		wantText(t, planOf(t, words), "on one worker, because it "+want)
+		wantText(t, planOf(t, words), "on one worker, because it "+want+"\n")
 	}
 }
 

@@ -52,7 +52,7 @@ func New(w *ecs.World, options ...Option) *Scheduler {
 		world: w, runtime: scope.Of(w).Runtime,
 		fusion: true, labels: context.Background(), named: map[string]*System{},
 	}
-	s.tuning = scope.Of(s)
+	s.tuning = scope.Of(&s.hiddenTuning)
 	*s.tuning = tuned
 	for _, option := range options {
 		option(s)
@@ -81,7 +81,7 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 		key:       farm.Fingerprint64([]byte(name)),
 		meter:     meter{perRow: unknown},
 	}
-	*scope.Of(sys) = scope.Scope[*ecs.World]{World: s.world, Runtime: s.runtime, System: sys.declared}
+	*scope.Of(&sys.hidden) = scope.Scope[*ecs.World]{World: s.world, Runtime: s.runtime, System: sys.declared}
 	for _, option := range options {
 		option(sys)
 	}

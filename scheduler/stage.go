@@ -149,7 +149,10 @@ func (s *Scheduler) runTasks(st *stage, active set, long bool) (*Error, int) {
 			b.tasks = append(b.tasks, p.whole(members, s.tuning))
 		}
 	}
-	if long && len(b.tasks) > 0 {
+	switch {
+	case long && len(b.tasks) == 1:
+		b.attempt(0, &b.tasks[0]) // in the pool, a worker could take a Serial job from the caller
+	case long && len(b.tasks) > 1:
 		s.pool.Run(b, len(b.tasks))
 	}
 	for _, t := range b.trials {

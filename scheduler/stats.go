@@ -22,7 +22,7 @@ func (s *Scheduler) Stats() []Stats {
 	for i, sys := range s.systems {
 		m := &sys.meter
 		stats[i] = Stats{Name: sys.name(), Runs: m.runs, Time: m.total + m.untimed(m.runs)}
-		for buffer := range sys.buffers {
+		for _, buffer := range sys.buffers() {
 			stats[i].Skipped += buffer.Skipped()
 		}
 	}

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
@@ -30,7 +31,8 @@ type System struct {
 
 	commands *ecs.Commands
 	chunked  bool            // ChunkCommands was declared
-	lanes    []*ecs.Commands // one for each task that the job has been cut into
+	lanes    []*ecs.Commands // one for each task that the job has ever been cut into
+	inUse    int             // the lanes from here on are empty
 
 	hidden
 	scheduler     *Scheduler
@@ -95,7 +97,10 @@ func (cc ChunkCommands) Of(c ecs.Chunk) *ecs.Commands {
 var errForeignChunk = errors.New("scheduler: ChunkCommands.Of needs the chunk that was given to the per-chunk job of its own system; a Serial job uses Commands")
 
 func (sys *System) needLanes(n int) {
-	for sys.chunked && len(sys.lanes) < n {
+	if !sys.chunked {
+		return
+	}
+	for sys.inUse = n; len(sys.lanes) < n; {
 		lane := ecs.NewCommands(sys.scheduler.world)
 		scope.Of(lane).Unordered = "a chunk buffer"
 		sys.lanes = append(sys.lanes, lane)
@@ -104,32 +109,33 @@ func (sys *System) needLanes(n int) {
 
 func (sys *System) records() bool { return sys.chunked || sys.commands != nil }
 
-// buffers yields the system's buffers in the order in which they apply.
-func (sys *System) buffers(yield func(*ecs.Commands) bool) {
-	for _, lane := range sys.lanes {
-		if !yield(lane) {
-			return
-		}
+// buffers returns the system's buffer, if it has one, after all its lanes.
+func (sys *System) buffers() []*ecs.Commands {
+	if sys.commands == nil {
+		return sys.lanes
 	}
-	if sys.commands != nil {
-		yield(sys.commands)
-	}
+	return append(slices.Clip(sys.lanes), sys.commands)
 }
 
 // apply applies every buffer, even past a command that fails.
 func (sys *System) apply() (err error) {
-	for buffer := range sys.buffers {
-		if buffer.Len() > 0 {
-			if failed := buffer.Apply(); failed != nil {
-				err = errors.Join(err, failed)
-			}
-		}
+	for _, lane := range sys.lanes[:sys.inUse] {
+		err = applyAfter(err, lane)
 	}
-	return err
+	sys.inUse = min(sys.inUse, 1)
+	return applyAfter(err, sys.commands)
+}
+
+// applyAfter applies buffer, if there is one, and joins its errors to earlier.
+func applyAfter(earlier error, buffer *ecs.Commands) error {
+	if buffer == nil || buffer.Len() == 0 {
+		return earlier
+	}
+	return errors.Join(earlier, buffer.Apply())
 }
 
 func (sys *System) discard() {
-	for buffer := range sys.buffers {
+	for _, buffer := range sys.buffers() {
 		buffer.Discard()
 	}
 }

@@ -176,3 +176,16 @@ func TestLargeTasksBeginOnWholeCacheLines(t *testing.T) {
 		t.Errorf("%d rows are past a multiple of 16", ragged.Load())
 	}
 }
+
+func TestASerialJobStaysOnTheCallerWhileWorkersAreAwake(t *testing.T) {
+	_, s := start(t, 100, scheduler.Workers(4), scheduler.Eager())
+	s.Add("wake", writing(func(ecs.Chunk, []A) {}))
+	for i := range 20 {
+		s.Add(fmt.Sprint(i), serial(func() {
+			if !onCaller() {
+				explode()
+			}
+		}))
+	}
+	steps(t, s, choose(testing.Short(), 10, 300))
+}
