@@ -29,7 +29,7 @@ func Table(w io.Writer, s *results.Set) error {
 }
 
 func tone(r results.Result) Tone {
-	if r.Rank == 1 && r.Interval != nil {
+	if r.Leads() {
 		return Good
 	}
 	return Normal

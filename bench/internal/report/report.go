@@ -119,7 +119,7 @@ func newGroup(c []results.Result) group {
 	for _, r := range c {
 		ns, low, high := timeMetric.of(r)
 		g.Rows = append(g.Rows, row{
-			Place: r.Place(c), Strategy: r.Strategy, Best: r.Rank == 1 && r.Interval != nil, Cut: ns > slowest,
+			Place: r.Place(c), Strategy: r.Strategy, Best: r.Leads(), Cut: ns > slowest,
 			Time: count.Figure(ns), Spread: r.Spread(), Ratio: count.Figure(r.Ratio),
 			Bytes: fmt.Sprintf("%.0f", r.BytesPerEntity), Allocs: fmt.Sprintf("%.0f", r.AllocsPerOp),
 			Length: percent(ns, slowest), Low: percent(low, slowest), High: percent(high, slowest),

@@ -62,6 +62,11 @@ func (r Result) Place(group []Result) string {
 	return place
 }
 
+// Leads reports whether r is the fastest of its case, or ties with it for a reason other than noise.
+func (r Result) Leads() bool {
+	return r.Rank == 1 && r.Interval != nil && (r.Ratio == 1 || !r.Noisy)
+}
+
 // Spread writes the reach of r's interval, such as "±3%".
 func (r Result) Spread() string {
 	if r.Interval == nil {
@@ -80,7 +85,7 @@ func (s *Set) marks() []string {
 		notes = append(notes, "? Too noisy to rank against a neighbour: take more samples, or quieten the machine.")
 	}
 	if len(groupBy(s.Results, func(r Result) string { return fmt.Sprint(r.Case, r.Rank) })) < len(s.Results) {
-		notes = slices.Insert(notes, 0, fmt.Sprintf("= A tie: not shown to differ by more than %.0f%%.", 100*stats.Margin))
+		notes = slices.Insert(notes, 0, fmt.Sprintf("= A tie: not shown to differ from a neighbour by more than %.0f%%.", 100*stats.Margin))
 	}
 	return notes
 }

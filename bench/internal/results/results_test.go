@@ -43,6 +43,13 @@ func TestRanksSeparateOnlyWhatDiffers(t *testing.T) {
 	}
 }
 
+func TestNoiseMakesNoLeader(t *testing.T) {
+	r := resultstest.Run([]results.Result{steady("a", 1), erratic("b")}).Results
+	if !r[0].Leads() || r[1].Leads() {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestRecommendation(t *testing.T) {
 	floor, variant := steady("floor", 0.1), steady("a-slow", 1.5)
 	floor.Floor, variant.Design = true, "a"
