@@ -15,10 +15,9 @@ import (
 
 // golden is the hash of the colony after colonySteps, on every architecture. It
 // changes only if results do, which breaks users' recorded runs.
-const (
-	golden      uint64 = 0xc744695284702b65
-	colonySteps        = 24
-)
+const golden uint64 = 0xc744695284702b65
+
+const colonySteps = 24
 
 type (
 	velocity struct{ X, Y float64 }

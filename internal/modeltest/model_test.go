@@ -133,14 +133,16 @@ func drawDice(t *rapid.T) dice { return dice(numbers.Draw(t, "setting") ^ number
 func TestModel(t *testing.T) {
 	every, burst, thrift := 4, 1, 1
 	if *long > 0 {
-		every, burst, thrift = 256, 8, 12
+		every, burst, thrift = 256, 8, 24
 		defer debug.SetGCPercent(debug.SetGCPercent(400))
 	}
 	turns, played, start := 0, 0, time.Now()
 	check(t, 5, func(t *rapid.T) {
 		d := drawDice(t)
 		s := newSetting(&d)
-		s.thrift = thrift
+		if s.thrift = thrift; thrift > 1 && !d.oneIn(8) {
+			s.population = min(s.population, choose(&d, 4, 6, 8, 12)) // small worlds are quick, and meet edges most often
+		}
 		m := newMatch(t, s, newLibrary(s, choose(&d, schedules[0], schedules[1])))
 		m.burst = burst
 		m.run(every, func() {})

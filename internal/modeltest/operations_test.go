@@ -39,12 +39,12 @@ func init() { // because operations perform operations
 		{name: "SetAll", weight: 8, do: func(p *player) { p.note("count", p.w.setAll(p.shape(p.typed), p.query().query, p.value())) }},
 		{name: "RemoveAll", weight: 8, do: func(p *player) { p.note("count", p.w.removeAll(p.shape(p.typed), p.query().query)) }},
 		{name: "Reset", weight: 1, do: func(p *player) { p.w.reset() }},
-		{name: "Compact", weight: 3, do: func(p *player) { p.w.compact() }},
+		{name: "Compact", weight: 3, cost: 10, do: func(p *player) { p.w.compact() }},
 		{name: "Get", weight: 8, do: func(p *player) { p.note("value", p.w.get(p.shape(p.kinds), p.entity(), p.route())) }},
 		{name: "GetAll", weight: 2, do: (*player).getAll},
 		{name: "write", weight: 8, do: func(p *player) { p.w.poke(p.shape(p.data), p.entity(), p.value(), p.route()) }},
 		{name: "Alive", weight: 2, do: func(p *player) { p.noteIf("alive", p.w.alive(p.entity())) }},
-		{name: "Components", weight: 1, do: func(p *player) { p.note("set", int(p.w.componentsOf(p.entity()))) }},
+		{name: "Components", weight: 1, cost: 6, do: func(p *player) { p.note("set", int(p.w.componentsOf(p.entity()))) }},
 		{name: "Stats", weight: 1, cost: 60, do: (*player).census},
 		{name: "resource", weight: 2, do: func(p *player) { p.note("value", p.w.resource(p.below(resources), p.value())) }},
 
@@ -57,18 +57,18 @@ func init() { // because operations perform operations
 		{name: "Sources", weight: 4, do: func(p *player) {
 			p.w.sources(p.shape(p.relations), p.entity())(func(e entity) bool { return p.noteSource(e) && p.goOn() })
 		}},
-		{name: "TopDown", weight: 2, do: func(p *player) {
+		{name: "TopDown", weight: 2, cost: 6, do: func(p *player) {
 			p.w.topDown(p.shape(p.relations))(func(source, target entity) bool {
 				p.noteEntity("target", target)
 				return p.noteSource(source) && p.goOn()
 			})
 		}},
 
-		{name: "NewQuery", weight: 3, do: func(p *player) { p.newQuery(p.below(len(p.queries))) }},
+		{name: "NewQuery", weight: 3, cost: 10, do: func(p *player) { p.newQuery(p.below(len(p.queries))) }},
 		{name: "Count", weight: 2, do: func(p *player) { p.note("count", p.query().Count()) }},
 		{name: "Matches", weight: 2, do: func(p *player) { p.noteIf("matches", p.query().Matches(p.entity())) }},
 		{name: "loop", weight: 12, do: (*player).loop},
-		{name: "Sort", weight: 4, do: func(p *player) {
+		{name: "Sort", weight: 4, cost: 3, do: func(p *player) {
 			if q := p.query(); len(q.spec.columns) > 0 {
 				q.sort(p.key())
 			}
