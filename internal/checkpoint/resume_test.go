@@ -66,6 +66,19 @@ func TestOneSnapshotServesManyStatesAndWorlds(t *testing.T) {
 	}
 }
 
+func TestRestoreDropsLinksMadeSince(t *testing.T) {
+	w := ecs.NewWorld()
+	a, b, likes := w.Spawn(), w.Spawn(), ecs.RelationOf[Likes](w)
+	var snapshot ecs.Snapshot
+	must(t, w.Snapshot(&snapshot))
+	must(t, likes.Set(a, b))
+	must(t, w.Restore(&snapshot))
+	must(t, w.Check())
+	if _, linked := likes.Target(a); linked {
+		t.Error("the link survived")
+	}
+}
+
 func TestSnapshotSharesNothingWithAnyWorld(t *testing.T) {
 	w := newWorld(2)
 	bags, tally := ecs.ComponentOf[Bag](w), ecs.WriteResource[Tally](w)

@@ -46,6 +46,16 @@ func TestSceneNeedsNoBookkeeping(t *testing.T) {
 	}
 }
 
+func TestTypeDefinedAsEntityTakesAnID(t *testing.T) {
+	type target ecs.Entity
+	w := ecs.NewWorld()
+	targets := ecs.ComponentOf[target](w)
+	must(t, w.ImportJSON(strings.NewReader(`{"entities": [{"components": {"target": "b"}}, {"id": "b"}]}`)))
+	if got := ecs.Entity(*targets.Get(handle(t, "1v1"))); got != handle(t, "2v1") {
+		t.Errorf("the target is %v", got)
+	}
+}
+
 func TestEntityCutFromAnExportStaysDead(t *testing.T) {
 	s := newSim(t, 4, false)
 	must(t, s.ImportJSON(strings.NewReader(`{"free": ["5v2"], "entities": [{},

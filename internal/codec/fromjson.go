@@ -22,7 +22,8 @@ type JSONReader struct {
 	Entity func(jsondoc.Value) (slot, generation uint32)
 }
 
-// Read fills the zero value at dst from v. What is null or left out stays zero.
+// Read fills the zero value at dst from v. What is left out stays zero, as does
+// anything but a number that is null.
 func (j *JSONReader) Read(t *Type, v jsondoc.Value, dst Ref) { j.read(t, v, dst, 0) }
 
 // Lose fails at v with a wire.ErrDataLoss, unless the reader is lossy.
@@ -37,6 +38,10 @@ func (j *JSONReader) read(t *Type, v jsondoc.Value, dst Ref, depth int) {
 		v.Invalid("nested over %d deep", MaxDepth)
 	}
 	if v.Kind() == jsondoc.Null {
+		if t.kind.number() {
+			// JavaScript writes null for NaN and the infinities, so zero would be a guess.
+			v.Invalid(`expected a number, found null; write 0, or "NaN"`)
+		}
 		return
 	}
 	switch t.kind {

@@ -45,9 +45,9 @@ func TestJSONKeepsEveryBitOfANumber(t *testing.T) {
 }
 
 func TestJSONTakesWhatPeopleWrite(t *testing.T) {
-	ints, err := fromJSON[[]int64](t, `[1.0, 1e18, -0.0, "7", 9007199254740993, -9007199254740993.0, null]`, false)
-	wantEqual(t, ints, err, []int64{1, 1e18, 0, 7, 9007199254740993, -9007199254740993, 0})
-	floats, err := fromJSON[[3]float32](t, `["Infinity", "-inf"]`, false)
+	ints, err := fromJSON[[]int64](t, `[1.0, 1e18, -0.0, "7", 9007199254740993, -9007199254740993.0]`, false)
+	wantEqual(t, ints, err, []int64{1, 1e18, 0, 7, 9007199254740993, -9007199254740993})
+	floats, err := fromJSON[[3]float32](t, `[Infinity, "-inf"]`, false)
 	wantEqual(t, floats, err, [3]float32{float32(math.Inf(1)), float32(math.Inf(-1))})
 	keyed, err := fromJSON[map[int]bool](t, `{"-3": true}`, false)
 	wantEqual(t, keyed, err, map[int]bool{-3: true})
@@ -81,6 +81,7 @@ func jsonRefuses[T any](t *testing.T, text, message string) {
 }
 
 func TestJSONRefusesWrongValues(t *testing.T) {
+	jsonRefuses[float64](t, `null`, "found null")
 	jsonRefuses[int](t, `"ten"`, `"ten" is not a number`)
 	jsonRefuses[float64](t, `"1,5"`, "not a number")
 	jsonRefuses[float64](t, `"NaN(0x1)"`, "not a number")

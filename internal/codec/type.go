@@ -144,7 +144,7 @@ func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type) (t *Type
 		return p
 	}
 	switch k := rt.Kind(); {
-	case rt == c.Entity:
+	case rt.ConvertibleTo(c.Entity):
 		t.kind = kindEntity
 	case c.marked(rt) || k == reflect.Array && rt.Len() == 0:
 		t.kind = kindStruct

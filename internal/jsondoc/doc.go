@@ -25,9 +25,9 @@ type document struct {
 }
 
 // Parse returns the object that text holds. It accepts UTF-8, and UTF-16 with a
-// byte-order mark.
+// byte-order mark. The bare NaN and Infinity that Python writes read as strings.
 func Parse(text []byte) (Value, error) {
-	d := &document{text: toUTF8(text)}
+	d := &document{text: quoteNonFinite(toUTF8(text))}
 	root := Value{d, d.skipSpace(0)}
 	switch {
 	case root.at == len(d.text):
@@ -63,6 +63,30 @@ func toUTF8(text []byte) []byte {
 	return []byte(string(utf16.Decode(units)))
 }
 
+func quoteNonFinite(text []byte) []byte {
+	var out []byte
+	copied := 0
+	for at := 0; at < len(text); at++ {
+		switch text[at] {
+		case '"':
+			at = stringEnd(text, at) - 1
+		case 'N', 'I', '-':
+			for _, word := range []string{"NaN", "Infinity", "-Infinity"} {
+				if bytes.HasPrefix(text[at:], []byte(word)) {
+					out = AppendString(append(out, text[copied:at]...), word)
+					copied = at + len(word)
+					at = copied - 1
+					break
+				}
+			}
+		}
+	}
+	if out == nil {
+		return text
+	}
+	return append(out, text[copied:]...)
+}
+
 func (d *document) syntaxError() {
 	err := json.NewDecoder(bytes.NewReader(d.text)).Decode(new(json.RawMessage))
 	if _, malformed := errors.AsType[*json.SyntaxError](err); err != nil && !malformed {
@@ -76,8 +100,6 @@ func (d *document) syntaxError() {
 		at = max(int(syntax.Offset)-1, 0)
 	}
 	switch before := bytes.TrimSpace(d.text[:at]); {
-	case bytes.HasPrefix(d.text[at:], []byte("NaN")) || bytes.HasPrefix(d.text[at:], []byte("Inf")):
-		hint = `; write "NaN", "+Inf" and "-Inf" in quotes`
 	case d.text[at] == '/' || d.text[at] == '#':
 		hint = "; JSON has no comments"
 	case bytes.HasSuffix(before, []byte(",")) && (d.text[at] == '}' || d.text[at] == ']'):

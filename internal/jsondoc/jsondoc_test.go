@@ -36,6 +36,22 @@ func TestEncodingsAndEscapes(t *testing.T) {
 	}
 }
 
+func TestBareNonFiniteNumbers(t *testing.T) {
+	root, err := Parse([]byte(`{"a": [NaN,-1, "a NaN", -Infinity,Infinity]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, list := range root.Members() {
+		for _, v := range list.Items() {
+			got = append(got, v.Numeral())
+		}
+	}
+	if strings.Join(got, "|") != "NaN|-1|a NaN|-Infinity|Infinity" {
+		t.Error(got)
+	}
+}
+
 func TestSyntaxErrorsGiveLinePathAndHint(t *testing.T) {
 	for _, c := range []struct {
 		text, message string
@@ -44,8 +60,7 @@ func TestSyntaxErrorsGiveLinePathAndHint(t *testing.T) {
 		{" \n", "empty", wire.ErrTruncated},
 		{"[1]", "begins with", wire.ErrForeign},
 		{"{\"a\": [1,\r\n2", "line 2, at $.a[1]", wire.ErrTruncated},
-		{"{\"a\": {\"b.c\":\rNaN}}", `line 2, at $.a["b.c"]`, wire.ErrCorrupt},
-		{`{"a": -Infinity}`, "in quotes", wire.ErrCorrupt},
+		{"{\"a\": {\"b.c\":\rnan}}", `line 2, at $.a["b.c"]`, wire.ErrCorrupt},
 		{`{"a": [1, ]}`, "remove the comma", wire.ErrCorrupt},
 		{"{ // note\n}", "no comments", wire.ErrCorrupt},
 		{"{}\n{}", "line 2", wire.ErrCorrupt},
