@@ -19,7 +19,7 @@ import (
 const (
 	defaultSamples = 15
 	maxSamples     = 10_000
-	defaultSample  = 10 * time.Millisecond
+	defaultSample  = 5 * time.Millisecond
 )
 
 // RunOptions are the options of [Run].
@@ -27,7 +27,7 @@ type RunOptions struct {
 	Selection
 	// Samples is the number of samples of each strategy on each case, by default 15.
 	Samples int
-	// Time is how long those samples take together, by default 10 ms for each.
+	// Time is how long those samples take together, by default 5 ms for each.
 	Time time.Duration
 	// Format is "table", "json", "csv" or "go". It defaults to what the extension
 	// of Out implies, and otherwise to "table".

@@ -69,7 +69,7 @@ func runFlags(cmd *cobra.Command, o *bench.RunOptions, info bench.Info, defaultW
 		return err
 	})
 	complete(cmd, "samples", cobra.NoFileCompletions)
-	timeFlag(cmd, &o.Time, "`duration` of all the samples of a result (default: 10ms for each)")
+	timeFlag(cmd, &o.Time, "`duration` of all the samples of a result (default: 5ms for each)")
 	choiceFlag(cmd, &o.Format, "format", "", "`format` of the results: %s (default: by the extension of --out, or table)", info.Format)
 	f.StringVarP(&o.Out, "out", "o", "", "write the results to this `file`, and print the table")
 	f.StringVar(&o.Report, "report", "", "write a report to this HTML `file`")
