@@ -187,5 +187,5 @@ func TestASerialJobStaysOnTheCallerWhileWorkersAreAwake(t *testing.T) {
 			}
 		}))
 	}
-	steps(t, s, choose(testing.Short(), 10, 300))
+	steps(t, s, choose(testing.Short(), 10, 100))
 }

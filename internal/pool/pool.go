@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A Batch is work that can be done in any order and on any goroutine.
@@ -182,11 +183,16 @@ func nudge(c chan struct{}) {
 	}
 }
 
-// spin polls ready for about as long as it takes to wake a sleeping thread, tens
-// of microseconds, and gives way to any goroutine that has work meanwhile.
+// spin polls ready for about as long as it takes to wake a sleeping thread, and
+// gives way to any goroutine that has work meanwhile. It counts rounds as well as
+// time, because the clock stands still under testing/synctest.
 func spin(ready func() bool) bool {
-	for range 64 {
-		for range 1024 {
+	if ready() {
+		return true
+	}
+	began := time.Now()
+	for round := 0; round < 256 && time.Since(began) < 100*time.Microsecond; round++ {
+		for range 256 {
 			if ready() {
 				return true
 			}
