@@ -21,9 +21,9 @@ func run(args []string, out io.Writer) error {
 	flags := cli.NewFlags("boids", "Flocks agents, and films them with a colour for each heading.")
 	path := flags.File("o", "boids.gif", "`file` for the animation")
 	width := flags.Range("width", 800, 320, 2048, "width of the animation in `pixels`")
-	frames := flags.Range("frames", 60, 1, 500, "`number` of frames, spread over the steps")
+	frames := flags.Range("frames", 40, 1, 500, "`number` of frames, spread over the steps")
 	count := flags.Range("n", 100_000, 1, 10_000_000, "`number` of boids")
-	steps := flags.Range("steps", 180, 1, 1_000_000, "`number` of steps")
+	steps := flags.Range("steps", 120, 1, 1_000_000, "`number` of steps")
 	workers := flags.Workers()
 	seed := flags.Uint64("seed", 1, "seed of the random numbers")
 	if err := flags.Parse(args, out); err != nil {

@@ -64,12 +64,12 @@ func populate(w *ecs.World) error {
 	mixed := shapes.Spawn(shape{triangle(), Transform{move(-0.2, 1.5, 0).Mul(turnZ(45))}, Caption{"45 degrees: bricks + 0.2 checks", 1.5}})
 	materials.Set(mixed, Material{Base: bricks(), Overlay: checks(), Mix: 0.2})
 
-	parent := shapes.Spawn(shape{cube(), Transform{move(-0.8, -1.5, 0).Mul(turnX(10)).Mul(scale(0.55))}, Caption{"no material", 1.1}})
+	parent := shapes.Spawn(shape{cube(), Transform{move(-0.8, -1.4, 0).Mul(turnX(-5)).Mul(scale(0.55))}, Caption{"no material", 1.1}})
 	ecs.ComponentOf[Spin](w).Set(parent, 1)
 
-	child := shapes.Spawn(shape{Model: pyramid(), Caption: Caption{"follows the cube", 0.85}})
+	child := shapes.Spawn(shape{Model: pyramid(), Caption: Caption{"follows the cube", 0.75}})
 	materials.Set(child, Material{Base: plain(gold)})
-	ecs.ComponentOf[Offset](w).Set(child, Offset{move(4.5, 0, 0).Mul(scale(0.8))})
+	ecs.ComponentOf[Offset](w).Set(child, Offset{move(3.6, 0, 0).Mul(scale(0.8))})
 	return ecs.RelationOf[ecs.ChildOf](w).Set(child, parent)
 }
 
@@ -115,6 +115,9 @@ func follow(sys *scheduler.System) scheduler.Job {
 	})
 }
 
+// legible is the least height of a picture in which the captions do not collide.
+const legible = 520
+
 var errCamera = errors.New("the scene needs exactly one entity with a Camera and a Transform")
 
 // render draws every entity that has a Model and a Transform, with or without a Material.
@@ -146,7 +149,7 @@ func render(sys *scheduler.System) scheduler.Job {
 		}
 		screen.Image = r.resolve()
 		for c, t := range ecs.Zip(caption, anchor) {
-			if at, ok := r.pixel(t.Origin.Sub(Vector{Y: c.Below})); ok {
+			if at, ok := r.pixel(t.Origin.Sub(Vector{Y: c.Below})); ok && screen.Height >= legible {
 				picture.Label(screen.Image, at, c.Text)
 			}
 		}

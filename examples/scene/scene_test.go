@@ -66,7 +66,7 @@ func TestChildFollowsItsParent(t *testing.T) {
 		t.Fatalf("%d children, want 1", q.Count())
 	}
 	// Half a turn takes it from the right of the cube to the left.
-	want := Vector{-0.8 - 4.5*0.55, -1.5, 0}
+	want := Vector{-0.8 - 3.6*0.55, -1.4, 0}
 	for _, child := range ecs.Each(transform) {
 		if child.Origin.Sub(want).Len() > 1e-9 {
 			t.Errorf("the child is at %v, want %v", child.Origin, want)
@@ -85,7 +85,7 @@ func TestSamePixelsOnEveryArchitecture(t *testing.T) {
 	check.OK(t, populate(w))
 	img, err := shoot(w, 30, 200, 150, scheduler.Checked())
 	check.OK(t, err)
-	if got, want := crc32.ChecksumIEEE(img.Pix), uint32(0xd5104cb9); got != want {
+	if got, want := crc32.ChecksumIEEE(img.Pix), uint32(0x6edfb6c6); got != want {
 		t.Errorf("checksum %#x, want %#x", got, want)
 	}
 }
