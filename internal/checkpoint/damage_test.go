@@ -16,7 +16,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/wire"
 )
 
-var sections = []string{"WRLD", "TYPE", "TABL", "SLOT", "LINK", "RSRC", "CARY"}
+var sections = []string{"WRLD", "TYPE", "TABL", "SLOT", "VALS", "LINK", "RSRC", "CARY"}
 
 // payloads returns the sections of a file whose sections have one frame each.
 func payloads(file []byte) (list [][]byte) {
@@ -110,7 +110,7 @@ func (f file) bytes() []byte {
 		}
 		return section
 	}
-	return sealed([][]byte{make([]byte, 16), or(f.types, 0), or(f.tables, 0), or(f.slots, 0, 0, 0), f.links, or(f.resources, 0), or(f.carried, 0)})
+	return sealed([][]byte{make([]byte, 16), or(f.types, 0), or(f.tables, 0), or(f.slots, 0, 0, 0), nil, f.links, or(f.resources, 0), or(f.carried, 0)})
 }
 
 // b joins bytes, texts with their length, and pairs of uint32.
@@ -229,36 +229,40 @@ func TestLargeComponentsLoadWhole(t *testing.T) {
 	wantSame(t, from, w)
 }
 
-// checkOutcome holds for any input: a refusal changes nothing, and a world that
-// loads is valid, can be saved in both formats, and runs.
-func checkOutcome(t *testing.T, load func(*ecs.World) error) {
-	s := startedSim(t, 3, 1)
-	before := s.Hash()
-	if err := load(s.World); err != nil {
-		if !isRefusal(err) || s.Hash() != before {
-			t.Fatalf("an error of no known kind, or a changed world: %v", err)
+// outcomeChecker returns a check that holds for any input: a refusal changes
+// nothing, and a world that loads is valid, survives every route, and runs.
+func outcomeChecker(f *testing.F) func(*testing.T, func(*ecs.World) error) {
+	s, again := startedSim(f, 3, 1), newSim(f, 5, true)
+	before, back := s.Hash(), viaSnapshot(f, s.World)
+	return func(t *testing.T, load func(*ecs.World) error) {
+		if err := load(s.World); err != nil {
+			if !isRefusal(err) || s.Hash() != before {
+				t.Fatalf("an error of no known kind, or a changed world: %v", err)
+			}
+			return
 		}
-		return
+		must(t, s.Check())
+		for _, via := range []route{viaBinary, viaJSON, viaSnapshot} {
+			must(t, back(again.World))
+			must(t, via(t, s.World)(again.World))
+			wantSame(t, s.World, again.World)
+		}
+		s.run(t, 3)
+		must(t, s.Check())
+		must(t, back(s.World))
 	}
-	must(t, s.Check())
-	for _, via := range []route{viaBinary, viaJSON, viaSnapshot} {
-		again := newSim(t, 5, true)
-		must(t, via(t, s.World)(again.World))
-		wantSame(t, s.World, again.World)
-	}
-	s.run(t, 3)
-	must(t, s.Check())
 }
 
 // FuzzLoad mutates sections and then seals them, so that it gets past the checksums.
 func FuzzLoad(f *testing.F) {
 	for _, w := range []*ecs.World{ecs.NewWorld(), startedSim(f, 4, 0).World, startedSim(f, 4, 6).World} {
 		p := payloads(saved(f, w))
-		f.Add(p[0], p[1], p[2], p[3], p[4], p[5], p[6], false)
-		f.Add(p[0], bytes.ReplaceAll(p[1], []byte("Items"), []byte("Other")), p[2], p[3], p[4], p[5], p[6], true)
+		f.Add(p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], false)
+		f.Add(p[0], bytes.ReplaceAll(p[1], []byte("Items"), []byte("Other")), p[2], p[3], p[4], p[5], p[6], p[7], true)
 	}
-	f.Fuzz(func(t *testing.T, world, types, tables, slots, links, resources, carried []byte, lossy bool) {
-		data := sealed([][]byte{world, types, tables, slots, links, resources, carried})
+	checkOutcome := outcomeChecker(f)
+	f.Fuzz(func(t *testing.T, world, types, tables, slots, values, links, resources, carried []byte, lossy bool) {
+		data := sealed([][]byte{world, types, tables, slots, values, links, resources, carried})
 		checkOutcome(t, func(w *ecs.World) error { return w.Load(bytes.NewReader(data), optionsFor(lossy)...) })
 	})
 }
@@ -268,6 +272,7 @@ func FuzzImportJSON(f *testing.F) {
 		f.Add(text, false)
 		f.Add(bytes.ReplaceAll(text, []byte(pkg+`Health"`), []byte(`Other"`)), true)
 	}
+	checkOutcome := outcomeChecker(f)
 	f.Fuzz(func(t *testing.T, text []byte, lossy bool) {
 		checkOutcome(t, func(w *ecs.World) error { return w.ImportJSON(bytes.NewReader(text), optionsFor(lossy)...) })
 	})

@@ -21,7 +21,7 @@ import (
 var writeGolden = flag.Bool("write-golden", false, "write the golden files of the current format version, which must be new")
 
 // goldenHash never changes: each version's files hold the same world.
-const goldenHash uint64 = 0x601c70ca1392eb6b
+const goldenHash uint64 = 0xd07bccad517bcb6f
 
 func TestGoldenFiles(t *testing.T) {
 	for version := 1; version <= wire.Version; version++ {

@@ -18,7 +18,8 @@ var entityDecoder, _ = codec.NewDecoder("entity", entityCodec, entityCodec, fals
 type reader struct {
 	stage
 	*wire.Reader
-	types []savedType // as the file numbers them
+	types   []savedType   // as the file numbers them
+	columns [][]savedType // by table
 }
 
 // A savedType is a component of the file.
@@ -35,11 +36,16 @@ func (w *World) Read(src io.Reader, lossy bool) (*State, error) {
 	r.Section(sectionWorld, func() { r.seed, r.steps = r.Uint(8), r.Uint(8) })
 	r.Section(sectionTypes, func() { r.named(func(name string) { r.readType(components, name) }) })
 	r.Section(sectionTables, r.readTables)
-	r.Section(sectionSlots, func() {
-		if free, reserved, retired := r.readEntities(), r.readEntities(), r.readEntities(); r.Err() == nil {
-			r.Fail(r.placeSlots(free, reserved, retired))
-		}
-	})
+	var free, reserved, retired []entity
+	r.Section(sectionSlots, func() { free, reserved, retired = r.readEntities(), r.readEntities(), r.readEntities() })
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	// After churn, placing slots takes as long as reading values, so the two overlap.
+	placed := make(chan error, 1)
+	go func() { placed <- r.placeSlots(free, reserved, retired) }()
+	r.Section(sectionValues, r.readColumns)
+	r.Fail(<-placed)
 	r.Section(sectionLinks, r.readLinks)
 	r.Section(sectionResources, func() { r.named(func(name string) { r.readResource(resources, name) }) })
 	r.Section(sectionCarried, func() { r.named(r.readCarried) })
@@ -114,34 +120,46 @@ func (r *reader) readTables() {
 			r.Corrupt("two tables have the same components")
 		}
 		seen[string(key)] = true
-		r.store.Tables = append(r.store.Tables, r.readTable(types))
+		r.store.Tables, r.columns = append(r.store.Tables, r.readTable(types)), append(r.columns, types)
 	}
 }
 
 func (r *reader) readTable(types []savedType) contents.Table {
 	t := contents.Table{Rows: r.Count()}
+	for _, saved := range types {
+		if saved.number >= 0 {
+			t.Components = append(t.Components, saved.number)
+		}
+	}
 	for left := t.Rows; left > 0 && r.Err() == nil; {
 		run, err := r.addRun(&t, left)
 		if r.Fail(err); err == nil {
 			entityDecoder.Decode(r.Reader, codec.At(run.Entities), run.Len)
-			run.Arrays = make([]column.Pointer, 0, len(types))
+			run.Arrays = make([]column.Pointer, len(t.Components))
 			left -= run.Len
 		}
 	}
-	for _, saved := range types {
-		if saved.number < 0 {
-			saved.decoder.Decode(r.Reader, codec.Ref{}, t.Rows)
-			continue
-		}
-		t.Components = append(t.Components, saved.number)
-		for i := 0; i < len(t.Runs) && r.Err() == nil; i++ {
-			run := &t.Runs[i]
-			_, capacity := r.world.Runtime.Store.BlockFor(run.Len)
-			array := r.readArray(saved.decoder, r.Components[saved.number].Column, run.Len, capacity, saved.number+1, i > 0)
-			run.Arrays = append(run.Arrays, array)
+	return t
+}
+
+// readColumns writes only the elements of each run's Arrays, since placeSlots
+// may be running.
+func (r *reader) readColumns() {
+	for i := 0; i < len(r.columns) && r.Err() == nil; i++ {
+		t, kept := &r.store.Tables[i], 0
+		for _, saved := range r.columns[i] {
+			if saved.number < 0 {
+				saved.decoder.Decode(r.Reader, codec.Ref{}, t.Rows)
+				continue
+			}
+			for k := range t.Runs {
+				run := &t.Runs[k]
+				_, capacity := r.world.Runtime.Store.BlockFor(run.Len)
+				run.Arrays[kept] = r.readArray(saved.decoder, r.Components[saved.number].Column, run.Len, capacity, saved.number+1, k > 0)
+			}
+			kept++
 		}
 	}
-	return t
 }
 
 // readArray reads n values into a new array. Unless the size is proven, by as

@@ -13,6 +13,7 @@ const (
 	sectionTypes     = "TYPE"
 	sectionTables    = "TABL"
 	sectionSlots     = "SLOT"
+	sectionValues    = "VALS"
 	sectionLinks     = "LINK"
 	sectionResources = "RSRC"
 	sectionCarried   = "CARY"
@@ -51,6 +52,15 @@ func (s *State) write(w *wire.Writer) error {
 		writeEntities(w, reserved)
 		writeEntities(w, retired)
 	})
+	w.Section(sectionValues, func() {
+		for _, t := range s.store.Tables {
+			for i, n := range t.Components {
+				for _, run := range t.Runs {
+					s.Components[n].codec.Encode(w, codec.At(run.Arrays[i]), run.Len)
+				}
+			}
+		}
+	})
 	w.Section(sectionLinks, func() {
 		for _, c := range s.Components {
 			if c.Links != nil {
@@ -88,11 +98,6 @@ func (s *State) writeTables(w *wire.Writer) {
 		w.Count(t.Rows)
 		for _, run := range t.Runs {
 			entityCodec.Encode(w, codec.At(run.Entities), run.Len)
-		}
-		for i, n := range t.Components {
-			for _, run := range t.Runs {
-				s.Components[n].codec.Encode(w, codec.At(run.Arrays[i]), run.Len)
-			}
 		}
 	}
 }

@@ -21,7 +21,7 @@ func TestDetachSharesNothing(t *testing.T) {
 
 func TestAssignAndClearKeepWhatIsNotSaved(t *testing.T) {
 	type cache struct {
-		notSaved
+		_ notSaved
 		N int
 	}
 	type item struct {

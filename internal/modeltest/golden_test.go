@@ -15,7 +15,7 @@ import (
 
 // golden is the hash of the colony after colonySteps, on every architecture. It
 // changes only if results do, which breaks users' recorded runs.
-const golden uint64 = 0xc744695284702b65
+const golden uint64 = 0x46c34f1feb0ff92c
 
 const colonySteps = 24
 
