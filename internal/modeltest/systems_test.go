@@ -20,8 +20,8 @@ type systemSpec struct {
 	records, deferred bool
 	query             querySpec
 
-	// A per-chunk job looks up lookup on the target of relation, and its commands
-	// use part, bundle and relation.
+	// A per-chunk job looks up lookup on the target of relation and on some other
+	// entity. Its commands use part, bundle and relation.
 	lookup, part, bundle, relation shape
 	looksUp                        bool
 
@@ -36,19 +36,31 @@ type systemSpec struct {
 func (p *player) program() (specs []*systemSpec) {
 	for more := p.systems; more; more = len(specs) < 8 && !p.oneIn(4) {
 		s := &systemSpec{
-			job: min(job(p.below(6)), jobPerChunk), every: choose(&p.dice, 1, 1, 1, 2, 3), records: p.oneIn(3), deferred: p.oneIn(2), query: p.querySpec(),
+			job: min(job(p.below(6)), jobPerChunk), every: choose(&p.dice, 1, 1, 1, 2, 3), records: p.oneIn(3), deferred: p.oneIn(2), query: p.broadQuery(),
 			lookup: p.shape(p.typed), part: p.shape(p.parts), bundle: p.shape(p.bundles), relation: p.shape(p.relations),
 			tracked: p.shape(p.kinds), channel: p.below(channels), limit: 1 + p.below(6), serial: p.serial,
 			done: func(sum uint64) { p.note("reduced", int(uint32(sum))) },
 		}
+		if len(specs) > 0 && len(specs[len(specs)-1].query.columns) > 0 {
+			s.lookup = specs[len(specs)-1].query.columns[0].kind // which may forbid fusing the two
+		}
 		// Looking up what it writes would make the job depend on where chunks begin.
-		s.looksUp = p.oneIn(4) && !slices.ContainsFunc(s.query.columns, func(c columnSpec) bool { return c.kind == s.lookup && c.mode.writes() })
+		s.looksUp = p.oneIn(2) && !slices.ContainsFunc(s.query.columns, func(c columnSpec) bool { return c.kind == s.lookup && c.mode.writes() })
 		if !s.tracked.trackable() {
 			s.tracked = kPosition
 		}
 		specs = append(specs, s)
 	}
 	return specs
+}
+
+// broadQuery usually drops the terms, so that systems share entities.
+func (p *player) broadQuery() querySpec {
+	spec := p.querySpec()
+	if p.oneIn(3) {
+		return spec
+	}
+	return querySpec{columns: spec.columns[:min(len(spec.columns), 2)]}
 }
 
 func (p *player) serial(cmds buffer, changes iter.Seq[change], in inbox) error {
@@ -92,7 +104,7 @@ func (s *systemSpec) perChunk(w world, entities []entity, values []int, lookup f
 		seed := w.steps()
 		target, _ := w.target(s.relation, e)
 		if s.looksUp {
-			seed += uint64(lookup(target)+lookup(e)) << 16
+			seed += uint64(lookup(target)+lookup(w.nth(int(e.Slot())%w.size()))) << 16
 		}
 		d := digest(seed, e, cells)
 		for i := range cells {
