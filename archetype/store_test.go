@@ -7,10 +7,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"weak"
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/contents"
@@ -355,5 +357,64 @@ func TestEntitySurvivesEveryEncoding(t *testing.T) {
 		if !errors.Is(e.UnmarshalText([]byte(bad)), strconv.ErrSyntax) || !errors.Is(e.UnmarshalBinary([]byte(bad)), strconv.ErrSyntax) || e.String() != "812v3" {
 			t.Errorf("%q is taken for %v", bad, e)
 		}
+	}
+}
+
+func TestFilterDropsABlockThatLosesItsLastRow(t *testing.T) {
+	f := newFixture(2)
+	es, all := f.spawn(7), f.NewFilter(func(mask.Mask) bool { return true })
+	for i, e := range es {
+		if got, want := len(all.Blocks()), (len(es)-i+1)/2; got != want {
+			t.Fatalf("%d blocks listed for %d rows", got, len(es)-i)
+		}
+		f.Despawn(e)
+	}
+}
+
+func TestEdgesOfManyTablesStayApart(t *testing.T) {
+	f := newFixture(2)
+	es := f.spawn(200)
+	for _, e := range es {
+		f.Insert(e, NewBundle(Field{Component: f.NewComponent(f.tag.Type())}), nil)
+	}
+	for range 2 {
+		for i := 0; i < len(es); i += 16 { // so that their tables' ids collide
+			before := f.TableOf(es[i])
+			if f.Insert(es[i], f.tagOnly, nil); !f.Remove(es[i], f.tagOnly) || f.TableOf(es[i]) != before {
+				t.Fatalf("entity %d took another table's edge", i)
+			}
+		}
+	}
+	f.verify(t, es)
+}
+
+func TestLocateAgreesWithAt(t *testing.T) {
+	f := newFixture(2)
+	es := append(f.spawn(5), Entity{}, Entity{math.MaxUint32, 1}, f.Reserve(), f.Spawn(Entity{}, f.tagOnly, nil))
+	f.Despawn(es[2])
+	found := make([]column.Pointer, len(es))
+	f.Locate(found, f.number, es)
+	for i, e := range es {
+		if found[i] != f.At(f.number, e, 8) {
+			t.Errorf("entity %v is misplaced", e)
+		}
+	}
+}
+
+func TestCollectorFreesTheArraysThatCompactGivesUp(t *testing.T) {
+	for name, drop := range map[string]func(*fixture, *Table){
+		"RemoveAll":  func(f *fixture, t *Table) { f.RemoveAll(t, NewBundle(Field{Component: f.text})) },
+		"DespawnAll": (*fixture).DespawnAll,
+	} {
+		f := newFixture(4)
+		es := f.spawn(8)
+		f.Reorder(f.TableOf(es[0]), es)
+		array := weak.Make(column.As[string](f.Value(f.text, es[0])))
+		drop(f, f.TableOf(es[0]))
+		f.Compact()
+		if runtime.GC(); array.Value() != nil {
+			t.Errorf("%s: the array is kept", name)
+		}
+		runtime.KeepAlive(f)
 	}
 }

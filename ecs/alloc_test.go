@@ -54,6 +54,9 @@ func TestNothingAllocatesOnceWarm(t *testing.T) {
 				sum += q.Count()
 			}},
 			{name: "lookups", run: func() {
+				for i := range lookup.GetAll(es) {
+					sum += i
+				}
 				for _, e := range es {
 					if w.Alive(e) && q.Matches(e) && !tag.Has(e) && dynamic.Get(e).IsValid() {
 						r.value.Get(e).N += lookup.Get(e).N + int64(len(dynamic.Bytes(e)))

@@ -143,3 +143,27 @@ func TestCheckNoticesAWriteToTheEntitiesOfAChunk(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestHashIgnoresTheOrderInWhichResourcesWereMet(t *testing.T) {
+	a, b := ecs.NewWorld(), ecs.NewWorld()
+	ecs.ReadResource[beta](b)
+	for _, w := range []*ecs.World{a, b} {
+		*ecs.WriteResource[alpha](w), *ecs.WriteResource[beta](w) = alpha{1}, six
+		reload(t, w)
+	}
+	wantEqual(t, "hash", a.Hash(), b.Hash())
+}
+
+func TestGetAllAgreesWithGetAcrossBatches(t *testing.T) {
+	eachSize(t, func(r *rig[alpha]) {
+		es, next := append(numbered(r, 1000), ecs.Entity{}), 0
+		r.despawn(es[1])
+		r.remove(es[700])
+		for i, a := range ecs.ReadLookup[alpha](r.w).GetAll(es) {
+			wantEqual(r.T, "index", i, next)
+			wantEqual(r.T, "value", a, r.value.Get(es[i]))
+			next++
+		}
+		wantEqual(r.T, "entities visited", next, len(es))
+	})
+}

@@ -13,7 +13,7 @@ import (
 // eachLoop runs test with every kind of loop, over a root and its six children.
 // A loop calls body at least once, and until it returns false.
 func eachLoop(t *testing.T, test func(r *rig[alpha], es []ecs.Entity, loop func(body func() bool))) {
-	for _, name := range []string{"Chunks", "Each", "Zip", "Sorted", "Sources", "TopDown", "Changes"} {
+	for _, name := range []string{"Chunks", "Each", "Zip", "Sorted", "Sources", "TopDown", "Changes", "GetAll"} {
 		t.Run(name, func(t *testing.T) {
 			eachSize(t, func(r *rig[alpha]) {
 				es := numbered(r, 7)
@@ -37,6 +37,8 @@ func eachLoop(t *testing.T, test func(r *rig[alpha], es []ecs.Entity, loop func(
 						r.parent.Sources(es[0])(one)
 					case "TopDown":
 						r.parent.TopDown()(func(_, _ ecs.Entity) bool { return body() })
+					case "GetAll":
+						ecs.ReadLookup[alpha](r.w).GetAll(es)(func(int, *alpha) bool { return body() })
 					case "Changes":
 						ecs.NewTracker[alpha](r.w).Changes()(func(ecs.Change[alpha]) bool { return body() })
 					}

@@ -146,3 +146,20 @@ func TestPendingInsideAWalkDoesNotDisturbIt(t *testing.T) {
 		t.Fatal(seen)
 	}
 }
+
+func TestInstallKeepsNothingOfWhatWentBefore(t *testing.T) {
+	f := newFixture(4, 4)
+	f.install([]change{{entity: f.entities[0], old: "first"}})
+	f.store.Despawn(f.entities[3])
+	take(f.Pending, 0)
+	f.store.Despawn(f.entities[2])
+	f.install(nil)
+	m := f.mirrors[f.Filter().Blocks()[0].ID()]
+	if values := column.Slice[string](m.values, 4); !slices.Equal(values, []string{"first", "first", "", ""}) {
+		t.Errorf("the mirror holds %q", values)
+	}
+	f.store.Insert(f.entities[0], f.tag, nil)
+	if changes := take(f.Changes, 0); changes != nil {
+		t.Errorf("reported %v", changes)
+	}
+}
