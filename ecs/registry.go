@@ -3,6 +3,7 @@ package ecs
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
@@ -116,7 +117,13 @@ func stableName(t reflect.Type) string {
 	if name := declaredName(t); name != "" {
 		return name
 	}
-	return t.PkgPath() + "." + t.Name()
+	name := t.PkgPath() + "." + t.Name()
+	if strings.HasPrefix(t.String(), "main.") {
+		// The path of package main is "main" in a program, but its import path under
+		// go test. A test must be able to load what the program saved.
+		return strings.ReplaceAll(name, t.PkgPath()+".", "main.")
+	}
+	return name
 }
 
 // declaredName calls t's StableName, unless t merely inherits it from a field.

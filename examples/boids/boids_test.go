@@ -84,7 +84,7 @@ func TestRowsAreSortedAndTheGridMissesNoNeighbour(t *testing.T) {
 }
 
 func TestSameBitsHoweverItRuns(t *testing.T) {
-	const want = 0x99c4d6db0477d0a5
+	const want = 0x111c195221fa786c
 	for _, workers := range []int{1, 3} {
 		w, s := newFlock(9000, 1, scheduler.Workers(workers))
 		check.OK(t, s.Run(t.Context(), 5))

@@ -60,7 +60,7 @@ func TestFountainsFillAndRenewThemselves(t *testing.T) {
 }
 
 func TestSameBitsHoweverItRuns(t *testing.T) {
-	const want = 0xb361b83089d10d96
+	const want = 0xa78203ad5037c6be
 	for name, options := range map[string][]scheduler.Option{
 		"fused":   {scheduler.Workers(3)},
 		"unfused": {scheduler.Workers(1), scheduler.Fusion(false)},

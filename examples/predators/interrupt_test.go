@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/examples/internal/check"
 )
 
@@ -64,6 +65,14 @@ func TestCtrlCAndResumeEndLikeAnUnbrokenRun(t *testing.T) {
 	check.OK(t, err)
 	if rows := bytes.Count(read("predators.csv"), []byte("\n")); rows != 1+step {
 		t.Errorf("the CSV has %d lines after %d steps", rows, step)
+	}
+
+	w, s := newSimulation(0)
+	defer s.Close()
+	settings := ecs.ReadResource[Settings](w)
+	check.OK(t, w.LoadFile("predators.ckpt"))
+	if w.Steps() != uint64(step) || settings.Seed != 5 {
+		t.Errorf("the checkpoint is of step %d and seed %d, want %d and 5", w.Steps(), settings.Seed, step)
 	}
 
 	finish := func(args string) (hash string) {

@@ -62,8 +62,8 @@ var (
 
 const regrowth = 20 // steps
 
-// newSimulation returns an empty world with its systems. Those name every type, so
-// the world is ready for populate or for a checkpoint.
+// newSimulation returns an empty world with its systems. A world must have met a
+// type before it can load it, and the systems name all but Settings.
 func newSimulation(seed uint64, options ...scheduler.Option) (*ecs.World, *scheduler.Scheduler) {
 	w := ecs.NewWorld(ecs.Seed(seed))
 	s := scheduler.New(w, options...)

@@ -50,7 +50,7 @@ func TestWolvesAndSheepCycle(t *testing.T) {
 }
 
 func TestSameBitsHoweverItRuns(t *testing.T) {
-	const want = 0x75c4f573c2ae26a0
+	const want = 0x285655864c22cf53
 	for name, option := range map[string]scheduler.Option{"checked": scheduler.Checked(), "three workers": scheduler.Workers(3)} {
 		w, s := newSimulation(1, option)
 		populate(w, 150, 1) // enough for the sheep to outgrow one chunk

@@ -26,7 +26,7 @@ func TestPeersEndEveryStepAsIfThereWereNoDelay(t *testing.T) {
 		check.OK(t, local.step(Inputs{scripts[0][step], scripts[1][step]}))
 		want = append(want, local.world.Hash())
 	}
-	if got, want := want[steps-1], uint64(0x23c484d0b8b3bfe); got != want {
+	if got, want := want[steps-1], uint64(0x8d9e7476cd35d907); got != want {
 		t.Errorf("last hash %#x, want %#x on every architecture", got, want)
 	}
 	ships := ecs.ComponentOf[Ship](local.world)
