@@ -12,7 +12,8 @@ type bufferState = scope.Hidden[scope.Buffer]
 
 // Commands records structural changes, to be made when no loop or system is
 // running. Methods that end in Later record into it. It keeps its memory, so
-// recording and applying do not allocate once it is warm.
+// recording and applying do not allocate once it is warm. Nothing happens until
+// [Commands.Apply], which the scheduler calls only for the buffers that it hands out.
 type Commands struct {
 	bufferState
 	world    *World

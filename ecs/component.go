@@ -16,7 +16,8 @@ type Component[T any] struct {
 }
 
 // ComponentOf returns the handle for T, which may be any type but a relation or
-// an unnamed pointer type. A type of size zero is a tag, and takes no memory.
+// an unnamed pointer type. A type of size zero is a tag, and takes no memory. A
+// struct is one component whatever its fields: to add each field, use [BundleOf].
 //
 // Checkpoints know T by its package path and name. To survive a move or a
 // renaming, give T a method "StableName() string".
