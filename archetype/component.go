@@ -100,7 +100,7 @@ func (c *Component) expose() {
 
 // Deny makes [Store.At] on c panic with reason until it is called with nil. The
 // test lies off the usual path, so it costs a lookup nothing.
-func (s *Store) Deny(c *Component, reason error) {
+func (s private) Deny(c *Component, reason error) {
 	c.denied = reason
 	c.expose()
 }

@@ -10,10 +10,7 @@ import (
 
 // View makes dst describe the store, with components numbered by id. It reuses
 // dst's lists and copies no row, so dst is valid until the version changes.
-//
-// View, [Store.Adopt], [Store.CopyFrom] and [Store.BlockFor] serve the
-// checkpoints of package ecs, which is how a program should save a store.
-func (s *Store) View(dst *contents.Store) {
+func (s private) View(dst *contents.Store) {
 	// Safety: a record and a Slot are both two uint32, in the same order.
 	dst.Slots = column.Slice[contents.Slot](column.Addr(&s.records[0]), len(s.records))
 	dst.Free = s.free
@@ -36,15 +33,15 @@ func (s *Store) View(dst *contents.Store) {
 }
 
 // BlockFor returns how many of rows the next block takes, and its capacity.
-func (s *Store) BlockFor(rows int) (length, capacity int) {
+func (s private) BlockFor(rows int) (length, capacity int) {
 	return min(rows, int(s.blockRows)), int(s.capacityFor(rows))
 }
 
 // Adopt replaces the store's contents with src, whose memory it takes over.
 // src's component n is the one with id ids[n]. Runs must be cut and allocated as
-// [Store.BlockFor] says, at most [MaxBlocks] in all. A table that src lists twice
+// BlockFor says, at most [MaxBlocks] in all. A table that src lists twice
 // gets the rows of both. Adopt trusts that src is consistent.
-func (s *Store) Adopt(src *contents.Store, ids []int) {
+func (s private) Adopt(src *contents.Store, ids []int) {
 	s.clearTables(true)
 	// Blocks are then taken in the order of their ids, which src may have foreseen.
 	copy(s.spareBlocks, s.blocks[1:])
@@ -61,7 +58,7 @@ func (s *Store) Adopt(src *contents.Store, ids []int) {
 // into the memory that the store has. src's component n is the one with id
 // ids[n]. CopyFrom trusts that src is consistent. It panics, with nothing
 // changed, if the rows need more than [MaxBlocks].
-func (s *Store) CopyFrom(src *contents.Store, ids []int) {
+func (s private) CopyFrom(src *contents.Store, ids []int) {
 	blocks := 0
 	for i := range src.Tables {
 		blocks += (src.Tables[i].Rows + int(s.blockRows) - 1) / int(s.blockRows)

@@ -24,9 +24,7 @@ type Filter struct {
 	epoch   uint64
 	tested  int
 	matched []uint64 // by rank
-
-	// Owner is for the filter's maker, to know it again in [Store.Watch].
-	Owner any
+	hiddenOwner
 }
 
 // NewFilter returns a filter for match, which must always give the same answer
@@ -53,7 +51,7 @@ func (f *Filter) Used() bool { return f.layout.Load() != 0 }
 
 // Watch has every [Filter.Blocks] call see first, until Watch is called with
 // nil. Filters take their slow path meanwhile, so it costs nothing otherwise.
-func (s *Store) Watch(see func(*Filter)) {
+func (s private) Watch(see func(*Filter)) {
 	s.watch = see
 	s.layout++
 }

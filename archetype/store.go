@@ -33,6 +33,7 @@ import (
 	"reflect"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 )
 
 // Limits of one store. Going past one panics.
@@ -64,7 +65,8 @@ type Store struct {
 	handles     Component // owns the arrays of entities
 	blockRows   int32
 	spareBlocks []*Block
-	sorting     column.Group // scratch for Reorder
+	hiddenOperations
+	sorting column.Group // scratch for Reorder
 }
 
 var handleType = column.TypeOf(reflect.TypeFor[Entity]())
@@ -75,13 +77,15 @@ func NewStore(blockRows int) *Store {
 	if blockRows < 1 || blockRows > MaxBlockRows {
 		panic(fmt.Errorf("archetype: blocks of %d rows: choose 1 to %d", blockRows, MaxBlockRows))
 	}
-	return &Store{
+	s := &Store{
 		records:   make([]record, 1, 8),
 		blocks:    []*Block{{}},
 		layout:    1,
 		handles:   Component{typ: handleType},
 		blockRows: int32(blockRows),
 	}
+	*hidden.Of(&s.hiddenOperations) = private{s}
+	return s
 }
 
 // Len returns the number of living entities.

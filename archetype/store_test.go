@@ -21,7 +21,7 @@ import (
 
 // A fixture is a store with a number, a string and a tag.
 type fixture struct {
-	*Store
+	private
 	number, text, tag *Component
 	both, tagOnly     *Bundle
 }
@@ -34,7 +34,7 @@ type values struct {
 func newFixture(blockRows int) *fixture {
 	s := NewStore(blockRows)
 	of := func(v any) *Component { return s.NewComponent(column.TypeOf(reflect.TypeOf(v))) }
-	f := &fixture{Store: s, number: of(int64(0)), text: of(""), tag: of(struct{}{})}
+	f := &fixture{private: private{s}, number: of(int64(0)), text: of(""), tag: of(struct{}{})}
 	f.both, f.tagOnly = NewBundle(Field{f.number, 0}, Field{f.text, 8}), NewBundle(Field{Component: f.tag})
 	return f
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/inline"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
@@ -20,7 +21,7 @@ type binding struct {
 // bind adds a column to q. It panics once q has run, since the tables that q
 // matches are settled by then.
 func bind(q *Query, op string, k *kind, access scope.Access, required bool) *binding {
-	state := scope.Of(q)
+	state := hidden.Of(q)
 	if k.world != q.world {
 		panic(foreign(op, k.label, "a query"))
 	}

@@ -5,10 +5,11 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/arena"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
-type bufferState = scope.Hidden[scope.Buffer]
+type bufferState = hidden.Value[scope.Buffer]
 
 // Commands records structural changes, to be made when no loop or system is
 // running. Methods that end in Later record into it. It keeps its memory, so
@@ -59,7 +60,7 @@ func NewCommands(w *World) *Commands { return &Commands{world: w} }
 // world's handles, so it must not run beside any other use of the world, and it
 // panics in a chunk buffer, where the handle would depend on timing.
 func (c *Commands) Reserve() Entity {
-	if where := scope.Of(c).Unordered; where != "" {
+	if where := hidden.Of(&c.bufferState).Unordered; where != "" {
 		panic(misuse("Reserve in %s, where the handle would depend on timing: use SpawnLater or Commands.Call, or reserve in a Serial job", where))
 	}
 	e := c.world.store.Reserve()

@@ -19,9 +19,13 @@ type Component[T any] struct {
 // an unnamed pointer type. A type of size zero is a tag, and takes no memory. A
 // struct is one component whatever its fields: to add each field, use [BundleOf].
 //
+// In a system it declares no access: a per-chunk job uses only the methods that
+// end in Later, and a [Lookup] for the rest.
+//
 // Checkpoints know T by its package path and name. To survive a move or a
 // renaming, give T a method "StableName() string".
-func ComponentOf[T any](w *World) Component[T] {
+func ComponentOf[T any](s Scope) Component[T] {
+	w := worldOfScope(s)
 	k := w.kindOf(reflect.TypeFor[T]()).asData("ComponentOf")
 	return Component[T]{w.store, k.Component.Component, k}
 }

@@ -4,12 +4,13 @@ import (
 	"iter"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/inline"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 	"github.com/colonnade-ecs/colonnade/mask"
 )
 
-type queryState = scope.Hidden[scope.Query]
+type queryState = hidden.Value[scope.Query]
 
 // A Query selects entities by their components. Make it once and keep it: it
 // follows the world as tables come and go, and needs no closing.
@@ -38,9 +39,9 @@ func NewQuery(s Scope, terms ...Term) *Query {
 		q.add(t)
 	}
 	q.filter = w.store.NewFilter(q.match)
-	state := scope.Of(q)
+	state := hidden.Of(&q.queryState)
 	*state = scope.Query{Filter: q.filter, Runtime: &w.rt, System: sys, Driven: &q.driven}
-	q.filter.Owner = state
+	*hidden.Of(q.filter) = state
 	if sys != nil {
 		sys.Queries = append(sys.Queries, state)
 	}

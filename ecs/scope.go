@@ -1,18 +1,21 @@
 package ecs
 
-import "github.com/colonnade-ecs/colonnade/internal/scope"
+import (
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
+	"github.com/colonnade-ecs/colonnade/internal/scope"
+)
 
 // A Scope is where a handle is declared: a [*World], or a *scheduler.System
 // during its set-up. A system's handles tell the scheduler what it reads and
 // writes. No other type can implement Scope.
 type Scope interface {
-	scope.Holder[scope.Scope[*World]]
+	hidden.Holder[scope.Scope[*World]]
 }
 
 // open returns the world of s and its system, if it has one. op and label name
 // the declaration, should it come too late.
 func open(s Scope, op, label string) (*World, *scope.System) {
-	in := scope.Of(s)
+	in := hidden.Of(s)
 	if in.System != nil && !in.System.Open {
 		panic(misuse("%s on system %q after its set-up: declare handles before returning the job", call(op, label), in.System.Name))
 	}
@@ -20,7 +23,7 @@ func open(s Scope, op, label string) (*World, *scope.System) {
 }
 
 // worldOfScope is open for a handle that declares nothing, and so is never too late.
-func worldOfScope(s Scope) *World { return scope.Of(s).World }
+func worldOfScope(s Scope) *World { return hidden.Of(s).World }
 
 // declare records a handle of sys, if there is a system.
 func declare(sys *scope.System, access scope.Access) {

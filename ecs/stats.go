@@ -45,7 +45,7 @@ type ComponentStats struct {
 // Stats counts what w holds, in time linear in the number of tables.
 func (w *World) Stats() Stats {
 	const handleBytes, recordBytes, linkBytes = 8, 8, 16
-	stats := Stats{Entities: w.Len(), Memory: Memory{recordBytes * w.Len(), w.store.SlotBytes()}}
+	stats := Stats{Entities: w.Len(), Memory: Memory{recordBytes * w.Len(), w.rt.Private.SlotBytes()}}
 	totals := map[*kind]*ComponentStats{}
 	for _, t := range w.store.Tables() {
 		table := TableStats{Rows: t.Len(), Blocks: len(t.Blocks()), Memory: Memory{handleBytes * t.Len(), handleBytes * t.Cap()}}
@@ -53,7 +53,7 @@ func (w *World) Stats() Stats {
 		for _, k := range w.kindsOf(t) {
 			c := totals[k]
 			if c == nil {
-				c = &ComponentStats{Name: k.name, Size: k.typ.Size(), Memory: Memory{Reserved: w.store.SpareBytes(k.Component.Component)}}
+				c = &ComponentStats{Name: k.name, Size: k.typ.Size(), Memory: Memory{Reserved: w.rt.Private.SpareBytes(k.Component.Component)}}
 				if k.relation != nil {
 					c.Memory.add(Memory{linkBytes * k.relation.Len(), k.relation.Bytes()})
 				}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 	"github.com/colonnade-ecs/colonnade/internal/shadow"
 )
@@ -59,7 +60,7 @@ func NewTracker[T any](s Scope) *Tracker[T] {
 	tracker := &Tracker[T]{w, shadow.New(w.store, k.Component.Component)}
 	query := &scope.Query{Filter: tracker.shadow.Filter(), Runtime: &w.rt, System: sys}
 	query.Columns = []scope.Access{{Via: scope.ViaTracker, Label: k.label, Component: &k.Component, Query: query}}
-	query.Filter.Owner = query
+	*hidden.Of(query.Filter) = query
 	if sys != nil {
 		declare(sys, query.Columns[0])
 		w.carry(sys, k.name+" tracker", &carrier{typ: k.typ, shadow: tracker.shadow})

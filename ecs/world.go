@@ -7,6 +7,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/paged"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
@@ -22,7 +23,7 @@ type Entity = archetype.Entity
 // else about the entity changes: lookups, links, observers and trackers see it.
 type Disabled struct{}
 
-type worldScope = scope.Hidden[scope.Scope[*World]]
+type worldScope = hidden.Value[scope.Scope[*World]]
 
 // A World holds entities, their components and links, and resources.
 type World struct {
@@ -71,9 +72,9 @@ func NewWorld(options ...Option) *World {
 		set(&config)
 	}
 	w := &World{store: archetype.NewStore(config.BlockRows)}
-	w.rt = scope.Runtime{Store: w.store, Seed: config.Seed}
+	w.rt = scope.Runtime{Store: w.store, Private: *hidden.Of(w.store), Seed: config.Seed}
 	w.empty = parts{world: w, bundle: archetype.NewBundle()}
-	*scope.Of(w) = scope.Scope[*World]{World: w, Runtime: &w.rt}
+	*hidden.Of(w) = scope.Scope[*World]{World: w, Runtime: &w.rt}
 	return w
 }
 
@@ -116,6 +117,9 @@ func (w *World) Alive(e Entity) bool { return w.store.Alive(e) }
 
 // Len returns the number of living entities, disabled ones included.
 func (w *World) Len() int { return w.store.Len() }
+
+// Seed returns the world's [Seed], which after loading is the checkpoint's.
+func (w *World) Seed() uint64 { return w.rt.Seed }
 
 // Steps returns the number of steps that schedulers have completed on w.
 func (w *World) Steps() uint64 { return w.rt.Steps }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
@@ -55,7 +56,7 @@ func (sys *System) bind(job Job) {
 	access := sys.declared.Access
 	switch {
 	case job.query != nil:
-		sys.driver = scope.Of(job.query)
+		sys.driver = hidden.Of(job.query)
 		sys.filter = sys.driver.Filter
 		switch owner := sys.driver.System; {
 		case sys.driver.Runtime != sys.scheduler.runtime:

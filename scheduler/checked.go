@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
@@ -45,10 +45,10 @@ func (c *checker) arm(rt *scope.Runtime, sys *System) {
 	}
 	for _, component := range rt.Components {
 		if !slices.ContainsFunc(sys.uses, func(u use) bool { return u.Component == component && u.Via != scope.ViaColumn }) {
-			rt.Store.Deny(component.Component, c.denial(component))
+			rt.Private.Deny(component.Component, c.denial(component))
 		}
 	}
-	rt.Store.Watch(func(f *archetype.Filter) {
+	rt.Private.Watch(func(f *archetype.Filter) {
 		if f != sys.filter &&
 			!slices.ContainsFunc(sys.declared.Queries, func(q *scope.Query) bool { return q.Filter == f }) &&
 			!slices.ContainsFunc(sys.uses, func(u use) bool { return u.Query != nil && u.Query.Filter == f }) {
@@ -58,18 +58,7 @@ func (c *checker) arm(rt *scope.Runtime, sys *System) {
 }
 
 func foreignQuery(f *archetype.Filter) error {
-	what := "a query"
-	if q, ok := f.Owner.(*scope.Query); ok && len(q.Columns) > 0 {
-		var labels []string
-		for _, c := range q.Columns {
-			labels = append(labels, c.Label)
-		}
-		if q.Columns[0].Via == scope.ViaTracker {
-			what = "a tracker"
-		}
-		what += " of " + strings.Join(labels, ", ")
-	}
-	return fmt.Errorf("%w: it used %s that it did not declare: make it on the system, in its set-up", ErrAccess, what)
+	return fmt.Errorf("%w: it used %v that it did not declare: make it on the system, in its set-up", ErrAccess, *hidden.Of(f))
 }
 
 func (c *checker) denial(component *scope.Component) error {
@@ -126,9 +115,9 @@ func (c *checker) keep(r region) {
 }
 
 func (c *checker) disarm(rt *scope.Runtime) {
-	rt.Store.Watch(nil)
+	rt.Private.Watch(nil)
 	for _, component := range rt.Components {
-		rt.Store.Deny(component.Component, nil)
+		rt.Private.Deny(component.Component, nil)
 	}
 	clear(c.regions)
 	c.regions, c.copies = c.regions[:0], c.copies[:0]

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
@@ -18,7 +19,7 @@ func Threshold(ns float64) Option { return func(s *Scheduler) { s.tuning.Paralle
 func BlockRows(n int) ecs.Option { return func(c *scope.Config) { c.BlockRows = n } }
 
 // SetSteps sets the step count, as loading a checkpoint does.
-func SetSteps(w *ecs.World, steps uint64) { scope.Of(w).Runtime.Steps = steps }
+func SetSteps(w *ecs.World, steps uint64) { hidden.Of(w).Runtime.Steps = steps }
 
 // RandAt returns the stream that begins at a given state.
 func RandAt(state uint64) Rand { return Rand{state} }

@@ -10,11 +10,12 @@ import (
 	"github.com/dgryski/go-farm"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/pool"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
-type hiddenTuning = scope.Hidden[scope.Tuning]
+type hiddenTuning = hidden.Value[scope.Tuning]
 
 // A Scheduler runs the systems of one world. Like the world, it is for one
 // goroutine at a time.
@@ -49,10 +50,10 @@ func New(w *ecs.World, options ...Option) *Scheduler {
 		panic(errors.New("scheduler: New needs a world, and got nil"))
 	}
 	s := &Scheduler{
-		world: w, runtime: scope.Of(w).Runtime,
+		world: w, runtime: hidden.Of(w).Runtime,
 		fusion: true, labels: context.Background(), named: map[string]*System{},
 	}
-	s.tuning = scope.Of(&s.hiddenTuning)
+	s.tuning = hidden.Of(&s.hiddenTuning)
 	*s.tuning = tuned
 	for _, option := range options {
 		option(s)
@@ -81,7 +82,7 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 		key:       farm.Fingerprint64([]byte(name)),
 		meter:     meter{perRow: unknown},
 	}
-	*scope.Of(&sys.hidden) = scope.Scope[*ecs.World]{World: s.world, Runtime: s.runtime, System: sys.declared}
+	*hidden.Of(&sys.hiddenScope) = scope.Scope[*ecs.World]{World: s.world, Runtime: s.runtime, System: sys.declared}
 	for _, option := range options {
 		option(sys)
 	}

@@ -8,10 +8,11 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 )
 
-type hidden = scope.Hidden[scope.Scope[*ecs.World]]
+type hiddenScope = hidden.Value[scope.Scope[*ecs.World]]
 
 // A System is one named piece of a step. During its set-up it is an [ecs.Scope]:
 // the queries, lookups, resources and trackers made on it tell the scheduler
@@ -34,7 +35,7 @@ type System struct {
 	lanes    []*ecs.Commands // one for each task that the job has ever been cut into
 	inUse    int             // the lanes from here on are empty
 
-	hidden
+	hiddenScope
 	scheduler     *Scheduler
 	declared      *scope.System // apart, so that the world can hold it and not the scheduler
 	uses          []use
@@ -59,7 +60,7 @@ func (sys *System) Commands() *ecs.Commands {
 		}
 		sys.commands = ecs.NewCommands(sys.scheduler.world)
 		if sys.overlap {
-			scope.Of(sys.commands).Unordered = "the buffer of a system that overlaps others"
+			hidden.Of(sys.commands).Unordered = "the buffer of a system that overlaps others"
 		}
 	}
 	return sys.commands
@@ -102,7 +103,7 @@ func (sys *System) needLanes(n int) {
 	}
 	for sys.inUse = n; len(sys.lanes) < n; {
 		lane := ecs.NewCommands(sys.scheduler.world)
-		scope.Of(lane).Unordered = "a chunk buffer"
+		hidden.Of(lane).Unordered = "a chunk buffer"
 		sys.lanes = append(sys.lanes, lane)
 	}
 }

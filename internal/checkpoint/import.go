@@ -218,13 +218,13 @@ func (m *importer) readRows() {
 	for i := 0; i < len(m.items) && m.root.OK(); i++ {
 		it := &m.items[i]
 		t := &m.store.Tables[it.table]
-		perRun, _ := m.world.Runtime.Store.BlockFor(t.Rows)
+		perRun, _ := m.world.Runtime.Private.BlockFor(t.Rows)
 		if it.row%perRun == 0 {
 			run, err := m.addRun(t, t.Rows-it.row)
 			if fail(m.root, err); err != nil {
 				return
 			}
-			_, capacity := m.world.Runtime.Store.BlockFor(run.Len)
+			_, capacity := m.world.Runtime.Private.BlockFor(run.Len)
 			for _, n := range t.Components {
 				run.Arrays = append(run.Arrays, m.Components[n].Column.New(capacity, n+1))
 			}

@@ -154,7 +154,7 @@ func (r *reader) readColumns() {
 			}
 			for k := range t.Runs {
 				run := &t.Runs[k]
-				_, capacity := r.world.Runtime.Store.BlockFor(run.Len)
+				_, capacity := r.world.Runtime.Private.BlockFor(run.Len)
 				run.Arrays[kept] = r.readArray(saved.decoder, r.Components[saved.number].Column, run.Len, capacity, saved.number+1, k > 0)
 			}
 			kept++

@@ -88,7 +88,7 @@ func (s *stage) addRun(t *contents.Table, rowsLeft int) (*contents.Run, error) {
 	if s.blocks++; s.blocks > archetype.MaxBlocks {
 		return nil, invalid("it needs more than the limit of %d blocks", archetype.MaxBlocks)
 	}
-	length, capacity := s.world.Runtime.Store.BlockFor(rowsLeft)
+	length, capacity := s.world.Runtime.Private.BlockFor(rowsLeft)
 	t.Runs = append(t.Runs, contents.Run{Len: length, Entities: entityColumn.New(capacity, 0)})
 	return &t.Runs[len(t.Runs)-1], nil
 }

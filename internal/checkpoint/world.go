@@ -39,7 +39,7 @@ type Carrier struct {
 // calls none of the user's code; Compile must follow.
 func (w *World) Capture(s *State) {
 	s.seed, s.steps = w.Runtime.Seed, w.Runtime.Steps
-	w.Runtime.Store.View(&s.store)
+	w.Runtime.Private.View(&s.store)
 	s.Components = append(s.Components[:0], w.Components...)
 	s.Resources = append(s.Resources[:0], w.Resources...)
 	for i := range s.carried {
@@ -89,7 +89,7 @@ func (w *World) Adopt(s *State) error {
 	if err := w.compileResources(s); err != nil {
 		return err
 	}
-	w.Runtime.Store.Adopt(&s.store, w.IDs)
+	w.Runtime.Private.Adopt(&s.store, w.IDs)
 	w.install(s, func(i int) column.Pointer { return s.Resources[i].Value }, func(i int) *values { return &s.carried[i].values })
 	return nil
 }
@@ -176,7 +176,7 @@ func (w *World) Restore(s *Snapshot) error {
 	}
 	columns, resources, carriers := w.lent, w.lent[len(s.Components):], w.lent[len(s.Components)+len(s.Resources):]
 
-	w.Runtime.Store.CopyFrom(&s.store, w.IDs)
+	w.Runtime.Private.CopyFrom(&s.store, w.IDs)
 	for i, t := range w.Runtime.Store.Tables() {
 		for _, n := range s.store.Tables[i].Components {
 			if v := &columns[n]; v.array != s.columns[n].array {

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 	"pgregory.net/rapid"
 )
@@ -21,12 +21,12 @@ var schedules = [][]scheduler.Option{
 }
 
 func tiles(rows int) scheduler.Option {
-	return func(s *scheduler.Scheduler) { scope.Of(s).TileRows = rows }
+	return func(s *scheduler.Scheduler) { hidden.Of(s).TileRows = rows }
 }
 
 // eager spreads even the shortest stage over the workers.
 func eager() scheduler.Option {
-	return func(s *scheduler.Scheduler) { scope.Of(s).Parallel, scope.Of(s).Grain = 0, 1e-6 }
+	return func(s *scheduler.Scheduler) { hidden.Of(s).Parallel, hidden.Of(s).Grain = 0, 1e-6 }
 }
 
 // TestMetamorphic plays one list on several worlds. The first is left in peace.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/scope"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
@@ -109,7 +110,7 @@ func (r *library) clone(e entity, n int, tree bool) []entity {
 }
 
 func (r *library) nth(i int) entity {
-	for _, t := range scope.Of(r.World).Runtime.Store.Tables() {
+	for _, t := range hidden.Of(r.World).Runtime.Store.Tables() {
 		for _, b := range t.Blocks() {
 			if i < b.Len() {
 				return b.Entities()[i]
@@ -121,7 +122,7 @@ func (r *library) nth(i int) entity {
 }
 
 func (r *library) survey(notes []note) []note {
-	runtime := scope.Of(r.World).Runtime
+	runtime := hidden.Of(r.World).Runtime
 	targets := r.targets()
 	noteSource := func(e entity) bool {
 		notes = append(notes, note{"source", int64(e.Bits())})
@@ -155,7 +156,7 @@ func (r *library) survey(notes []note) []note {
 // targets returns, for each entity that has sources, their relations.
 func (r *library) targets() map[entity]set {
 	targets := map[entity]set{}
-	for _, t := range scope.Of(r.World).Runtime.Store.Tables() {
+	for _, t := range hidden.Of(r.World).Runtime.Store.Tables() {
 		for _, b := range t.Blocks() {
 			for _, c := range t.Components() {
 				for i, k := 0, r.kindOf(c.ID()); k.relation() && i < b.Len(); i++ {
@@ -169,7 +170,7 @@ func (r *library) targets() map[entity]set {
 }
 
 func (r *library) kindOf(id int) shape {
-	for _, c := range scope.Of(r.World).Runtime.Components[len(r.kinds):] {
+	for _, c := range hidden.Of(r.World).Runtime.Components[len(r.kinds):] {
 		r.kinds = append(r.kinds, kindByLabel()[c.Label])
 	}
 	return r.kinds[id]
@@ -179,7 +180,7 @@ var kindByLabel = sync.OnceValue(func() map[string]shape {
 	r, byLabel := &library{World: ecs.NewWorld()}, map[string]shape{}
 	for k := range kinds {
 		r.component(k)
-		byLabel[scope.Of(r.World).Runtime.Components[k].Label] = k
+		byLabel[hidden.Of(r.World).Runtime.Components[k].Label] = k
 	}
 	return byLabel
 })

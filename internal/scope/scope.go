@@ -3,21 +3,12 @@
 package scope
 
 import (
+	"strings"
+
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/contents"
 )
-
-// Hidden, embedded under an unexported name, gives a public type a T that only
-// [Of] can reach.
-type Hidden[T any] struct{ value T }
-
-func (h *Hidden[T]) hidden() *T { return &h.value }
-
-// A Holder embeds a Hidden[T]. No type outside this module can.
-type Holder[T any] interface{ hidden() *T }
-
-// Of returns the T that h hides.
-func Of[T any](h Holder[T]) *T { return h.hidden() }
 
 // A Scope is hidden in a world and in each system. W is *ecs.World.
 type Scope[W any] struct {
@@ -45,7 +36,8 @@ type Tuning struct {
 
 // A Runtime is the part of a world that a step drives.
 type Runtime struct {
-	Store *archetype.Store
+	Store   *archetype.Store
+	Private contents.Private[archetype.Component, archetype.Filter] // the store's
 	// Busy locks the world while it is not empty. It completes "while …" in the
 	// panic of a structural call, as in `system "spread" is running`.
 	Busy string
@@ -119,6 +111,21 @@ type Query struct {
 	// *Driven is set while the query's chunks are dealt out to a per-chunk job. A
 	// loop over it panics meanwhile, as it would reach rows that others are writing.
 	Driven *bool
+}
+
+// String describes the query for a message, as in "a query of sim.A, sim.B".
+func (q *Query) String() string {
+	if len(q.Columns) == 0 {
+		return "a query"
+	}
+	labels := make([]string, len(q.Columns))
+	for i, c := range q.Columns {
+		labels[i] = c.Label
+	}
+	if q.Columns[0].Via == ViaTracker {
+		return "a tracker of " + labels[0]
+	}
+	return "a query of " + strings.Join(labels, ", ")
 }
 
 // A Buffer is hidden in an ecs.Commands.

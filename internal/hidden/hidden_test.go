@@ -1,4 +1,4 @@
-package scope
+package hidden
 
 import (
 	"reflect"
@@ -6,7 +6,7 @@ import (
 )
 
 func TestHiddenValueIsReachedOnlyThroughOf(t *testing.T) {
-	type state = Hidden[int]
+	type state = Value[int]
 	var a, b struct{ state }
 	*Of(&a) = 1
 	if *Of(&a) != 1 || *Of(&b) != 0 || reflect.TypeOf(&a).NumMethod() != 0 {
