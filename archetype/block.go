@@ -105,6 +105,12 @@ func (s *Store) newBlock(t *Table) (b *Block) {
 	return b
 }
 
+// Headroom panics unless there are blocks enough for that many rows to enter that
+// many tables, so that an operation of several steps cannot fail half-way.
+func (s private) Headroom(rows, tables int) {
+	s.needBlocks(rows/int(s.blockRows) + min(rows, tables))
+}
+
 func (s *Store) addBlock(t *Table, capacity int32) *Block {
 	b := s.newBlock(t)
 	b.cap, b.entities = capacity, s.handles.acquire(capacity)

@@ -57,6 +57,7 @@ func (w *World) copyMembers(n int, tree bool, without *archetype.Bundle) []Entit
 	}
 	members := w.work.entities
 	w.store.Grow(min(n, math.MaxInt/len(members)) * len(members))
+	w.rt.Private.Headroom(n*len(members)+1, min(len(members), len(w.store.Tables()))+1)
 	copies := slices.Grow(w.work.copies[:0], n*len(members))
 	w.work.copies = copies
 	for _, e := range members {

@@ -68,6 +68,7 @@ func (w *World) added(e Entity, p *parts, before *archetype.Table) { w.notify(w.
 
 // insertAll adds or replaces k on every entity in tables, and returns their number.
 func (w *World) insertAll(tables []*archetype.Table, k *kind, value column.Pointer) (n int) {
+	w.headroomToMove(tables)
 	entities, observed := w.work.entities[:0], watched(w.onAdd, &k.parts)
 	// Replacing comes first, or it would go over the rows that moved in.
 	for _, t := range tables {
@@ -89,6 +90,16 @@ func (w *World) insertAll(tables []*archetype.Table, k *kind, value column.Point
 	return n
 }
 
+// headroomToMove checks for the blocks that a bulk move can need. A table gives
+// back its own, but for the first, once its rows are copied.
+func (w *World) headroomToMove(tables []*archetype.Table) {
+	largest := 0
+	for _, t := range tables {
+		largest = max(largest, t.Len())
+	}
+	w.rt.Private.Headroom(largest+len(tables)+2, len(tables)+3)
+}
+
 // extract removes p from e, and reports whether e had any of it.
 func (w *World) extract(e Entity, p *parts) (had bool) {
 	inline.Do(func() {
@@ -102,6 +113,7 @@ func (w *World) extract(e Entity, p *parts) (had bool) {
 
 // detach tells the observers that e is about to lose p, and cuts p's link.
 func (w *World) detach(e Entity, p *parts) {
+	w.rt.Private.Headroom(1, 1)
 	w.notify(w.onRemove, p, nil, e)
 	if p.relation != nil && w.store.Alive(e) {
 		p.relation.Unlink(e.Slot())
@@ -111,6 +123,7 @@ func (w *World) detach(e Entity, p *parts) {
 // extractAll removes k, which is no relation, from every entity in tables, and
 // returns the number that had it.
 func (w *World) extractAll(tables []*archetype.Table, k *kind) (n int) {
+	w.headroomToMove(tables)
 	if watched(w.onRemove, &k.parts) {
 		w.notify(w.onRemove, &k.parts, nil, w.entitiesOf(tables)...)
 	}
@@ -198,6 +211,10 @@ func (w *World) condemn() ([]Entity, []orphan) {
 	}
 	doomed := w.work.entities
 	w.work.orphans = orphans
+	if len(orphans) > 0 {
+		// Each relation can take the orphans of each table, old or new, to one more.
+		w.rt.Private.Headroom(len(orphans), min(len(w.store.Tables()), 1<<20)<<min(len(w.relations), 10))
+	}
 	w.notify(w.onRemove, nil, nil, doomed...)
 	for _, o := range orphans {
 		w.notify(w.onRemove, &o.relation.kind.parts, nil, o.source)

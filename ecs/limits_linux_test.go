@@ -77,16 +77,26 @@ func TestLimitOnBlocks(t *testing.T) {
 	tags, value := ecs.BundleOf[struct{ flagged }](w), ecs.ComponentOf[alpha](w)
 	phrase := fmt.Sprint("limit of ", archetype.MaxBlocks, " blocks")
 	wantRefused(t, w, phrase, func() { tags.SpawnN(archetype.MaxBlocks+1, struct{ flagged }{}) })
-	var e ecs.Entity
-	for range archetype.MaxBlocks {
+	e, source, target, link := ecs.Entity{}, w.Spawn(), w.Spawn(), ecs.RelationOf[likes](w)
+	value.Set(source, alpha{})
+	if err := link.Set(source, target); err != nil {
+		t.Fatal(err)
+	}
+	w.Compact()
+	for range archetype.MaxBlocks - 2 {
 		e = tags.Spawn(struct{ flagged }{})
 	}
 	wantRefused(t, w, phrase,
 		func() { w.Spawn() },
 		func() { value.Set(e, alpha{}) },
 		func() { tags.Remove(e) },
-		func() { w.Clone(e, 1) })
+		func() { w.Clone(e, 1) },
+		func() { link.Remove(source) },
+		func() { w.Despawn(target) },
+		func() { value.SetAll(ecs.NewQuery(w), alpha{}) },
+		func() { value.RemoveAll(ecs.NewQuery(w)) })
 	w.Despawn(e)
+	wantRefused(t, w, phrase, func() { w.Clone(source, 2) })
 	wantEqual(t, "alive once there is room", w.Alive(w.Spawn()), true)
 }
 

@@ -7,6 +7,7 @@ type Private[C, F any] interface {
 	BlockFor(rows int) (length, capacity int)
 	Adopt(src *Store, ids []int)
 	CopyFrom(src *Store, ids []int)
+	Headroom(rows, tables int)
 	Deny(c *C, reason error)
 	Watch(see func(*F))
 	SpareBytes(c *C) int
