@@ -8,20 +8,53 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
 func growthTargets() []target {
 	return []target{
 		{"tables/empty", "a query over 100 entities beside 10,000 empty tables that match, time against none", atMost(3, "x"), emptyTables},
-		{"tables/create", "creating 10,000 tables, time against 1,000", atMost(13, "x"), func(l *lab) reading {
-			return l.ratio(creatingTables(l.size(10_000)), creatingTables(l.size(1000)))
-		}},
+		{"tables/create", "creating 10,000 tables, time against 1,000", atMost(13, "x"), tenfold(1000, creatingTables)},
+		{"queries/create", "making and running 10,000 queries, time against 1,000", atMost(13, "x"), tenfold(1000, runningQueries)},
+		{"systems/step", "a step of 1,000 systems, time against 100", atMost(13, "x"), tenfold(100, steppingSystems)},
+		{"systems/create", "adding, planning and stepping 1,000 systems, time against 100", atMost(13, "x"), tenfold(100, addingSystems)},
+		{"types/create", "defining 10,000 types, time against 1,000", atMost(13, "x"), tenfold(1000, definingTypes)},
 		{"types/iterate", "a loop over types 4,095 and 4,096, time against the first two", atMost(1.1, "x"), lateTypes(moving)},
 		{"types/get", "Get of such a type, time against an early one", atMost(1.1, "x"), lateTypes(getting)},
 		{"types/add-remove", "adding and removing such a type, time against an early one", atMost(1.1, "x"), lateTypes(toggling)},
 		{"gc/pointer-free", "a collection with 10M entities alive, time against none", atMost(2, "x"), collection},
 	}
 }
+
+func tenfold(n int, sideOf func(n int) side) func(*lab) reading {
+	return func(l *lab) reading { return l.ratio(sideOf(l.size(10*n)), sideOf(l.size(n))) }
+}
+
+func runningQueries(n int) side {
+	w := movers(100)
+	return side{units: 1, op: func() {
+		for range n {
+			moving(w)()
+		}
+	}}
+}
+
+func withSystems(w *ecs.World, n int) *scheduler.Scheduler {
+	s := scheduler.New(w, scheduler.Workers(1)) // starts no goroutine, so needs no closing
+	for i := range n {
+		s.Add(fmt.Sprint("move ", i), func(sys *scheduler.System) scheduler.Job { return scheduler.PerChunk(moveJob(sys)) })
+	}
+	return s
+}
+
+func steppingSystems(n int) side { return stepping(withSystems(movers(100), n), 1) }
+
+func addingSystems(n int) side {
+	w := movers(100)
+	return side{units: 1, op: func() { must(withSystems(w, n).Step()) }}
+}
+
+func definingTypes(n int) side { return side{units: 1, op: func() { define(ecs.NewWorld(), n) }} }
 
 func define(w *ecs.World, n int) []ecs.Dynamic {
 	components := make([]ecs.Dynamic, n)

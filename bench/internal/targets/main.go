@@ -56,7 +56,7 @@ type reading struct {
 }
 
 func allTargets() []target {
-	return slices.Concat(loopTargets(), stepTargets(), growthTargets(), featureTargets(), checkpointTargets(), memoryTargets())
+	return slices.Concat(loopTargets(), stepTargets(), growthTargets(), routeTargets(), featureTargets(), checkpointTargets(), memoryTargets())
 }
 
 func main() {
