@@ -137,7 +137,9 @@ func (t *Type) New(n, stagger int) Pointer {
 		return reflect.MakeSlice(reflect.SliceOf(t.goType), n, n).UnsafePointer()
 	}
 	lines := min(bytes/63/cacheLine, 63) + 1
-	skip := int(uint(stagger)%uint(lines)) * cacheLine / 8
+	// The factor parts neighbours by several lines: a loop that reads one line
+	// behind what it writes, modulo a page, is slowed by a false dependency.
+	skip := int(uint(stagger)*23%uint(lines)) * cacheLine / 8
 	// Safety: the type has no pointers, and no type is aligned more than uint64.
 	return Pointer(&make([]uint64, skip+(bytes+7)/8)[skip])
 }
