@@ -16,3 +16,9 @@ func Lanes(column []byte) []float64 {
 	// Safety: the caller's bytes were allocated as float64 values, so they are aligned and pointer-free.
 	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(column))), len(column)/LaneBytes)
 }
+
+// Raw views lanes as their bytes.
+func Raw(lanes []float64) []byte {
+	// Safety: the bytes span exactly the lanes, which hold no pointers.
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(lanes))), len(lanes)*LaneBytes)
+}

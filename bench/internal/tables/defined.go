@@ -10,7 +10,7 @@ import (
 // defined is a component whose layout is known only at run time.
 type defined struct {
 	handle  ecs.Dynamic
-	initial reflect.Value
+	initial []byte
 }
 
 func define(w *ecs.World, c model.Component) component {
@@ -18,16 +18,14 @@ func define(w *ecs.World, c model.Component) component {
 	// The prefix keeps a user's names clear of the library's own.
 	handle, err := ecs.Define(w, "scenario."+c.Name, layout)
 	must(err)
-	initial := reflect.New(layout).Elem()
-	reflect.Copy(initial, reflect.ValueOf(c.Initial))
-	return &defined{handle, initial}
+	return &defined{handle, model.Raw(c.Initial)}
 }
 
 func (d *defined) dynamic() ecs.Dynamic { return d.handle }
 
 func (d *defined) add(entities []ecs.Entity) {
 	for _, e := range entities {
-		d.handle.Set(e, d.initial)
+		d.handle.SetBytes(e, d.initial)
 	}
 }
 
