@@ -31,6 +31,7 @@ type pool struct {
 	column
 	sparse []entry
 	owners []uint32 // the index of each row's entity
+	found  []uint32 // its rows in the tile of a join
 }
 
 func (p *pool) find(h handle) (row uint32, ok bool) {
@@ -84,6 +85,7 @@ type sparseStore struct {
 	base
 	entities registry
 	pools    []pool
+	rows     []uint32 // of the pool that leads a join
 }
 
 func (s *sparseStore) Len() int { return s.entities.live }
@@ -137,9 +139,15 @@ func (s *sparseStore) Sum(c int) (sum float64) {
 func (s *sparseStore) runSystems(systems []model.System) {
 	for i := range systems {
 		sys := &systems[i]
-		if t, ok := sys.PairTerm(); ok && sys.Require.Len() == 2 && sys.Exclude == 0 {
+		switch t, pairs := sys.PairTerm(); {
+		case sys.Exclude == 0 && sys.Require.Len() == 1:
+			// There is nothing to join, so the packed array is all that the system needs.
+			only := &sys.Terms[0]
+			data := s.pools[max(only.Dst, only.Src)].data
+			s.tally += only.Packed(data, data)
+		case sys.Exclude == 0 && sys.Require.Len() == 2 && pairs:
 			joinPairs(&s.pools[t.Dst], &s.pools[t.Src], t.K)
-		} else {
+		default:
 			s.join(sys)
 		}
 	}
@@ -168,20 +176,27 @@ func joinPairs(dst, src *pool, k float64) {
 	}
 }
 
-// join narrows each tile of the smallest pool by one other pool at a time.
+// join narrows each tile of the smallest pool's rows by one other pool at a time.
+// It never reads that pool's own sparse index.
 func (s *sparseStore) join(sys *model.System) {
 	lead := smallest(sys.Require, func(c int) int { return len(s.pools[c].owners) })
-	var buffer [tileRows]uint32
-	for rest := s.pools[lead].owners; len(rest) > 0; {
-		indices := buffer[:copy(buffer[:], rest)]
-		rest = rest[len(indices):]
-		for c := range ((sys.Require | sys.Exclude) &^ model.SetOf(lead)).All() {
-			indices = s.pools[c].keep(indices, sys.Require.Has(c))
+	owners, others := s.pools[lead].owners, ^model.SetOf(lead)
+	s.rows = extend(s.rows, tileRows)
+	for first := 0; first < len(owners); first += tileRows {
+		kept := s.rows[:min(tileRows, len(owners)-first)]
+		for i := range kept {
+			kept[i] = uint32(first + i)
 		}
-		for c := range (sys.Reads | sys.Writes).All() {
-			p, rows := &s.pools[c], extend(s.tile[c].Rows, len(indices))[:len(indices)]
-			for i, index := range indices {
-				rows[i] = p.sparse[index].row
+		for c := range ((sys.Require | sys.Exclude) & others).All() {
+			kept = s.pools[c].keep(kept, owners, sys.Require.Has(c))
+		}
+		s.tile[lead] = s.pools[lead].scattered(kept)
+		for c := range ((sys.Reads | sys.Writes) & others).All() {
+			p := &s.pools[c]
+			p.found = extend(p.found, tileRows)
+			rows := p.found[:len(kept)]
+			for i, row := range kept {
+				rows[i] = p.sparse[owners[row]].row
 			}
 			s.tile[c] = p.scattered(rows)
 		}
@@ -189,16 +204,17 @@ func (s *sparseStore) join(sys *model.System) {
 	}
 }
 
-// keep filters indices, in place, to those that p holds or to those that it does not.
-func (p *pool) keep(indices []uint32, held bool) []uint32 {
+// keep filters another pool's rows, in place, to those whose owners p holds or to
+// those whose owners it does not.
+func (p *pool) keep(rows, owners []uint32, held bool) []uint32 {
 	n := 0
-	for _, index := range indices {
-		indices[n] = index
-		if p.holds(index) == held {
+	for _, row := range rows {
+		rows[n] = row
+		if p.holds(owners[row]) == held {
 			n++
 		}
 	}
-	return indices[:n]
+	return rows[:n]
 }
 
 // smallest returns the component of set that the fewest entities have.
