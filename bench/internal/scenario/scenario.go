@@ -16,6 +16,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 	"github.com/colonnade-ecs/colonnade/bench/internal/textfile"
+	"github.com/colonnade-ecs/colonnade/bench/internal/usage"
 	"github.com/colonnade-ecs/colonnade/bench/internal/workload"
 )
 
@@ -140,7 +141,7 @@ func (r *reader) component(at value, name string) (int, bool) {
 		for _, c := range r.Model.Components {
 			names = append(names, c.Name)
 		}
-		at.failf("undefined component %q; [components] has %s", name, strings.Join(names, ", "))
+		at.failf("undefined component %q%s; [components] has %s", name, usage.Hint(name, names), strings.Join(names, ", "))
 	}
 	return c, ok
 }
@@ -210,8 +211,19 @@ func (r *reader) readSystems(list value) {
 		if r.Model.Bytes(reads|writes) == 0 {
 			system.failf("system %q reads and writes no component with a size", name)
 		}
+		if !r.occurs(reads|writes, without) {
+			system.failf("system %q would visit no entity: no [[kind]] matches it, even with the components in [changing]", name)
+		}
 		r.Model.AddSystem(name, reads, writes, without, gain)
 	}
+}
+
+// occurs reports whether an entity of some kind can have all of with and none of
+// without. A kind counts whatever its share, so a share of 0 switches one off.
+func (r *reader) occurs(with, without model.Set) bool {
+	return slices.ContainsFunc(r.Kinds, func(k workload.Kind) bool {
+		return with&^(k.Set|r.changing) == 0 && k.Set&without == 0
+	})
 }
 
 func (r *reader) readRates(rates value) {
@@ -232,6 +244,11 @@ func (r *reader) readRates(rates value) {
 	}
 	access := rates.field("random_access")
 	r.Accessed = r.set(rates.field("accessed"), tags, "which has no bytes to read")
+	for c := range r.Accessed.All() {
+		if !r.occurs(model.SetOf(c), 0) {
+			rates.field("accessed").failf("accessed lists %q, which is in no [[kind]] and not in [changing]", r.Model.Components[c].Name)
+		}
+	}
 	if r.Access = access.number(0, maxAccess); r.Access > 0 && r.Accessed == 0 {
 		access.failf(`random_access needs the components that it reads, such as accessed = ["position"]`)
 	}

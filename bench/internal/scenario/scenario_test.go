@@ -112,13 +112,36 @@ func TestHowAFileIsSavedDoesNotMatter(t *testing.T) {
 	}
 }
 
+func TestHeadingsOfMixedCaseKeepTheirOrder(t *testing.T) {
+	const more = "[[%s]]\nname = 'b'\nwrites = ['velocity']\n[[system]]\nname = 'c'\nreads = ['position']\n"
+	want := parse(t, sample+fmt.Sprintf(more, "system"))
+	got := parse(t, strings.Replace(sample, "[[kind]]", "[[KIND]]", 1)+fmt.Sprintf(more, "System"))
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestTheManualsFileAndErrorAreReal(t *testing.T) {
+	data, err := os.ReadFile("../../../docs/scenarios.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, text, _ := strings.Cut(strings.ReplaceAll(string(data), "\r\n", "\n"), "```toml\n")
+	text, rest, _ := strings.Cut(text, "```")
+	parse(t, text)
+	_, err = Parse("herd.toml", []byte(strings.Replace(text, `reads = ["velocity"]`, `reads = ["speed"]`, 1)))
+	if err == nil || !strings.Contains(rest, "ecsbench: "+err.Error()+"\n") {
+		t.Errorf("the manual does not show the error %v", err)
+	}
+}
+
 func TestErrorsGiveFileLineAndCause(t *testing.T) {
 	var many strings.Builder
 	for i := range model.MaxComponents {
 		fmt.Fprintf(&many, "c%d = 8\n", i)
 	}
 	for _, c := range []struct{ old, new, want string }{
-		{"entities", "entites", `2: unknown key "entites" in the file; the keys are version, name,`},
+		{"entities", "entites", `2: unknown key "entites" in the file (did you mean "entities"?); the keys are version, name,`},
 		{"share = 1", "shares = 1", `11: unknown key "shares" in this [[kind]]`},
 		{"death", "deaths", `25: unknown key "deaths" in [rates]`},
 		{"share = 1", "share = -1", "11: share is negative (-1)"},
@@ -129,6 +152,11 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 		{"share = 1", "share = 1\nshare = 2", "12: not valid TOML"},
 		{"share = 1", "share = 0,5", "11: not valid TOML"},
 		{`  "velocity",`, `  "speed",`, `14: undefined component "speed"; [components] has position, tired, velocity`},
+		{`  "velocity",`, `  "velocty",`, `14: undefined component "velocty" (did you mean "velocity"?)`},
+		{`  "velocity",`, "", `16: system "move" would visit no entity`},
+		{`reads = ["velocity"]` + "\n" + `writes = ["position"]` + "\n" + `without = ["tired"]`, `reads = ["velocity"]` + "\n" + `without = ["position"]`, `16: system "move" would visit no entity`},
+		{sample, "components = {a = 8, b = 8}\nkind = [{share = 1, components = ['a']}]\nrates = {random_access = 1, accessed = ['b']}", `3: accessed lists "b", which is in no [[kind]]`},
+		{"[[kind]]\nshare = 1", "[[Kind]]\nshare = -1", "11: share is negative"},
 		{`  "velocity",`, `  "Position",`, `14: components lists "Position" twice`},
 		{`  "velocity",`, `  "tired",`, `14: components lists "tired", which [changing] gives`},
 		{`components = ["position"]`, "components = []", "9: a kind needs at least one component"},

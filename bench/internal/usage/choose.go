@@ -16,11 +16,15 @@ func Choose(what, name string, choices []string) (int, error) {
 	if i >= 0 {
 		return i, nil
 	}
-	hint := ""
+	return 0, Errorf("unknown %s %q%s: choose from %s", what, name, Hint(name, choices), strings.Join(choices, ", "))
+}
+
+// Hint returns a "did you mean" to put after a name in a message, or "" if no choice is near.
+func Hint(name string, choices []string) string {
 	if near, ok := Nearest(name, choices); ok {
-		hint = fmt.Sprintf(" (did you mean %q?)", near)
+		return fmt.Sprintf(" (did you mean %q?)", near)
 	}
-	return 0, Errorf("unknown %s %q%s: choose from %s", what, name, hint, strings.Join(choices, ", "))
+	return ""
 }
 
 // Nearest returns the choice that name is most likely a slip for: one a few
