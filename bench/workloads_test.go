@@ -46,7 +46,12 @@ func benchmarkStrategies(b *testing.B, w suite.Workload) {
 			if !w.Supports(s) {
 				continue
 			}
-			b.Run(fmt.Sprintf("strategy=%s/entities=%d", s.Name, p.Entities), func(b *testing.B) {
+			// The name is the one that ecsbench gives, so that compare pairs the two.
+			name := fmt.Sprintf("strategy=%s/entities=%d", s.Name, p.Entities)
+			if p.Workers > 1 && w.Honours(suite.AxisWorkers) {
+				name += fmt.Sprint("/workers=", p.Workers)
+			}
+			b.Run(name, func(b *testing.B) {
 				trial, err := w.Prepare(s, p)
 				if err != nil {
 					b.Fatal(err)

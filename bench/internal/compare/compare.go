@@ -16,7 +16,7 @@ import (
 )
 
 // factNames lists what two runs should share: first the facts of the machine, then of the run.
-var factNames = []string{"CPU", "OS", "architecture", "cores", "caches", "SIMD path", "Go version", "seed"}
+var factNames = []string{"CPU", "OS", "architecture", "cores", "caches", "SIMD path", "Go version", "seed", "fusion"}
 
 const machineFacts = 5
 
@@ -57,7 +57,7 @@ func Files(before, after *File, threshold float64) (*Comparison, error) {
 		return nil, fmt.Errorf("%s and %s have no benchmark in common: one begins with %q, the other with %q",
 			before.name, after.name, label(before.series[0].name), label(after.series[0].name))
 	}
-	if !sameProcs {
+	if !sameProcs && !before.bare && !after.bare {
 		c.Warnings = append(c.Warnings, "the results may be from different machines: GOMAXPROCS differs")
 	}
 	untested, logRatio := 0, 0.0

@@ -93,6 +93,39 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestBothOfOurFormatsWarnOfWhatDiffers(t *testing.T) {
+	for want, change := range map[string]func(*results.Set){
+		"":                              func(*results.Set) {},
+		`fusion "true" against "false"`: func(s *results.Set) { s.Fusion = false },
+		`seed "1" against "0"`:          func(s *results.Set) { s.Seed = 0 },
+		"SIMD path":                     func(s *results.Set) { s.Build.SIMD = "go" },
+		"Go version":                    func(s *results.Set) { s.Build.Go = "go1.27.0" },
+		"different machines: cores":     func(s *results.Set) { s.Machine.Cores = 8 },
+		"different machines: caches":    func(s *results.Set) { s.Machine.Caches[0].Bytes *= 2 },
+		"was interrupted":               func(s *results.Set) { s.Interrupted = true },
+	} {
+		for _, format := range []func(io.Writer, *results.Set) error{asJSON, render.Go} {
+			got, _ := run(ourText(asJSON, 10), ourText(func(w io.Writer, s *results.Set) error {
+				change(s)
+				return format(w, s)
+			}, 10))
+			if _, warnings, _ := strings.Cut(got, "0 of 1.\n"); !strings.Contains(warnings, want) || want == "" && warnings != "" {
+				t.Errorf("want the warning %q, got:\n%s", want, got)
+			}
+		}
+	}
+}
+
+func TestAnotherToolNeedsOnlyNamesAndTimes(t *testing.T) {
+	for _, times := range []string{`"ns_per_entity": 20`, `"samples": [19, 20, 20, 20, 20, 21]`} {
+		theirs := `{"version": 1, "results": [{"workload": "frame", "strategy": "tree", "entities": 1000, ` + times + "}]}"
+		got, regressions := run(ourText(asJSON, 10), theirs)
+		if regressions != 1 || !strings.Contains(got, "+100.0%") || strings.Contains(got, "differ") {
+			t.Errorf("%s: got:\n%s", times, got)
+		}
+	}
+}
+
 func powerShell(text string) string {
 	var out []byte
 	for _, u := range utf16.Encode([]rune("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"))) {

@@ -24,6 +24,7 @@ type File struct {
 	series   []*series
 	index    map[[2]string]*series
 	warnings []string
+	bare     bool // some JSON in it does not give GOMAXPROCS
 }
 
 // series is the samples of one benchmark.
@@ -43,6 +44,7 @@ var (
 	// A name may follow a prefix, such as that of a CI job.
 	nameLine   = regexp.MustCompile(`(?:^|\s)((?:Benchmark|BENCHMARK|benchmark[^\s:])\S*)(.*)`)
 	configLine = regexp.MustCompile(`(?i)^(goos|goarch|pkg|cpu):\s+(.*)`)
+	ourComment = regexp.MustCompile(`(?i)^# (cores|caches|simd|go|seed|fusion|interrupted): (.*)`)
 	failLine   = regexp.MustCompile(`(?:^|\s)(?:--- FAIL:|FAIL$|panic: )`)
 	// figures matches an iteration count and a time, allowing for bad ones so that they get reported.
 	figures = regexp.MustCompile(`(?i)(?:^|\s)\d+\s+\S+\s+ns/op(?:\s.*)?$`)
@@ -112,7 +114,9 @@ func (f *File) warn(format string, args ...any) {
 }
 
 func (f *File) setFact(name, value string) {
-	value = strings.TrimSpace(value)
+	if value = strings.TrimSpace(value); value == "" {
+		return
+	}
 	if old := f.facts[name]; old != "" && !strings.EqualFold(old, value) {
 		f.warn("%s mixes runs that differ in %s", f.name, name)
 	}
@@ -144,17 +148,20 @@ func (f *File) readSets(text []byte) error {
 
 func (f *File) addSet(s *results.Set) {
 	m := s.Machine
-	var caches []string
-	for _, c := range m.Caches {
-		caches = append(caches, count.Bytes(c.Bytes))
+	// A file from another tool may leave these out, and then they are not zero but unknown.
+	var cores, seed, fusion string
+	if m.Cores > 0 {
+		cores = fmt.Sprint(m.Cores)
 	}
-	for i, value := range []string{
-		m.CPU, m.OS, m.Arch, fmt.Sprint(m.Cores), strings.Join(caches, ", "), s.Build.SIMD, s.Build.Go, fmt.Sprint(s.Seed),
-	} {
+	if s.Build.Go != "" {
+		seed, fusion = fmt.Sprint(s.Seed), fmt.Sprint(s.Fusion)
+	}
+	for i, value := range []string{m.CPU, m.OS, m.Arch, cores, m.CacheSizes(), s.Build.SIMD, s.Build.Go, seed, fusion} {
 		f.setFact(factNames[i], value)
 	}
+	f.bare = f.bare || m.GOMAXPROCS == 0
 	if s.Interrupted {
-		f.warn("%s is from a run that was interrupted", f.name)
+		f.warnInterrupted()
 	}
 	for _, r := range s.Results {
 		b := f.seriesOf("", r.BenchmarkName()+s.ProcsSuffix())
@@ -189,6 +196,10 @@ func (f *File) readGo(text string) error {
 			pending = ""
 			continue
 		}
+		if fact := ourComment.FindStringSubmatch(line); fact != nil {
+			f.addComment(fact[1], fact[2])
+			continue
+		}
 		if m := configLine.FindStringSubmatch(line); m != nil {
 			if key := strings.ToLower(m[1]); key == "pkg" {
 				pkg = m[2]
@@ -210,6 +221,22 @@ func (f *File) readGo(text string) error {
 	}
 	return nil
 }
+
+// addComment reads a fact that ecsbench's Go format keeps from benchstat.
+func (f *File) addComment(key, value string) {
+	switch key = strings.ToLower(key); key {
+	case "interrupted":
+		f.warnInterrupted()
+	case "simd":
+		f.setFact("SIMD path", value)
+	case "go":
+		f.setFact("Go version", value)
+	default:
+		f.setFact(key, value)
+	}
+}
+
+func (f *File) warnInterrupted() { f.warn("%s is from a run that was interrupted", f.name) }
 
 func (f *File) addLine(pkg, name, figures string) error {
 	r := benchfmt.NewReader(strings.NewReader("BenchmarkX "+strings.ToLower(figures)), "")

@@ -14,6 +14,8 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 	"github.com/pbnjay/memory"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/count"
 )
 
 // Facts are what a reader needs to judge whether two runs can be compared.
@@ -49,6 +51,15 @@ func Describe() Facts {
 		Cores: runtime.NumCPU(), GOMAXPROCS: runtime.GOMAXPROCS(0),
 		OS: runtime.GOOS, Arch: runtime.GOARCH, Caches: caches,
 	}
+}
+
+// CacheSizes lists the caches for a reader, as in "L1 32 KiB, L2 1 MiB".
+func (f Facts) CacheSizes() string {
+	var caches []string
+	for _, c := range f.Caches {
+		caches = append(caches, c.Name+" "+count.Bytes(c.Bytes))
+	}
+	return strings.Join(caches, ", ")
 }
 
 // Level names the smallest level that holds size bytes: a cache, or "memory".

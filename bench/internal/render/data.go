@@ -46,12 +46,12 @@ func optional(v float64) string {
 	return decimal(v)
 }
 
-// CSV writes a header and a row for each result. Every row repeats the machine
-// and the build, so that rows from several runs can be joined.
+// CSV writes a header and a row for each result. Every row repeats the run, the
+// machine and the build, so that rows from several runs can be joined.
 func CSV(w io.Writer, s *results.Set) error {
 	rows := [][]string{strings.Fields(`workload strategy entities workers tables width churn
 		ns_per_entity interval_low interval_high ratio rank noisy allocs_per_op bytes_per_entity
-		gb_per_s checksum samples seed cpu caches go simd commit`)}
+		gb_per_s checksum samples seed fusion interrupted date cpu cores os arch caches go simd commit`)}
 	var caches []string
 	for _, c := range s.Machine.Caches {
 		caches = append(caches, fmt.Sprintf("%s=%d", c.Name, c.Bytes))
@@ -67,7 +67,9 @@ func CSV(w io.Writer, s *results.Set) error {
 			decimal(r.NsPerEntity), optional(low), optional(high), decimal(r.Ratio), strconv.Itoa(r.Rank),
 			strconv.FormatBool(r.Noisy), decimal(r.AllocsPerOp), decimal(r.BytesPerEntity), optional(r.GBPerS),
 			r.Checksum, strconv.Itoa(len(r.Samples)), strconv.FormatUint(s.Seed, 10),
-			cell(s.Machine.CPU), strings.Join(caches, " "), s.Build.Go, s.Build.SIMD, s.Build.Commit,
+			strconv.FormatBool(s.Fusion), strconv.FormatBool(s.Interrupted), s.Date,
+			cell(s.Machine.CPU), strconv.Itoa(s.Machine.Cores), s.Machine.OS, s.Machine.Arch,
+			strings.Join(caches, " "), s.Build.Go, s.Build.SIMD, s.Build.Commit,
 		})
 	}
 	return csv.NewWriter(w).WriteAll(rows)
@@ -80,8 +82,10 @@ func Go(w io.Writer, s *results.Set) error {
 	fmt.Fprintf(&b, "goos: %s\ngoarch: %s\ncpu: %s\n", m.OS, m.Arch, m.CPU)
 	// benchstat compares only files whose "key: value" lines agree, so what
 	// differs between the runs that one compares goes in lines that it ignores.
-	for _, line := range s.Environment() {
-		fmt.Fprintf(&b, "# %s\n", line)
+	fmt.Fprintf(&b, "# cores: %d\n# caches: %s\n# go: %s\n# simd: %s\n# commit: %s\n# seed: %d\n# fusion: %t\n",
+		m.Cores, m.CacheSizes(), s.Build.Go, s.Build.SIMD, s.Build.Commit, s.Seed, s.Fusion)
+	if s.Interrupted {
+		b.WriteString("# interrupted: true\n")
 	}
 	for _, r := range s.Results {
 		for _, ns := range r.Samples {

@@ -46,6 +46,27 @@ func TestNamesStayTextInCSV(t *testing.T) {
 	}
 }
 
+func TestCSVRowsCarryTheirRun(t *testing.T) {
+	s := resultstest.Sweep("game")
+	s.Fusion, s.Interrupted = false, true
+	rows, err := csv.NewReader(strings.NewReader(rendered(t, CSV, s))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string]string{}
+	for i, name := range rows[0] {
+		got[name] = rows[1][i]
+	}
+	for name, want := range map[string]string{
+		"seed": "1", "fusion": "false", "interrupted": "true", "date": s.Date, "cpu": "Test CPU", "cores": "4",
+		"os": "linux", "arch": "amd64", "caches": "L1=32768 L2=1048576", "simd": "avx2", "commit": s.Build.Commit,
+	} {
+		if got[name] != want {
+			t.Errorf("%s is %q, want %q", name, got[name], want)
+		}
+	}
+}
+
 func TestNamesStayTextOnATerminal(t *testing.T) {
 	if got := rendered(t, Table, resultstest.Sweep("a\x1b[2J\nb\u202e")); strings.ContainsAny(got, "\x1b\u202e") || strings.Contains(got, "\nb") {
 		t.Errorf("control characters got through:\n%q", got)

@@ -44,9 +44,11 @@ func Parse(name string, text []byte, start int) (set *Set, end int, err error) {
 		return nil, 0, fmt.Errorf("%s: %w", name, err)
 	}
 	if set.Version < 1 {
-		return nil, 0, fmt.Errorf(`%s: the JSON has no "version": give a file from ecsbench run --format json`, at(0))
+		return nil, 0, fmt.Errorf(`%s: the JSON has no "version": give a file from ecsbench run --format json, or add "version": %d`, at(0), Version)
 	}
-	for i, r := range set.Results {
+	for i := range set.Results {
+		r := &set.Results[i]
+		r.complete()
 		if err := r.check(); err != nil {
 			return nil, 0, fmt.Errorf("%s: result %d (%q on %q): %w", name, i+1, r.Strategy, r.Workload, err)
 		}
@@ -58,19 +60,33 @@ func Parse(name string, text []byte, start int) (set *Set, end int, err error) {
 // and values whose ratios overflow away from the statistics.
 func IsTime(ns float64) bool { return ns >= 1e-9 && ns <= 1e18 }
 
+// complete derives the times that a file from another tool may leave out.
+func (r *Result) complete() {
+	if len(r.Samples) == 0 && r.NsPerEntity != 0 {
+		r.Samples = []float64{r.NsPerEntity}
+	}
+	if r.NsPerEntity == 0 && len(r.Samples) > 0 {
+		r.NsPerEntity, _ = stats.Summarize(r.Samples)
+	}
+	if r.NsPerOp == 0 {
+		r.NsPerOp = r.NsPerEntity * float64(max(r.Entities, 1))
+	}
+}
+
 func (r Result) check() error {
 	switch {
 	case r.Workload == "" || r.Strategy == "":
 		return errors.New(`"workload" or "strategy" is missing`)
 	case len(r.Samples) == 0:
-		return errors.New(`"samples" is missing`)
-	case !IsTime(r.NsPerOp):
-		return fmt.Errorf(`"ns_per_op" is %v, which is not a time`, r.NsPerOp)
+		return errors.New(`"samples" is missing, and so is "ns_per_entity"`)
 	}
 	for _, v := range r.Samples {
 		if !IsTime(v) {
 			return fmt.Errorf("the sample %v is not a time", v)
 		}
+	}
+	if !IsTime(r.NsPerOp) {
+		return fmt.Errorf(`"ns_per_op" is %v, which is not a time`, r.NsPerOp)
 	}
 	// Comparisons use the samples, so an edit to the median alone would go unseen.
 	if median, _ := stats.Summarize(r.Samples); math.Abs(r.NsPerEntity/median-1) > 0.01 {

@@ -115,8 +115,8 @@ func (s *Set) ProcsSuffix() string {
 func (s *Set) Environment() []string {
 	m, b := s.Machine, s.Build
 	hardware := fmt.Sprintf("%s, %s", m.CPU, plural(float64(m.Cores), "core", "cores"))
-	for _, c := range m.Caches {
-		hardware += ", " + c.Name + " " + count.Bytes(c.Bytes)
+	if len(m.Caches) > 0 {
+		hardware += ", " + m.CacheSizes()
 	}
 	software := fmt.Sprintf("%s %s/%s, SIMD %s, commit %s, seed %d", b.Go, m.OS, m.Arch, b.SIMD, b.Commit, s.Seed)
 	if !s.Fusion {
