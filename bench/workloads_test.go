@@ -57,12 +57,7 @@ func benchmarkStrategies(b *testing.B, w suite.Workload) {
 					b.Fatal(err)
 				}
 				defer trial.Close()
-				for range 2 {
-					if trial.Reset != nil {
-						trial.Reset()
-					}
-					trial.Op()
-				}
+				trial.Play(2)
 				if byChecksum[trial.Checksum()] = s.Name; len(byChecksum) > 1 {
 					b.Fatalf("strategies disagree: %v", byChecksum)
 				}

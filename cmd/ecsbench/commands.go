@@ -38,29 +38,6 @@ bitmasks, trees, maps and plain objects. With no command it does "run".`
 	return root
 }
 
-func unknownCommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	var names []string
-	for _, c := range cmd.Commands() {
-		if c.IsAvailableCommand() {
-			names = append(names, c.Name())
-		}
-	}
-	return fmt.Errorf("unknown command %q%s: choose from %s", args[0], hint(cmd, args[0], ""), strings.Join(names, ", "))
-}
-
-func noArguments(cmd *cobra.Command, args []string) error {
-	switch {
-	case len(args) == 0:
-		return nil
-	case strings.HasSuffix(strings.ToLower(args[0]), ".toml") && cmd.Flags().Lookup("scenario") != nil:
-		return fmt.Errorf("unexpected argument %q: give a scenario with --scenario", args[0])
-	}
-	return fmt.Errorf("unexpected argument %q: %s takes only flags, and a list has commas but no spaces", args[0], cmd.Name())
-}
-
 func runCommand(info bench.Info) *cobra.Command {
 	o := bench.RunOptions{Progress: os.Stderr}
 	cmd := &cobra.Command{

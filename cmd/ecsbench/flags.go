@@ -152,38 +152,3 @@ func parseValues(texts []string, percent bool) ([]float64, error) {
 	}
 	return values, nil
 }
-
-// flagError shortens pflag's errors, and gives an unknown flag the choices.
-func flagError(cmd *cobra.Command, err error) error {
-	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return fmt.Errorf("--%s: %w", bad.GetFlag().Name, bad.Unwrap())
-	}
-	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok {
-		return err
-	}
-	if words := cmd.Flags().Args(); len(words) > 0 && !cmd.HasParent() {
-		return unknownCommand(cmd, words) // the flag may be right for the command that was meant
-	}
-	// Cobra suggests only commands, so the flags pose as some.
-	flags := &cobra.Command{SuggestionsMinimumDistance: 2}
-	var names []string
-	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		flags.AddCommand(&cobra.Command{Use: f.Name, Run: func(*cobra.Command, []string) {}})
-		names = append(names, "--"+f.Name)
-	})
-	typed, dashes := unknown.GetSpecifiedName(), "--"
-	if short := unknown.GetSpecifiedShortnames(); short != "" {
-		typed, dashes = short, "-"
-	}
-	return fmt.Errorf("unknown flag %s%s%s: choose from %s", dashes, typed, hint(flags, typed, "--"), strings.Join(names, ", "))
-}
-
-// hint suggests the subcommand that typed may be a slip for.
-func hint(cmd *cobra.Command, typed, prefix string) string {
-	near := cmd.SuggestionsFor(typed)
-	if len(near) == 0 {
-		return ""
-	}
-	return fmt.Sprintf(" (did you mean %q?)", prefix+near[0])
-}

@@ -172,12 +172,7 @@ func (r *Recording) warmed(p suite.Params) (*suite.Trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	for range 2 {
-		if trial.Reset != nil {
-			trial.Reset()
-		}
-		trial.Op()
-	}
+	trial.Play(2)
 	return trial, nil
 }
 

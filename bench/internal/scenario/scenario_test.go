@@ -83,12 +83,7 @@ func checksum(t *testing.T, s *workload.Simulation, strategy model.Strategy) uin
 		t.Fatal(err)
 	}
 	defer trial.Close()
-	for range 3 {
-		if trial.Reset != nil {
-			trial.Reset()
-		}
-		trial.Op()
-	}
+	trial.Play(3)
 	return trial.Checksum()
 }
 

@@ -48,12 +48,7 @@ func prepare(t *testing.T, w Workload, s Strategy, p Params) *Trial {
 }
 
 func play(trial *Trial, rounds int) *Trial {
-	for range rounds {
-		if trial.Reset != nil {
-			trial.Reset()
-		}
-		trial.Op()
-	}
+	trial.Play(rounds)
 	return trial
 }
 

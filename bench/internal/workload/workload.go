@@ -54,6 +54,16 @@ type Trial struct {
 	Overhead int64
 }
 
+// Play runs the given number of rounds, untimed.
+func (t *Trial) Play(rounds int) {
+	for range rounds {
+		if t.Reset != nil {
+			t.Reset()
+		}
+		t.Op()
+	}
+}
+
 // A SystemTime is the time spent in one system.
 type SystemTime struct {
 	Name string
