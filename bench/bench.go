@@ -37,7 +37,7 @@ type Selection struct {
 	Workers []int
 	// Seed decides every value and event. Zero is a seed like any other.
 	Seed uint64
-	// NoFusion makes the archetype strategies finish each system before they start the next.
+	// NoFusion makes every strategy finish each system before it starts the next.
 	NoFusion bool
 }
 

@@ -52,7 +52,7 @@ func selectionFlags(cmd *cobra.Command, s *bench.Selection, info bench.Info, tex
 		return nil
 	})
 	complete(cmd, "seed", cobra.NoFileCompletions)
-	f.BoolVar(&s.NoFusion, "no-fusion", false, "make the archetype strategies finish each system before the next")
+	f.BoolVar(&s.NoFusion, "no-fusion", false, "make every strategy finish each system before it starts the next")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 }
 
