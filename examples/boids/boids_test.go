@@ -83,6 +83,12 @@ func TestRowsAreSortedAndTheGridMissesNoNeighbour(t *testing.T) {
 	}
 }
 
+func TestTheSumIsParallel(t *testing.T) {
+	_, s := newFlock(10, 1)
+	defer s.Close()
+	check.Plan(t, s, `"measure": reduced on all workers`)
+}
+
 func TestSameBitsHoweverItRuns(t *testing.T) {
 	const want = 0x111c195221fa786c
 	for _, workers := range []int{1, 3} {

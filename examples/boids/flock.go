@@ -61,7 +61,7 @@ func newFlock(count int, seed uint64, options ...scheduler.Option) (*ecs.World, 
 	s.Add("index", index)
 	s.Add("steer", steer)
 	s.Add("fly", fly)
-	s.Add("measure", measure)
+	s.Add("measure", measure(ecs.WriteResource[Order](w)))
 	return w, s
 }
 
@@ -144,17 +144,21 @@ func fly(sys *scheduler.System) scheduler.Job {
 }
 
 // measure averages Agreement. Reduce gives a float sum the same bits at any worker count.
-func measure(sys *scheduler.System) scheduler.Job {
-	q := ecs.NewQuery(sys)
-	agreement, order := ecs.Read[Agreement](q), ecs.WriteResource[Order](sys)
-	return scheduler.Reduce(q, 0,
-		func(c ecs.Chunk) (sum float64) {
-			for _, a := range agreement.Of(c) {
-				sum += float64(a)
-			}
-			return sum
-		},
-		func(a, b float64) float64 { return a + b },
-		func(sum float64) { order.Alignment = sum / float64(q.Count()) },
-	)
+// The resource comes from the world, since only the last function writes it, and that
+// runs alone. Declared on sys, it would keep the whole sum on one worker.
+func measure(order *Order) func(*scheduler.System) scheduler.Job {
+	return func(sys *scheduler.System) scheduler.Job {
+		q := ecs.NewQuery(sys)
+		agreement := ecs.Read[Agreement](q)
+		return scheduler.Reduce(q, 0,
+			func(c ecs.Chunk) (sum float64) {
+				for _, a := range agreement.Of(c) {
+					sum += float64(a)
+				}
+				return sum
+			},
+			func(a, b float64) float64 { return a + b },
+			func(sum float64) { order.Alignment = sum / float64(q.Count()) },
+		)
+	}
 }

@@ -74,7 +74,7 @@ func newSimulation(seed uint64, options ...scheduler.Option) (*ecs.World, *sched
 	s.Add("wolves hunt", hunt)
 	s.Add("sheep breed or starve", breedOrStarve[Sheep](sheep))
 	s.Add("wolves breed or starve", breedOrStarve[Wolf](wolves))
-	s.Add("census", census)
+	s.Add("census", census(ecs.WriteResource[History](w)))
 	return w, s
 }
 

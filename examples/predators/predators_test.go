@@ -108,3 +108,9 @@ func TestResumeRefusesWhatItCannotContinue(t *testing.T) {
 		t.Errorf("a resume should end at the saved step, but printed:\n%s", &out)
 	}
 }
+
+func TestTheCensusIsParallel(t *testing.T) {
+	_, s := newSimulation(1)
+	defer s.Close()
+	check.Plan(t, s, `"census": reduced on all workers`)
+}

@@ -100,22 +100,26 @@ func breedOrStarve[Kind any](kind species) func(*scheduler.System) scheduler.Job
 	}
 }
 
-func census(sys *scheduler.System) scheduler.Job {
-	flock, pack := ecs.NewQuery(sys, ecs.With[Sheep]()), ecs.NewQuery(sys, ecs.With[Wolf]())
-	q := ecs.NewQuery(sys)
-	grass, history := ecs.Read[Grass](q), ecs.WriteResource[History](sys)
-	return scheduler.Reduce(q, 0,
-		func(c ecs.Chunk) (grown int) {
-			for _, patch := range grass.Of(c) {
-				if patch.Regrowth == 0 {
-					grown++
+// census takes the history from the world: declared on sys, a resource that is
+// written would keep the count on one worker.
+func census(history *History) func(*scheduler.System) scheduler.Job {
+	return func(sys *scheduler.System) scheduler.Job {
+		flock, pack := ecs.NewQuery(sys, ecs.With[Sheep]()), ecs.NewQuery(sys, ecs.With[Wolf]())
+		q := ecs.NewQuery(sys)
+		grass := ecs.Read[Grass](q)
+		return scheduler.Reduce(q, 0,
+			func(c ecs.Chunk) (grown int) {
+				for _, patch := range grass.Of(c) {
+					if patch.Regrowth == 0 {
+						grown++
+					}
 				}
-			}
-			return grown
-		},
-		func(a, b int) int { return a + b },
-		func(grown int) {
-			history.Censuses = append(history.Censuses, Census{grown, flock.Count(), pack.Count()})
-		},
-	)
+				return grown
+			},
+			func(a, b int) int { return a + b },
+			func(grown int) {
+				history.Censuses = append(history.Censuses, Census{grown, flock.Count(), pack.Count()})
+			},
+		)
+	}
 }

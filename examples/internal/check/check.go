@@ -6,7 +6,10 @@ import (
 	"image/color"
 	"image/png"
 	"os"
+	"strings"
 	"testing"
+
+	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
 // OK ends the test if err is not nil.
@@ -14,6 +17,16 @@ func OK(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// Plan fails the test unless the plan of s holds want.
+func Plan(t *testing.T, s *scheduler.Scheduler, want string) {
+	t.Helper()
+	plan, err := s.Plan()
+	OK(t, err)
+	if !strings.Contains(plan, want) {
+		t.Errorf("no %q in the plan:\n%s", want, plan)
 	}
 }
 
