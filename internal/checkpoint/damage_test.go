@@ -162,6 +162,8 @@ func TestImpossibleWorldsAreRefused(t *testing.T) {
 		{"on a cycle", file{types: childOf, tables: family, links: b(2, pair{2, 3}, pair{3, 2})}},
 		{"links slot 2 to slot 4294967295", file{types: childOf, tables: family, links: b(1, pair{2, 1<<32 - 1})}},
 		{"links slot 2 to slot 3", file{types: childOf, tables: family, links: b(2, pair{2, 1}, pair{2, 3})}},
+		{"marks a value with 3", file{tables: lone, carried: b(1, tracker, 1, 1, one, 3)}},
+		{"marks a value with 2", file{carried: b(1, "inbox", 0, pair{}, 1, 2)}},
 		{"wrong kind", file{carried: b(1, tracker, 0, pair{}, 0)}},
 		{"names entity 1v1 twice", file{tables: lone, carried: b(1, tracker, 1, 2, one, one, 0, 0)}},
 		{"names entity 1v2", file{tables: lone, carried: b(1, tracker, 1, 1, pair{1, 2}, 0)}},

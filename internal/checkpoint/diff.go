@@ -196,9 +196,9 @@ func (d *differ) carried(x, y *carried) {
 	before := len(d.found)
 	d.note(at, x.String(), y.String())
 	d.sequences(at.Name, slices.Values(x.entities), slices.Values(y.entities))
-	for i := 0; i < len(x.hasOld) && len(d.found) == before && !d.full(); i++ {
-		at.Entity, at.Field = x.entities[i], " has an old value"
-		d.note(at, fmt.Sprint(x.hasOld[i]), fmt.Sprint(y.hasOld[i]))
+	for i := 0; i < len(x.olds) && len(d.found) == before && !d.full(); i++ {
+		at.Entity, at.Field = x.entities[i], " old value"
+		d.note(at, x.olds[i].String(), y.olds[i].String())
 	}
 	for i := range min(x.values.len, y.values.len) {
 		d.cellsAt(entity{}, fmt.Sprintf("[%d]", i), &cell{Type: &x.Type, value: x.values.at(i)}, &cell{Type: &y.Type, value: y.values.at(i)})

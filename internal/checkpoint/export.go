@@ -219,10 +219,14 @@ func (x *exporter) carrier(c *carried) {
 			x.item("\n      ")
 			x.list("{}", "", func() {
 				x.member("", "entity")
-				if x.handle(e); c.hasOld[i] {
+				if x.handle(e); c.olds[i] != noOld {
 					x.member("", "old")
 					x.value(c.codec, c.values.at(next))
 					next++
+				}
+				if c.olds[i] == sharedOld {
+					x.member("", "shared")
+					x.put("true")
 				}
 			})
 		}

@@ -328,11 +328,16 @@ func (m *importer) readSystems(systems value) map[string]value {
 			add(event)
 		}
 		for _, change := range pending.Items() {
-			var e, old value
-			change.Fields(map[string]*value{"entity": &e, "old": &old})
-			if c.entities, c.hasOld = append(c.entities, m.handles.resolve(e)), append(c.hasOld, old.OK()); old.OK() {
+			var e, old, shared value
+			change.Fields(map[string]*value{"entity": &e, "old": &old, "shared": &shared})
+			has := noOld
+			if old.OK() {
 				add(old)
+				if has = ownOld; shared.Bool() {
+					has = sharedOld
+				}
 			}
+			c.entities, c.olds = append(c.entities, m.handles.resolve(e)), append(c.olds, has)
 		}
 		m.carried, places[key] = append(m.carried, c), v
 	}

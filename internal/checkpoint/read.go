@@ -237,11 +237,14 @@ func (r *reader) readCarried(key string) {
 		c.dropped, items = r.Uint(8), r.Count()
 	}
 	for ; items > 0 && r.Err() == nil; items-- {
-		has := r.flag()
-		if has {
+		has := past(r.Uint(1))
+		if has > sharedOld || has == sharedOld && !c.tracker {
+			r.Corrupt("the %s marks a value with %d", key, uint8(has))
+		}
+		if has != noOld {
 			n++
 		}
-		c.hasOld = append(c.hasOld, has)
+		c.olds = append(c.olds, has)
 	}
 	to := r.world.carrier(key)
 	if to == nil {

@@ -337,7 +337,7 @@ func TestDiffNamesWhatSystemsCarry(t *testing.T) {
 	trackerName, inboxName := pkg+`Health tracker 1 of system "watch"`, pkg+`Hit inbox 1 of system "watch"`
 	changed := pending(`{"entity": "1v1", "old": {"Points": 1}}`)
 	wantDiff(t, pending(""), changed, trackerName+": 0 pending != 1 pending")
-	wantDiff(t, world(""), changed, "entity 1v1 "+trackerName+" has an old value: false != true")
+	wantDiff(t, world(""), changed, "entity 1v1 "+trackerName+" old value: none != its own")
 	wantDiff(t, pending(`{"entity": "1v1", "old": {"Points": 2}}`), changed, trackerName+"[0].Points: 2 != 1")
 	wantDiff(t, events(""), events("{}"), inboxName+": absent != 1 waiting and 0 dropped")
 	wantDiff(t, events(`{"Why": [1]}`), events(`{"Why": [2]}`), inboxName+"[0].Why[0]: 1 != 2")
@@ -354,4 +354,15 @@ func TestHashIgnoresPadding(t *testing.T) {
 	if binary.NativeEndian.PutUint32(memory[4:], 2); w.Hash() == want {
 		t.Error("a field did not change the hash")
 	}
+}
+
+func TestSeedIsTheOptionsAndThenTheCheckpoints(t *testing.T) {
+	const seed = 1<<63 + 5
+	eachRoute(t, func(t *testing.T, via route) {
+		from, w := ecs.NewWorld(ecs.Seed(seed)), ecs.NewWorld()
+		before := w.Seed()
+		if must(t, via(t, from)(w)); before != 0 || from.Seed() != seed || w.Seed() != seed {
+			t.Errorf("the default is %d, the option gave %d, and loading %d", before, from.Seed(), w.Seed())
+		}
+	})
 }

@@ -203,14 +203,14 @@ func (s *stage) checkCarried(c *carried, to *Carrier) error {
 	const old, added = 1, 2
 	owes := make([]uint8, len(s.store.Slots)*min(len(c.entities), 1))
 	for i, e := range c.entities {
-		what := uint8(added)
-		if c.hasOld[i] {
+		what, hasOld := uint8(added), c.olds[i] != noOld
+		if hasOld {
 			what = old
 		}
-		if s.alive(e) && c.hasOld[i] {
+		if s.alive(e) && hasOld {
 			what = old | added
 		}
-		if e.Slot() == 0 || uint(e.Slot()) >= uint(len(owes)) || owes[e.Slot()]&what != 0 || !c.hasOld[i] && !s.alive(e) {
+		if e.Slot() == 0 || uint(e.Slot()) >= uint(len(owes)) || owes[e.Slot()]&what != 0 || !hasOld && !s.alive(e) {
 			return invalid("the %s names entity %v twice, or there is no such entity", c.Name, e)
 		}
 		owes[e.Slot()] |= what

@@ -85,10 +85,23 @@ type carried struct {
 	Type     // Name is the carrier's key; codec is set if there are values
 	tracker  bool
 	entities []entity // of a tracker: one for each pending change
-	hasOld   []bool   // by entities: it takes the next of values
+	olds     []past   // by entities: all but noOld take the next of values
 	values   values   // the old values, or the events
 	dropped  uint64
 }
+
+// A past says what old value a pending change has. The numbers are part of the format.
+type past uint8
+
+const (
+	noOld past = iota
+	ownOld
+	// sharedOld has the present value's very slices and maps. A tracker compares
+	// those by identity, so with copies it would report a change that is undone.
+	sharedOld
+)
+
+func (p past) String() string { return [...]string{"none", "its own", "shared"}[p] }
 
 // Compile finishes a captured State: it drops the resources that are zero, and
 // returns an error if anything else cannot be saved.

@@ -56,7 +56,7 @@ func (w *World) Capture(s *State) {
 }
 
 func (c *carried) capture(from *Carrier) {
-	*c = carried{Type: from.Type, tracker: from.Shadow != nil, entities: c.entities[:0], hasOld: c.hasOld[:0], values: c.values}
+	*c = carried{Type: from.Type, tracker: from.Shadow != nil, entities: c.entities[:0], olds: c.olds[:0], values: c.values}
 	c.values.reset(c.Column, 0)
 	if !c.tracker {
 		c.dropped = *from.Dropped
@@ -65,11 +65,16 @@ func (c *carried) capture(from *Carrier) {
 		}
 		return
 	}
-	from.Shadow.Pending(func(e entity, old, _ column.Pointer) bool {
-		c.entities, c.hasOld = append(c.entities, e), append(c.hasOld, old != nil)
+	deep := c.Column.HasPointers() && c.compile() == nil && c.codec.Deep() // Compile reports an error
+	from.Shadow.Pending(func(e entity, old, now column.Pointer) bool {
+		has := noOld
 		if old != nil {
 			c.values.add(old, 1)
+			if has = ownOld; deep && now != nil && c.codec.Shared(codec.At(old), codec.At(now)) {
+				has = sharedOld
+			}
 		}
+		c.entities, c.olds = append(c.entities, e), append(c.olds, has)
 		return true
 	})
 }
@@ -135,10 +140,13 @@ func (to *Carrier) install(c *carried, v *values) {
 	if to.Shadow != nil {
 		next := -1
 		to.Shadow.Install(c.entities, func(i int) column.Pointer {
-			if !c.hasOld[i] {
+			if c.olds[i] == noOld {
 				return nil
 			}
 			next++
+			if now := to.Shadow.Present(c.entities[i]); now != nil && c.olds[i] == sharedOld {
+				c.codec.Share(codec.At(v.at(next)), codec.At(now))
+			}
 			return v.at(next)
 		})
 		return

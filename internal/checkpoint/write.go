@@ -107,8 +107,8 @@ func (c *carried) write(w *wire.Writer) {
 	writeFlag(w, c.tracker)
 	if c.tracker {
 		writeEntities(w, c.entities)
-		for _, has := range c.hasOld {
-			writeFlag(w, has)
+		for _, has := range c.olds {
+			w.Uint(uint64(has), 1)
 		}
 	} else {
 		w.Uint(c.dropped, 8)

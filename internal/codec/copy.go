@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 
@@ -85,6 +86,40 @@ func (t *Type) detachMap(at Ref, depth int) error {
 	}
 	m.Set(own)
 	return nil
+}
+
+// Shared reports whether the values at a and b have the very same slices and
+// maps, and some memory behind them. Those inside a marshaler do not count.
+func (t *Type) Shared(a, b Ref) bool {
+	same, memory := true, false
+	t.references(a, b, func(t *Type, a, b Ref) {
+		same = same && bytes.Equal(a.bytes(t.size), b.bytes(t.size))
+		v := t.value(a)
+		memory = memory || !v.IsNil() && (t.kind == kindMap || v.Len() > 0)
+	})
+	return same && memory
+}
+
+// Share gives the value at dst the very slices and maps of that at src.
+func (t *Type) Share(dst, src Ref) {
+	t.references(dst, src, func(t *Type, dst, src Ref) { t.value(dst).Set(t.value(src)) })
+}
+
+// references visits each outermost slice and map of two values, side by side.
+func (t *Type) references(a, b Ref, visit func(t *Type, a, b Ref)) {
+	switch {
+	case !t.deep:
+	case t.kind == kindSlice || t.kind == kindMap:
+		visit(t, a, b)
+	case t.kind == kindArray:
+		for i := range t.len {
+			t.elem.references(t.elem.Index(a, i), t.elem.Index(b, i), visit)
+		}
+	default:
+		for _, f := range t.fields {
+			f.typ.references(a.plus(f.offset), b.plus(f.offset), visit)
+		}
+	}
 }
 
 // Assign copies the saved part of the value at src to dst, as assignment would.

@@ -47,6 +47,9 @@ func New(s *archetype.Store, c *archetype.Component) *Shadow {
 // Filter returns the filter through which the shadow reads.
 func (s *Shadow) Filter() *archetype.Filter { return s.filter }
 
+// Present returns the address of the value that e has in the store, or nil.
+func (s *Shadow) Present(e archetype.Entity) column.Pointer { return s.store.Value(s.component, e) }
+
 // A Visit gets one change, and returns whether to go on. old is nil for an
 // addition and now is nil for a removal. It must not go on once the store's
 // version has changed.
@@ -88,7 +91,7 @@ func (s *Shadow) Install(entities []archetype.Entity, oldOf func(i int) column.P
 	for i, e := range entities {
 		if old := oldOf(i); old != nil {
 			s.strays.put(e, old)
-			if now := s.store.Value(s.component, e); now != nil && s.typ.Equal(old, now, 1) {
+			if now := s.Present(e); now != nil && s.typ.Equal(old, now, 1) {
 				s.strays.force(e)
 			}
 		}
