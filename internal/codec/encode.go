@@ -161,13 +161,16 @@ func (t *Type) marshalZero() []byte {
 	return append([]byte{}, data...)
 }
 
-// unmarshal fills the zero value at dst. A method that panics on bad bytes has refused them.
+// refuseOnPanic, deferred, takes a method's panic on bad input for its refusal.
+func (t *Type) refuseOnPanic(method string, err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("%s of %s panicked: %v", method, t.goType, p)
+	}
+}
+
+// unmarshal fills the zero value at dst.
 func (t *Type) unmarshal(dst Ref, data []byte) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("UnmarshalBinary of %s panicked: %v", t.goType, p)
-		}
-	}()
+	defer t.refuseOnPanic("UnmarshalBinary", &err)
 	// The bytes are cloned in case the method keeps them.
 	if err := t.value(dst).Addr().Interface().(binaryValue).UnmarshalBinary(bytes.Clone(data)); err != nil {
 		return fmt.Errorf("UnmarshalBinary of %s: %w", t.goType, err)

@@ -130,7 +130,8 @@ func readOpaque(t *Type, v jsondoc.Value, dst Ref) {
 	}
 }
 
-func (t *Type) unmarshalText(dst Ref, text string) error {
+func (t *Type) unmarshalText(dst Ref, text string) (err error) {
+	defer t.refuseOnPanic("UnmarshalText", &err)
 	u, ok := t.value(dst).Addr().Interface().(encoding.TextUnmarshaler)
 	if !ok {
 		return fmt.Errorf(`%s has no UnmarshalText: write {"base64": …}`, t.goType)

@@ -80,7 +80,15 @@ func jsonRefuses[T any](t *testing.T, text, message string) {
 	wantError(t, err, wire.ErrCorrupt, message)
 }
 
+// initial takes for granted that its text is not empty.
+type initial struct{ counter counter }
+
+func (i initial) MarshalBinary() ([]byte, error)     { return i.counter.MarshalBinary() }
+func (i *initial) UnmarshalBinary(data []byte) error { return i.counter.UnmarshalBinary(data) }
+func (i *initial) UnmarshalText(text []byte) error   { return i.UnmarshalBinary([]byte{text[0]}) }
+
 func TestJSONRefusesWrongValues(t *testing.T) {
+	jsonRefuses[initial](t, `""`, "UnmarshalText of codec.initial panicked")
 	jsonRefuses[float64](t, `null`, "found null")
 	jsonRefuses[int](t, `"ten"`, `"ten" is not a number`)
 	jsonRefuses[float64](t, `"1,5"`, "not a number")

@@ -15,7 +15,7 @@ import (
 )
 
 // AppendJSON appends the value at src to dst as one line of JSON, from which
-// FromJSON recovers every saved bit.
+// a JSONReader recovers every saved bit.
 func (t *Type) AppendJSON(dst []byte, src Ref) ([]byte, error) {
 	p := printer{out: dst}
 	p.value(t, src, 0)
