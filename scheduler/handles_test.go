@@ -30,3 +30,37 @@ func TestSystemSpawnsAndSendsWithoutBeingGivenTheWorld(t *testing.T) {
 		t.Errorf("%d entities and events %v, want one of each", w.Len(), got)
 	}
 }
+
+func TestComponentOfASystemRecordsButDeclaresNoAccess(t *testing.T) {
+	w, s := start(t, 3, scheduler.Checked())
+	s.Add("mark", func(sys *scheduler.System) scheduler.Job {
+		q, cmds, d := ecs.NewQuery(sys), sys.ChunkCommands(), ecs.ComponentOf[D](sys)
+		return scheduler.PerChunk(q, func(c ecs.Chunk) {
+			for _, e := range c.Entities() {
+				if w.Steps() == 1 {
+					d.Get(e)
+				}
+				d.SetLater(cmds.Of(c), e, D{1})
+				ecs.ComponentOf[A](sys).RemoveLater(cmds.Of(c), e) // never too late
+			}
+		})
+	})
+	steps(t, s, 1)
+	if n := ecs.NewQuery(w, ecs.With[D](), ecs.Without[A]()).Count(); n != 3 {
+		t.Errorf("%d of 3 entities gained D and lost A", n)
+	}
+	_ = wantFailure(t, w, s, "mark", "looked up scheduler_test.D", "ReadLookup(sys)")
+}
+
+func TestChunkCommandsRefuseAChunkOnceTheFoldsHaveEnded(t *testing.T) {
+	w, s := start(t, 3)
+	s.Add("count", func(sys *scheduler.System) scheduler.Job {
+		q, cmds := ecs.NewQuery(sys), sys.ChunkCommands()
+		return scheduler.Reduce(q, 0, ecs.Chunk.Len, func(a, b int) int { return a + b }, func(int) {
+			for c := range q.Chunks() {
+				cmds.Of(c).Despawn(c.Entities()[0])
+			}
+		})
+	})
+	_ = wantFailure(t, w, s, "count", "the done of a Reduce uses Commands")
+}

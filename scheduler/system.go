@@ -89,13 +89,16 @@ func (sys *System) ChunkCommands() ChunkCommands {
 // Of returns the buffer for c, for use until the job returns from c. The buffer
 // refuses Reserve. Of panics unless c is a chunk that the job was given.
 func (cc ChunkCommands) Of(c ecs.Chunk) *ecs.Commands {
-	if cc.system == nil || archetype.Chunk(c).Filter() != cc.system.filter {
+	// A chunk that a loop yields afterwards would have the first lane, so what is
+	// recorded for it would land wherever the first task happened to end.
+	sys := cc.system
+	if sys == nil || sys.driver == nil || archetype.Chunk(c).Filter() != sys.filter || sys.confined == "" && !*sys.driver.Driven {
 		panic(errForeignChunk)
 	}
-	return cc.system.lanes[archetype.Chunk(c).Lane()]
+	return sys.lanes[archetype.Chunk(c).Lane()]
 }
 
-var errForeignChunk = errors.New("scheduler: ChunkCommands.Of needs the chunk that was given to the per-chunk job of its own system; a Serial job uses Commands")
+var errForeignChunk = errors.New("scheduler: ChunkCommands.Of needs the chunk that was given to the per-chunk job of its own system; a Serial job or the done of a Reduce uses Commands")
 
 func (sys *System) needLanes(n int) {
 	if !sys.chunked {
