@@ -91,6 +91,8 @@ func (ev Events[T]) SendLater(cmds *Commands, event T) {
 // many steps that takes.
 type Inbox[T any] struct {
 	state *inbox
+	parts *parts
+	owner *scope.System
 }
 
 // NewInbox returns an inbox for the events sent from now on. It holds at most
@@ -115,14 +117,22 @@ func NewInbox[T any](s Scope, limit int) *Inbox[T] {
 		c.inboxes = slices.Grow(c.inboxes, len(c.inboxes))
 	}
 	p.channel.inboxes = append(p.channel.inboxes, weak.Make(in))
-	return &Inbox[T]{in}
+	return &Inbox[T]{in, p, sys}
+}
+
+// use returns the inbox's state, once a checking scheduler has seen who asks.
+func (in *Inbox[T]) use() *inbox {
+	if watch := in.parts.world.rt.WatchInbox; watch != nil {
+		watch(in.owner, in.parts.label)
+	}
+	return in.state
 }
 
 // Read yields the waiting events, oldest first, and removes each as it does.
 // Those after a break, and those sent during the loop, wait for the next call.
 func (in *Inbox[T]) Read() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		events := in.state.events
+		events := in.use().events
 		for before := in.state.sent; uint(events.Len()) > in.state.sent-before; {
 			event := *column.As[T](events.At(0))
 			events.PopFront()
@@ -134,7 +144,7 @@ func (in *Inbox[T]) Read() iter.Seq[T] {
 }
 
 // Len returns the number of events that are waiting.
-func (in *Inbox[T]) Len() int { return in.state.events.Len() }
+func (in *Inbox[T]) Len() int { return in.use().events.Len() }
 
 // Dropped returns the number of events that were lost to the limit.
 func (in *Inbox[T]) Dropped() uint64 { return in.state.dropped }

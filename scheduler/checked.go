@@ -48,6 +48,11 @@ func (c *checker) arm(rt *scope.Runtime, sys *System) {
 			rt.Private.Deny(component.Component, c.denial(component))
 		}
 	}
+	rt.WatchInbox = func(owner *scope.System, label string) {
+		if owner != sys.declared {
+			panic(fmt.Errorf("%w: it used an inbox of %s that it did not declare: make it with NewInbox(sys)", ErrAccess, label))
+		}
+	}
 	rt.Private.Watch(func(f *archetype.Filter) {
 		if f != sys.filter &&
 			!slices.ContainsFunc(sys.declared.Queries, func(q *scope.Query) bool { return q.Filter == f }) &&
@@ -115,6 +120,7 @@ func (c *checker) keep(r region) {
 }
 
 func (c *checker) disarm(rt *scope.Runtime) {
+	rt.WatchInbox = nil
 	rt.Private.Watch(nil)
 	for _, component := range rt.Components {
 		rt.Private.Deny(component.Component, nil)

@@ -142,3 +142,24 @@ func TestCheckedAllowsRelationsAndCommands(t *testing.T) {
 		t.Errorf("%d entities saw their parent, want 5", n)
 	}
 }
+
+func TestCheckedCatchesAnUndeclaredInbox(t *testing.T) {
+	for _, use := range []func(*ecs.Inbox[D]){
+		func(in *ecs.Inbox[D]) { in.Read()(func(D) bool { return true }) },
+		func(in *ecs.Inbox[D]) { in.Len() },
+	} {
+		w, s := start(t, 1, scheduler.Checked())
+		outside := ecs.NewInbox[D](w, 1)
+		s.Add("alone", serial(func() { use(outside) }))
+		s.Add("own", func(sys *scheduler.System) scheduler.Job {
+			own := ecs.NewInbox[D](sys, 1)
+			return serial(func() { use(own) })(sys)
+		}, scheduler.Overlap())
+		steps(t, s, 2)
+		s.Add("stray", writing(func(ecs.Chunk, []A) { use(outside) }))
+		if failure := wantFailure(t, w, s, "stray", "an inbox of scheduler_test.D"); !errors.Is(failure, scheduler.ErrAccess) {
+			t.Errorf("%v is no ErrAccess", failure)
+		}
+		use(outside)
+	}
+}

@@ -26,10 +26,11 @@ func Workers(n int) Option {
 func Fusion(on bool) Option { return func(s *Scheduler) { s.fusion = on } }
 
 // Checked fails a step in which a system changes what it declared read-only or,
-// unless it runs alone, uses a query or a lookup or changes a resource that it
-// did not declare. The error matches [ErrAccess], and names the system and the
-// type. It is for development: systems run one at a time, and what they read is
-// copied and compared.
+// unless it runs alone, uses a query, lookup, tracker or inbox or changes a
+// resource that it did not declare. The error matches [ErrAccess], and names the
+// system and the type. It is for development: systems run one at a time, and what
+// they read is copied and compared. It cannot see an undeclared resource being
+// read, or any other shared variable: the race detector finds those.
 func Checked() Option { return func(s *Scheduler) { s.checker = new(checker) } }
 
 // Labels sets the context to whose pprof labels each system adds system=NAME,

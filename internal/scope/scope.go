@@ -47,6 +47,9 @@ type Runtime struct {
 	// Components and Resources are every one that the world has met.
 	Components []*Component
 	Resources  []*Resource
+	// WatchInbox, unless nil, is told of each use of an inbox: the system that
+	// declared it, or nil, and its type.
+	WatchInbox func(owner *System, label string)
 }
 
 // A Component is a component of the store, with its name for messages.
