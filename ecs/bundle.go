@@ -94,7 +94,9 @@ func (b Bundle[B]) SpawnN(n int, value B) {
 
 // SpawnFunc spawns n entities. For each, fill gets its number, its handle, and a
 // zero B to fill in; the entity comes alive when fill returns. The world is locked
-// meanwhile. If fill panics, the entities before that one remain.
+// meanwhile. Observers see each entity as it comes alive, and their commands apply
+// after the last. If fill or an observer panics, the entities that came alive
+// remain, and all that observers recorded for them is dropped.
 func (b Bundle[B]) SpawnFunc(n int, fill func(i int, e Entity, value *B)) {
 	w := b.parts.world
 	w.unlocked("SpawnFunc", b.parts, Entity{}, useSpawnLater)

@@ -167,3 +167,25 @@ func TestGetAllAgreesWithGetAcrossBatches(t *testing.T) {
 		wantEqual(r.T, "entities visited", next, len(es))
 	})
 }
+
+func TestSpawnFuncAppliesObserversCommandsOnlyIfItEnds(t *testing.T) {
+	w := ecs.NewWorld()
+	betas, bundle := ecs.ComponentOf[beta](w), ecs.BundleOf[struct{ A alpha }](w)
+	marked, seen := ecs.NewQuery(w, ecs.With[beta]()), 0
+	ecs.OnAdd(w, func(e ecs.Entity, _ *alpha, cmds *ecs.Commands) {
+		seen++
+		betas.SetLater(cmds, e, six)
+	})
+	fill := func(i int, _ ecs.Entity, _ *struct{ A alpha }) {
+		wantEqual(t, "observed so far", seen, i)
+		wantEqual(t, "marked so far", marked.Count(), 0)
+		if i == 3 {
+			w.Spawn()
+		}
+	}
+	_ = wantPanic(t, func() { bundle.SpawnFunc(5, fill) }, "while SpawnFunc is running")
+	seen = 0
+	bundle.SpawnFunc(2, fill)
+	wantEqual(t, "entities", w.Len(), 5)
+	wantEqual(t, "marked", marked.Count(), 2)
+}
