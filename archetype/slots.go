@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/colonnade-ecs/colonnade/internal/contents"
-
 	"github.com/colonnade-ecs/colonnade/internal/inline"
 )
 

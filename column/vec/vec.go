@@ -85,7 +85,7 @@ func Scale[F Float](dst []F, k F) {
 func Clamp[F Float](dst []F, lo, hi F) {
 	switch {
 	case !(lo <= hi):
-		panic(fmt.Sprintf("vec: Clamp to [%v, %v]: the bounds must be numbers, the lower one first", lo, hi))
+		panic(fmt.Errorf("vec: Clamp to [%v, %v]: the bounds must be numbers, the lower one first", lo, hi))
 	case !simd:
 		clampGo(dst, lo, hi)
 	case width[F]() == 4:
@@ -234,6 +234,6 @@ func feedsBack(dst, src unsafe.Pointer, n int) bool {
 }
 
 //go:noinline
-func mismatch(op string, first, second int) string {
-	return fmt.Sprintf("vec: %s on slices of %d and %d floats: they must have the same length", op, first, second)
+func mismatch(op string, first, second int) error {
+	return fmt.Errorf("vec: %s on slices of %d and %d floats: they must have the same length", op, first, second)
 }

@@ -271,8 +271,8 @@ func wantPanic(t *testing.T, text string, f func()) {
 	t.Helper()
 	defer func() {
 		t.Helper()
-		if got := fmt.Sprint(recover()); !strings.Contains(got, text) {
-			t.Errorf("panic is %q, want one with %q", got, text)
+		if got, _ := recover().(error); !strings.Contains(fmt.Sprint(got), text) {
+			t.Errorf("panic is %v, want an error with %q", got, text)
 		}
 	}()
 	f()

@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"unsafe"
@@ -19,7 +20,7 @@ type View[T any, F Float] struct {
 func ViewOf[T any, F Float]() View[T, F] {
 	t, f := reflect.TypeFor[T](), reflect.TypeFor[F]()
 	if fault := layoutFault(t, f.Kind(), t.String()); fault != "" {
-		panic(fmt.Sprintf("vec: ViewOf[%v, %v]: %s: a view needs a type made of %v alone", t, f, fault, f.Kind()))
+		panic(fmt.Errorf("vec: ViewOf[%v, %v]: %s: a view needs a type made of %v alone", t, f, fault, f.Kind()))
 	}
 	return View[T, F]{checked: true}
 }
@@ -53,12 +54,14 @@ func layoutFault(t reflect.Type, kind reflect.Kind, path string) string {
 	return ""
 }
 
+var errZeroView = errors.New("vec: Floats on a zero View: make one with ViewOf")
+
 // Floats returns the floats of rows in memory order. The result shares the
 // memory of rows, and its capacity ends where rows does. Floats inlines, and
 // panics on the zero View.
 func (v View[T, F]) Floats(rows []T) []F {
 	if !v.checked {
-		panic("vec: Floats on a zero View: make one with ViewOf")
+		panic(errZeroView)
 	}
 	// Safety: ViewOf found that T is a gapless run of F, so rows is aligned for
 	// F, holds no pointers, and spans exactly this many floats.
