@@ -69,10 +69,10 @@ func TestCtrlCAndResumeEndLikeAnUnbrokenRun(t *testing.T) {
 
 	w, s := newSimulation(0)
 	defer s.Close()
-	settings := ecs.ReadResource[Settings](w)
+	ecs.ReadResource[Settings](w)
 	check.OK(t, w.LoadFile("predators.ckpt"))
-	if w.Steps() != uint64(step) || settings.Seed != 5 {
-		t.Errorf("the checkpoint is of step %d and seed %d, want %d and 5", w.Steps(), settings.Seed, step)
+	if w.Steps() != uint64(step) || w.Seed() != 5 {
+		t.Errorf("the checkpoint is of step %d and seed %d, want %d and 5", w.Steps(), w.Seed(), step)
 	}
 
 	finish := func(args string) (hash string) {

@@ -47,7 +47,7 @@ func run(args []string, out io.Writer) error {
 	w, s := newSimulation(*seed, scheduler.Workers(*workers))
 	defer s.Close()
 	settings, history := ecs.WriteResource[Settings](w), ecs.ReadResource[History](w)
-	asked := Settings{Size: *size, Steps: *steps, Seed: *seed}
+	asked := Settings{Size: *size, Steps: *steps}
 	if flags.Given("resume") {
 		if err := load(w, *resume, asked, flags); err != nil {
 			return err
@@ -55,7 +55,7 @@ func run(args []string, out io.Writer) error {
 		fmt.Fprintf(out, "resumed at step %d\n", w.Steps())
 	} else {
 		*settings = asked
-		populate(w, *size, *seed)
+		populate(w, *size)
 	}
 
 	var interrupted error
@@ -78,7 +78,7 @@ func run(args []string, out io.Writer) error {
 	}
 
 	// The history is a resource, so after a resume it still begins at the first step.
-	err := errors.Join(cli.WriteFile(*csvPath, history.writeCSV), picture.WritePNG(*plotPath, history.plot(*settings, *width)))
+	err := errors.Join(cli.WriteFile(*csvPath, history.writeCSV), picture.WritePNG(*plotPath, history.plot(settings.Size, w.Seed(), *width)))
 	if err == nil {
 		fmt.Fprintf(out, "wrote %s and %s\n", *plotPath, *csvPath)
 	}
@@ -87,6 +87,7 @@ func run(args []string, out io.Writer) error {
 
 // load replaces w by a checkpoint. Of its settings, flags may change only the last step.
 func load(w *ecs.World, path string, asked Settings, flags *cli.Flags) error {
+	askedSeed := w.Seed()
 	if err := w.LoadFile(path); err != nil {
 		return err
 	}
@@ -94,8 +95,8 @@ func load(w *ecs.World, path string, asked Settings, flags *cli.Flags) error {
 	switch {
 	case saved.Size == 0:
 		return fmt.Errorf("%s is a checkpoint of some other program", path)
-	case flags.Given("size") && asked.Size != saved.Size, flags.Given("seed") && asked.Seed != saved.Seed:
-		return fmt.Errorf("%s has -size %d -seed %d, which a resume cannot change (%w)", path, saved.Size, saved.Seed, cli.ErrUsage)
+	case flags.Given("size") && asked.Size != saved.Size, flags.Given("seed") && askedSeed != w.Seed():
+		return fmt.Errorf("%s has -size %d -seed %d, which a resume cannot change (%w)", path, saved.Size, w.Seed(), cli.ErrUsage)
 	case flags.Given("steps") && uint64(asked.Steps) < w.Steps():
 		return fmt.Errorf("-steps %d: %s is already at step %d (%w)", asked.Steps, path, w.Steps(), cli.ErrUsage)
 	case flags.Given("steps"):

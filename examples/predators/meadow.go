@@ -27,11 +27,8 @@ type Animal[Kind any] struct {
 
 // The resources. All that a run needs is in the world, so a checkpoint holds all of it.
 type (
-	// Settings is what the command line chose.
-	Settings struct {
-		Size, Steps int
-		Seed        uint64
-	}
+	// Settings is what the command line chose, besides the world's seed.
+	Settings struct{ Size, Steps int }
 	// Meadow is a square grid whose opposite edges meet.
 	Meadow struct {
 		Size    int32
@@ -78,8 +75,8 @@ func newSimulation(seed uint64, options ...scheduler.Option) (*ecs.World, *sched
 	return w, s
 }
 
-func populate(w *ecs.World, size int, seed uint64) {
-	r := rand.New(rand.NewPCG(seed, 0))
+func populate(w *ecs.World, size int) {
+	r := rand.New(rand.NewPCG(w.Seed(), 0))
 	meadow := ecs.WriteResource[Meadow](w)
 	meadow.Size = int32(size)
 	ecs.BundleOf[struct{ Grass }](w).SpawnFunc(size*size, func(_ int, e ecs.Entity, patch *struct{ Grass }) {

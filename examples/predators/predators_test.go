@@ -32,7 +32,7 @@ func booms(history []Census, count func(Census) int) (steps []int) {
 func TestWolvesAndSheepCycle(t *testing.T) {
 	w, s := newSimulation(1)
 	defer s.Close()
-	populate(w, 60, 1)
+	populate(w, 60)
 	check.OK(t, s.Run(t.Context(), 520))
 	check.OK(t, w.Check())
 
@@ -53,7 +53,7 @@ func TestSameBitsHoweverItRuns(t *testing.T) {
 	const want = 0x285655864c22cf53
 	for name, option := range map[string]scheduler.Option{"checked": scheduler.Checked(), "three workers": scheduler.Workers(3)} {
 		w, s := newSimulation(1, option)
-		populate(w, 150, 1) // enough for the sheep to outgrow one chunk
+		populate(w, 150) // enough for the sheep to outgrow one chunk
 		check.OK(t, s.Run(t.Context(), 30))
 		s.Close()
 		if got := w.Hash(); got != want {
@@ -80,8 +80,8 @@ func TestResumeRefusesWhatItCannotContinue(t *testing.T) {
 	t.Chdir(t.TempDir())
 	w, s := newSimulation(7)
 	defer s.Close()
-	*ecs.WriteResource[Settings](w) = Settings{Size: 20, Steps: 15, Seed: 7}
-	populate(w, 20, 7)
+	*ecs.WriteResource[Settings](w) = Settings{Size: 20, Steps: 15}
+	populate(w, 20)
 	check.OK(t, s.Run(t.Context(), 10))
 	check.OK(t, w.SaveFile("good"))
 	check.OK(t, ecs.NewWorld().SaveFile("other"))

@@ -22,7 +22,7 @@ func (h *History) writeCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-func (h *History) plot(settings Settings, width int) image.Image {
+func (h *History) plot(size int, seed uint64, width int) image.Image {
 	var grass, sheep, wolves plotter.XYs
 	for i, c := range h.Censuses {
 		step := float64(i + 1)
@@ -30,7 +30,7 @@ func (h *History) plot(settings Settings, width int) image.Image {
 		sheep = append(sheep, plotter.XY{X: step, Y: float64(c.Sheep)})
 		wolves = append(wolves, plotter.XY{X: step, Y: float64(c.Wolves)})
 	}
-	p := chart.New(fmt.Sprintf("Wolves, sheep and grass on %d × %[1]d cells, seed %d", settings.Size, settings.Seed), "step", "population")
+	p := chart.New(fmt.Sprintf("Wolves, sheep and grass on %d × %[1]d cells, seed %d", size, seed), "step", "population")
 	chart.Line(p, "grass ÷ 4", chart.Green, grass)
 	chart.Line(p, "sheep", chart.Blue, sheep)
 	chart.Line(p, "wolves", chart.Red, wolves)
