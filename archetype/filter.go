@@ -19,12 +19,12 @@ type Filter struct {
 	layout atomic.Uint64 // the store's, when blocks was listed
 	blocks []*Block
 
-	mu      sync.Mutex // held to catch up
-	match   func(mask.Mask) bool
-	epoch   uint64
-	tested  int
-	matched []uint64 // by rank
-	hiddenOwner
+	mu          sync.Mutex // held to catch up
+	match       func(mask.Mask) bool
+	epoch       uint64
+	tested      int
+	matched     []uint64 // by rank
+	hiddenOwner          //nolint:unused // other packages reach it by hidden.Of
 }
 
 // NewFilter returns a filter for match, which must always give the same answer

@@ -14,4 +14,4 @@ type private struct{ *Store }
 type hiddenOperations = hidden.Value[contents.Private[Component, Filter]]
 
 // hiddenOwner describes a filter's query, for the messages of whoever watches.
-type hiddenOwner = hidden.Value[fmt.Stringer]
+type hiddenOwner = hidden.Value[fmt.Stringer] //nolint:unused // see Filter

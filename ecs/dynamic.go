@@ -137,7 +137,23 @@ func (d Dynamic) SetBytes(e Entity, value []byte) {
 	}
 	// The value may itself lie in a row that moves.
 	var small [128]byte
-	k.set(e, column.Addr(&append(append(small[:0], value...), 0)[0]))
+	if len(value) <= len(small) {
+		copy(small[:], value)
+		k.set(e, column.Addr(&small))
+		return
+	}
+	held := k.borrow()
+	copy(k.typ.Bytes(held, 1), value)
+	k.set(e, held)
+	k.copies.Put(held)
+}
+
+// borrow returns room for one value, to be put back in k.copies.
+func (k *kind) borrow() column.Pointer {
+	if held, ok := k.copies.Get().(column.Pointer); ok {
+		return held
+	}
+	return k.typ.New(1, 0)
 }
 
 // SetLater records [Dynamic.Set] in cmds.
@@ -151,10 +167,7 @@ func (d Dynamic) with(op string, value reflect.Value, use func(column.Pointer)) 
 	if !value.IsValid() || !value.Type().AssignableTo(d.Type()) {
 		panic(misuse("%s with %v: pass a %v", call(op, k.label), describeValue(value), d.Type()))
 	}
-	held, ok := k.copies.Get().(column.Pointer)
-	if !ok {
-		held = k.typ.New(1, 0)
-	}
+	held := k.borrow()
 	k.typ.Value(held).Set(value)
 	use(held)
 	k.typ.Release(held, 1)

@@ -10,14 +10,12 @@ import (
 
 type Position struct{ X, Y float64 }
 type Velocity struct{ X, Y float64 }
-type Mover struct {
-	Position
-	Velocity
-}
 
 func main() {
 	w := ecs.NewWorld()
-	first := ecs.BundleOf[Mover](w).Spawn(Mover{Velocity: Velocity{X: 1, Y: 2}})
+	e, position := w.Spawn(), ecs.ComponentOf[Position](w)
+	position.Set(e, Position{})
+	ecs.ComponentOf[Velocity](w).Set(e, Velocity{1, 2})
 	s := scheduler.New(w)
 	defer s.Close()
 	s.Add("move", func(sys *scheduler.System) scheduler.Job {
@@ -31,5 +29,5 @@ func main() {
 		})
 	})
 	err := s.Step()
-	fmt.Println(*ecs.ComponentOf[Position](w).Get(first), err) // {1 2} <nil>
+	fmt.Println(*position.Get(e), err) // {1 2} <nil>
 }

@@ -14,25 +14,24 @@ func routeTargets() []target {
 	}
 }
 
-var sink float64
-
 func batchedLookup(l *lab) reading {
 	w := movers(l.size(million))
 	entities, positions := entitiesOf(w), ecs.ReadLookup[position](w)
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(entities), func(i, j int) { entities[i], entities[j] = entities[j], entities[i] })
+	total := new(float64) // keeps the sums from being optimised away
 	batched := side{units: len(entities), op: func() {
 		sum := 0.0
 		for _, p := range positions.GetAll(entities) {
 			sum += p.X
 		}
-		sink = sum
+		*total += sum
 	}}
 	return l.ratio(batched, side{units: len(entities), op: func() {
 		sum := 0.0
 		for _, e := range entities {
 			sum += positions.Get(e).X
 		}
-		sink = sum
+		*total += sum
 	}}).speedUp()
 }
 
