@@ -25,10 +25,10 @@ command -v go >/dev/null || fail "go is not on PATH: install the version that go
 module=$(go list -m)
 
 # find_library sets the array library to every package but the benchmarks,
-# commands and examples.
+# commands, manual and examples.
 find_library() {
 	local found
-	found=$(go list ./... | grep -Ev "^$module/(bench|cmd|examples)(/|\$)")
+	found=$(go list ./... | grep -Ev "^$module/(bench|cmd|docs|examples)(/|\$)")
 	mapfile -t library <<<"$found"
 }
 
