@@ -16,6 +16,10 @@ func underRace() bool {
 	return info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
+// underCoverage reports whether statements are being counted. The counters change
+// what the compiler inlines, and so what escapes to the heap.
+func underCoverage() bool { return testing.CoverMode() != "" }
+
 func TestNothingAllocatesOnceWarm(t *testing.T) {
 	eachSize(t, func(r *rig[alpha]) {
 		w, es := r.w, numbered(r, 100)
@@ -156,7 +160,7 @@ func TestNothingAllocatesOnceWarm(t *testing.T) {
 				for range 5 {
 					c.run()
 				}
-				if n := testing.AllocsPerRun(10, c.run); n != 0 && !(c.pooled && underRace()) {
+				if n := testing.AllocsPerRun(10, c.run); n != 0 && !underCoverage() && !(c.pooled && underRace()) {
 					r.T.Errorf("%s, with observers %t: %v allocations a run", c.name, observed, n)
 				}
 			}

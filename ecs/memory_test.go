@@ -61,6 +61,9 @@ func TestEntityOf32BytesTakesAtMost54AndLeavesAtMost13(t *testing.T) {
 
 // Garbage is what makes the peak of a growing process exceed its live heap.
 func TestGrowingLeavesLittleGarbage(t *testing.T) {
+	if underCoverage() {
+		t.Skip("counting statements makes each value escape")
+	}
 	var before, after runtime.MemStats
 	b, n := ecs.BundleOf[wide](ecs.NewWorld()), scaled(1_000_000, 200_000)
 	runtime.ReadMemStats(&before)

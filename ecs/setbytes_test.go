@@ -28,7 +28,7 @@ func TestSetBytesCopiesFromARowThatMoves(t *testing.T) {
 			to.Remove(first)
 			to.SetBytes(first, want)
 		})
-		if allocs != 0 {
+		if allocs != 0 && !underCoverage() {
 			t.Errorf("%d bytes: %v allocations", size, allocs)
 		}
 	}

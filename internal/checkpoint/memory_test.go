@@ -30,7 +30,8 @@ func TestWarmSnapshotAndRestoreDoNotAllocate(t *testing.T) {
 		must(t, s.Restore(&snapshot))
 	}
 	cycle()
-	if n := testing.AllocsPerRun(10, cycle); n != 0 || s.Len() != 101 {
+	// Counting statements changes what escapes.
+	if n := testing.AllocsPerRun(10, cycle); n != 0 && testing.CoverMode() == "" || s.Len() != 101 {
 		t.Errorf("%v allocations, %d entities", n, s.Len())
 	}
 }

@@ -27,7 +27,8 @@ func TestWarmChangesDoNotAllocate(t *testing.T) {
 	for name, m := range models {
 		for _, s := range []model.Strategy{Rows, Columns, SIMD} {
 			store := s.New(model.Config{Model: m, Slots: 1, Workers: 1})
-			if allocs := testing.AllocsPerRun(100, func() { store.Apply(life) }); allocs != 0 {
+			// Counting statements changes what escapes.
+			if allocs := testing.AllocsPerRun(100, func() { store.Apply(life) }); allocs != 0 && testing.CoverMode() == "" {
 				t.Errorf("%s, %s: %v allocations", s.Name, name, allocs)
 			}
 			store.Close()
