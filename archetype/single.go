@@ -1,8 +1,7 @@
 package archetype
 
-// Each operation here tests first for everything that would need a call, and if
-// need be prepares that and starts again. The common case then runs straight
-// through, with its variables in registers.
+// The rare cases here (a new edge, a full block, more slots) are left to calls of
+// their own, so that the common one runs straight through in registers.
 
 import (
 	"fmt"

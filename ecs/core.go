@@ -1,9 +1,10 @@
 package ecs
 
-// This file is the one path for structural change. Every route (direct, bundle,
-// bulk, command, cascade, clone, reset) ends here, so none can miss a link or an
-// observer. Callers have checked the lock, and afterwards call finish or settle
-// to apply what observers recorded.
+// This file is the one path for adding and removing. Every route (direct, bundle,
+// bulk, command, cascade, reset) ends here, so none can miss a link or an
+// observer. Cloning, in clone.go, copies rows and links itself and then notifies
+// in the same way. Callers have checked the lock, and afterwards call finish or
+// settle to apply what observers recorded.
 //
 // OnRemove observers run before anything changes, and OnAdd observers after
 // everything has, so an observer that panics leaves the operation either not
