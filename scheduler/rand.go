@@ -19,12 +19,23 @@ type Rand struct{ state uint64 }
 // world's seed and step count, the system's name and e, so asking twice repeats
 // it. The zero Entity gives a stream that no living entity has. Rand may be
 // called from any job, and does not allocate.
-func (sys *System) Rand(e ecs.Entity) Rand {
+func (sys *System) Rand(e ecs.Entity) Rand { return sys.Streams().Of(e) }
+
+// Streams stands for the random streams of all entities, for one system and
+// step. It is a plain value, so a kernel can take it as a parameter.
+type Streams struct{ key uint64 }
+
+// Streams returns the streams of this system in the current step. Call it in
+// the job: the value of an earlier step repeats that step's numbers.
+func (sys *System) Streams() Streams {
 	// The multipliers are odd and unrelated, so that no two nearby pairs of a seed
 	// and a step give the same sum.
 	rt := sys.scheduler.runtime
-	return Rand{mix(mix(sys.key+rt.Seed*0xd1342543de82ef95+rt.Steps*0xda942042e4dd58b5) ^ e.Bits())}
+	return Streams{mix(sys.key + rt.Seed*0xd1342543de82ef95 + rt.Steps*0xda942042e4dd58b5)}
 }
+
+// Of returns the stream of e, which is the one that [System.Rand] gives.
+func (s Streams) Of(e ecs.Entity) Rand { return Rand{mix(s.key ^ e.Bits())} }
 
 // mix is the hash of SplitMix64: a bijection, in which each bit in affects all bits out.
 func mix(x uint64) uint64 {
