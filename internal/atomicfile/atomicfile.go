@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // maxLinks bounds a chain of symbolic links, so that a cycle is an error.
@@ -19,8 +20,12 @@ const maxLinks = 40
 // Write replaces path with what fill writes. If fill fails or panics, or the
 // data cannot be stored, the old file is left as it was.
 //
-// An existing file keeps its permissions, and a read-only one is refused. A
-// symbolic link is followed, not replaced. A device or pipe cannot be replaced,
+// A file that is read-only, or that this user may not write, is refused. Any
+// other keeps its mode, and its owner and group as far as this user may give
+// them. It is a new file all the same: access lists and extended attributes are
+// not carried over, and other hard links keep the old contents.
+//
+// A symbolic link is followed, not replaced. A device or pipe cannot be replaced,
 // so it is written directly. The writer given to fill is buffered.
 func Write(path string, fill func(io.Writer) error) error {
 	if err := write(path, fill); err != nil {
@@ -73,20 +78,37 @@ func write(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	if dst.old != nil {
-		// The umask may have narrowed the mode that createTemp asked for.
-		if err := tmp.Chmod(dst.old.Mode().Perm()); err != nil {
+		if err := tmp.Chmod(inheritOwner(tmp, dst.old)); err != nil {
 			return cause(err)
 		}
 	}
 	if err := errors.Join(tmp.Sync(), tmp.Close()); err != nil {
 		return cause(err)
 	}
-	if err := os.Rename(tmp.Name(), dst.path); err != nil {
-		return err
+	if err := retry(func() error { return os.Rename(tmp.Name(), dst.path) }, isBusy); err != nil {
+		return cause(err)
 	}
 	renamed = true
 	syncDir(filepath.Dir(dst.path))
 	return nil
+}
+
+// patience is how long a file that another program holds is waited for.
+const patience = 2 * time.Second
+
+// retry repeats op, with growing pauses, while its error is one that passes.
+func retry(op func() error, passes func(error) bool) error {
+	deadline := time.Now().Add(patience)
+	for pause := time.Millisecond; ; pause = min(2*pause, patience/10) {
+		err := op()
+		if err == nil || !passes(err) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("another program may have the file open: %w", cause(err))
+		}
+		time.Sleep(pause)
+	}
 }
 
 func writeStream(path string, fill func(io.Writer) error) (err error) {
@@ -151,7 +173,7 @@ func locate(path string) (destination, error) {
 		path = filepath.Join(real, name)
 		link, err := os.Readlink(path)
 		if err != nil {
-			return destination{path, old}, nil //nolint:nilerr // not a link: the end of the chain
+			return destination{path, old}, mayReplace(path, old) // not a link: the end of the chain
 		}
 		if !filepath.IsAbs(link) {
 			link = real + string(filepath.Separator) + link
@@ -161,12 +183,31 @@ func locate(path string) (destination, error) {
 	return destination{}, errors.New("too many levels of symbolic links")
 }
 
-// createTemp makes a file beside the destination. os.CreateTemp would give a
-// new file mode 0600 instead of what the umask allows.
+// mayReplace refuses an old file that this user could not write in place. The
+// rename alone would not: it asks only for the right to change the directory.
+func mayReplace(path string, old fs.FileInfo) error {
+	if old == nil {
+		return nil
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		_ = f.Close() // nothing was written
+	} else if errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("this user may not change it: %w", fs.ErrPermission)
+	}
+	if dir, err := os.Stat(filepath.Dir(path)); err == nil && isGuardedBy(dir, old) {
+		return fmt.Errorf("it is another user's, in a directory where only its owner may replace it: %w", fs.ErrPermission)
+	}
+	return nil
+}
+
+// createTemp makes a file beside the destination. A new one gets what the umask
+// allows, where os.CreateTemp would give mode 0600. A replacement is private
+// until it has the owner and group that the old mode was meant for.
 func (d destination) createTemp() (*os.File, error) {
 	mode := fs.FileMode(0o666)
 	if d.old != nil {
-		mode = d.old.Mode().Perm()
+		mode = 0o600
 	}
 	name := filepath.Join(filepath.Dir(d.path), fmt.Sprintf(".%016x.tmp", rand.Uint64()))
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
@@ -177,6 +218,9 @@ func (d destination) createTemp() (*os.File, error) {
 func cause(err error) error {
 	if pe, ok := errors.AsType[*fs.PathError](err); ok {
 		return pe.Err
+	}
+	if le, ok := errors.AsType[*os.LinkError](err); ok {
+		return le.Err
 	}
 	return err
 }

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func text(s string) func(io.Writer) error {
@@ -100,4 +102,29 @@ func TestUnwritablePathsAreRefused(t *testing.T) {
 		t.Errorf("got %v, want fs.ErrNotExist", err)
 	}
 	wantOnly(t, readOnly, "old")
+}
+
+func TestARenameWaitsForAReaderButNotForEver(t *testing.T) {
+	held := errors.New("held by a reader")
+	for _, c := range []struct {
+		err, want   error
+		lasts, most time.Duration
+	}{
+		{held, nil, 300 * time.Millisecond, time.Second},
+		{held, held, time.Hour, 2 * patience},
+		{fs.ErrNotExist, fs.ErrNotExist, time.Hour, 0},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			err := retry(func() error {
+				if time.Since(start) < c.lasts {
+					return c.err
+				}
+				return nil
+			}, func(err error) bool { return errors.Is(err, held) })
+			if !errors.Is(err, c.want) || time.Since(start) > c.most {
+				t.Errorf("%q for %v: got %v after %v", c.err, c.lasts, err, time.Since(start))
+			}
+		})
+	}
 }
