@@ -3,7 +3,8 @@
 // A [View] shows a chunk of components as one flat slice of floats. [Add],
 // [AddScaled], [Mul], [Scale], [Clamp] and [Fill] update such a slice in place,
 // and [Sum], [Dot], [Min] and [Max] reduce it to a number. None of them
-// allocates, and none needs any alignment or particular length.
+// allocates, and none needs any alignment or particular length. However long
+// the slice, none keeps the collector waiting for more than 256 KiB of it.
 //
 // The work is done with AVX2 on amd64 processors that have it, with NEON on
 // arm64, and in Go elsewhere. The Go path is also taken under the purego build

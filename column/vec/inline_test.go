@@ -14,7 +14,7 @@ func TestFloatsAndTheDispatchHelpersInline(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	for _, name := range []string{`View\[.*\]\.Floats`, "start", "width", "feedsBack", "grouped", "canonical"} {
+	for _, name := range []string{`View\[.*\]\.Floats`, "start", "width", "feedsBack", "grouped", "isLong", "canonical"} {
 		if !regexp.MustCompile(`inlining call to vec\.` + name).Match(out) {
 			t.Errorf("%s is not inlined", name)
 		}

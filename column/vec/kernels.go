@@ -66,3 +66,17 @@ func max32(x unsafe.Pointer, n int) float32
 
 //go:noescape
 func max64(x unsafe.Pointer, n int) float64
+
+// These four add to the groupBytes of partial sums at sums, and do not fold them.
+
+//go:noescape
+func sumInto32(sums, x unsafe.Pointer, n int)
+
+//go:noescape
+func sumInto64(sums, x unsafe.Pointer, n int)
+
+//go:noescape
+func dotInto32(sums, x, y unsafe.Pointer, n int)
+
+//go:noescape
+func dotInto64(sums, x, y unsafe.Pointer, n int)

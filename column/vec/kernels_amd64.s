@@ -100,17 +100,29 @@ single:                                        \
 
 #define ADVANCE(n) ADDQ $n, SI; ADDQ $n, DI; SUBQ $n, CX
 
-// REDUCE feeds each group to the partial results in Y0 to Y3 with take, and
-// folds their halves together with merge, leaving the result in X0's low lane.
+// GROUPS feeds each group to the partial results in Y0 to Y3 with take.
+#define GROUPS(take) \
+	PCALIGN $32;  \
+group:            \
+	take(0, Y0);  \
+	take(32, Y1); \
+	take(64, Y2); \
+	take(96, Y3); \
+	ADVANCE(128); \
+	JNZ group
+
+// RESUME is GROUPS for partial results that are kept at DX, and returns.
+#define RESUME(take) \
+	VMOVUPS 0(DX), Y0; VMOVUPS 32(DX), Y1; VMOVUPS 64(DX), Y2; VMOVUPS 96(DX), Y3; \
+	GROUPS(take);                                                                  \
+	VMOVUPS Y0, 0(DX); VMOVUPS Y1, 32(DX); VMOVUPS Y2, 64(DX); VMOVUPS Y3, 96(DX); \
+	VZEROUPPER;                                                                    \
+	RET
+
+// REDUCE is GROUPS, and then folds the halves of the partial results together
+// with merge, leaving the result in X0's low lane.
 #define REDUCE(take, merge) \
-	PCALIGN $32;             \
-group:                       \
-	take(0, Y0);             \
-	take(32, Y1);            \
-	take(64, Y2);            \
-	take(96, Y3);            \
-	ADVANCE(128);            \
-	JNZ group;               \
+	GROUPS(take);            \
 	merge(Y2, Y0, Y5);       \
 	merge(Y3, Y1, Y5);       \
 	merge(Y1, Y0, Y5);       \
@@ -206,6 +218,19 @@ TEXT ·dot32(SB), NOSPLIT, $0-28
 	VMOVSS X0, ret+24(FP)
 	RET
 
+TEXT ·sumInto32(SB), NOSPLIT, $0-24
+	MOVQ sums+0(FP), DX
+	MOVQ x+8(FP), DI
+	MOVQ n+16(FP), CX
+	RESUME(TAKE_SUM)
+
+TEXT ·dotInto32(SB), NOSPLIT, $0-32
+	MOVQ sums+0(FP), DX
+	MOVQ x+8(FP), DI
+	MOVQ y+16(FP), SI
+	MOVQ n+24(FP), CX
+	RESUME(TAKE_DOT)
+
 TEXT ·min32(SB), NOSPLIT, $0-20
 	MOVQ x+0(FP), DI
 	MOVQ n+8(FP), CX
@@ -292,6 +317,19 @@ TEXT ·dot64(SB), NOSPLIT, $0-32
 	DOT
 	VMOVSD X0, ret+24(FP)
 	RET
+
+TEXT ·sumInto64(SB), NOSPLIT, $0-24
+	MOVQ sums+0(FP), DX
+	MOVQ x+8(FP), DI
+	MOVQ n+16(FP), CX
+	RESUME(TAKE_SUM)
+
+TEXT ·dotInto64(SB), NOSPLIT, $0-32
+	MOVQ sums+0(FP), DX
+	MOVQ x+8(FP), DI
+	MOVQ y+16(FP), SI
+	MOVQ n+24(FP), CX
+	RESUME(TAKE_DOT)
 
 TEXT ·min64(SB), NOSPLIT, $0-24
 	MOVQ x+0(FP), DI

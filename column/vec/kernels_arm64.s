@@ -38,6 +38,7 @@
 #define SKIP(move, from, to)
 
 #define V0_3   [V0.B16, V1.B16, V2.B16, V3.B16]
+#define V4_7   [V4.B16, V5.B16, V6.B16, V7.B16]
 #define V16_19 [V16.B16, V17.B16, V18.B16, V19.B16]
 #define V20_23 [V20.B16, V21.B16, V22.B16, V23.B16]
 
@@ -79,17 +80,30 @@ done:
 // EACH4 combines four registers from s on into four from d on.
 #define EACH4(op, s, d) op(s, d, d); op(s+1, d+1, d+1); op(s+2, d+2, d+2); op(s+3, d+3, d+3)
 
-// REDUCE merges each group into the partial results in V0 to V7, 64 bytes at a
-// time as take leaves them in V16 to V19. It then folds the halves together,
+// GROUPS merges each group into the partial results in V0 to V7, 64 bytes at a
+// time as take leaves them in V16 to V19.
+#define GROUPS(take, merge) \
+group:                   \
+	take;                \
+	EACH4(merge, 16, 0); \
+	take;                \
+	EACH4(merge, 16, 4); \
+	SUBS $128, R2;       \
+	BNE  group
+
+// RESUME is GROUPS for partial sums that are kept at R3.
+#define RESUME(take) \
+	ADD  $64, R3, R4;    \
+	VLD1 (R3), V0_3;     \
+	VLD1 (R4), V4_7;     \
+	GROUPS(take, FADDV); \
+	VST1 V0_3, (R3);     \
+	VST1 V4_7, (R4)
+
+// REDUCE is GROUPS, and then folds the halves of the partial results together,
 // leaving the result in V0's low lane.
 #define REDUCE(take, merge) \
-group:                               \
-	take;                            \
-	EACH4(merge, 16, 0);             \
-	take;                            \
-	EACH4(merge, 16, 4);             \
-	SUBS $128, R2;                   \
-	BNE  group;                      \
+	GROUPS(take, merge);             \
 	EACH4(merge, 4, 0);              \
 	merge(2, 0, 0);                  \
 	merge(3, 1, 1);                  \
@@ -175,6 +189,21 @@ TEXT ·dot32(SB), NOSPLIT, $0-28
 	MOVD n+16(FP), R2
 	DOT
 	FMOVS F0, ret+24(FP)
+	RET
+
+TEXT ·sumInto32(SB), NOSPLIT, $0-24
+	MOVD sums+0(FP), R3
+	MOVD x+8(FP), R0
+	MOVD n+16(FP), R2
+	RESUME(TAKE)
+	RET
+
+TEXT ·dotInto32(SB), NOSPLIT, $0-32
+	MOVD sums+0(FP), R3
+	MOVD x+8(FP), R0
+	MOVD y+16(FP), R1
+	MOVD n+24(FP), R2
+	RESUME(TAKE_DOT)
 	RET
 
 TEXT ·min32(SB), NOSPLIT, $0-20
@@ -263,6 +292,21 @@ TEXT ·dot64(SB), NOSPLIT, $0-32
 	MOVD n+16(FP), R2
 	DOT
 	FMOVD F0, ret+24(FP)
+	RET
+
+TEXT ·sumInto64(SB), NOSPLIT, $0-24
+	MOVD sums+0(FP), R3
+	MOVD x+8(FP), R0
+	MOVD n+16(FP), R2
+	RESUME(TAKE)
+	RET
+
+TEXT ·dotInto64(SB), NOSPLIT, $0-32
+	MOVD sums+0(FP), R3
+	MOVD x+8(FP), R0
+	MOVD y+16(FP), R1
+	MOVD n+24(FP), R2
+	RESUME(TAKE_DOT)
 	RET
 
 TEXT ·min64(SB), NOSPLIT, $0-24

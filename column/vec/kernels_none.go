@@ -32,3 +32,7 @@ func min32(x unsafe.Pointer, n int) float32                 { panic(noKernel) }
 func min64(x unsafe.Pointer, n int) float64                 { panic(noKernel) }
 func max32(x unsafe.Pointer, n int) float32                 { panic(noKernel) }
 func max64(x unsafe.Pointer, n int) float64                 { panic(noKernel) }
+func sumInto32(sums, x unsafe.Pointer, n int)               { panic(noKernel) }
+func sumInto64(sums, x unsafe.Pointer, n int)               { panic(noKernel) }
+func dotInto32(sums, x, y unsafe.Pointer, n int)            { panic(noKernel) }
+func dotInto64(sums, x, y unsafe.Pointer, n int)            { panic(noKernel) }

@@ -20,6 +20,7 @@ func Path() string {
 
 // Each function below picks its kernel itself, so that a short tile pays for
 // one Go call and no more. The test of F's width is resolved when compiling.
+// A long slice takes the way through long.go, which comes back with its pieces.
 
 // Add sets dst[i] += src[i]. It panics if the lengths differ.
 func Add[F Float](dst, src []F) {
@@ -29,6 +30,8 @@ func Add[F Float](dst, src []F) {
 		panic(mismatch("Add", len(dst), len(src)))
 	case !simd || feedsBack(d, s, n):
 		addGo(dst, src)
+	case isLong(dst):
+		addLong(dst, src)
 	case width[F]() == 4:
 		add32(d, s, n)
 	default:
@@ -45,6 +48,8 @@ func AddScaled[F Float](dst, src []F, k F) {
 		panic(mismatch("AddScaled", len(dst), len(src)))
 	case !simd || feedsBack(d, s, n):
 		addScaledGo(dst, src, k)
+	case isLong(dst):
+		addScaledLong(dst, src, k)
 	case width[F]() == 4:
 		addScaled32(d, s, n, float32(k))
 	default:
@@ -60,6 +65,8 @@ func Mul[F Float](dst, src []F) {
 		panic(mismatch("Mul", len(dst), len(src)))
 	case !simd || feedsBack(d, s, n):
 		mulGo(dst, src)
+	case isLong(dst):
+		mulLong(dst, src)
 	case width[F]() == 4:
 		mul32(d, s, n)
 	default:
@@ -72,6 +79,8 @@ func Scale[F Float](dst []F, k F) {
 	switch {
 	case !simd:
 		scaleGo(dst, k)
+	case isLong(dst):
+		scaleLong(dst, k)
 	case width[F]() == 4:
 		scale32(start(dst), len(dst)*4, float32(k))
 	default:
@@ -88,6 +97,8 @@ func Clamp[F Float](dst []F, lo, hi F) {
 		panic(fmt.Errorf("vec: Clamp to [%v, %v]: the bounds must be numbers, the lower one first", lo, hi))
 	case !simd:
 		clampGo(dst, lo, hi)
+	case isLong(dst):
+		clampLong(dst, lo, hi)
 	case width[F]() == 4:
 		clamp32(start(dst), len(dst)*4, float32(lo), float32(hi))
 	default:
@@ -100,6 +111,8 @@ func Fill[F Float](dst []F, k F) {
 	switch {
 	case !simd:
 		fillGo(dst, k)
+	case isLong(dst):
+		fillLong(dst, k)
 	case width[F]() == 4:
 		fill32(start(dst), len(dst)*4, float32(k))
 	default:
@@ -121,6 +134,8 @@ func Sum[F Float](x []F) F {
 	case n == 0:
 	case !simd:
 		sum = sumGo(x[:n])
+	case isLong(x):
+		sum = sumLong(x[:n])
 	case width[F]() == 4:
 		sum = F(sum32(start(x), n*4))
 	default:
@@ -143,6 +158,8 @@ func Dot[F Float](x, y []F) F {
 	case n == 0:
 	case !simd:
 		sum = dotGo(x[:n], y[:n])
+	case isLong(x):
+		sum = dotLong(x[:n], y[:n])
 	case width[F]() == 4:
 		sum = F(dot32(start(x), start(y), n*4))
 	default:
@@ -161,6 +178,8 @@ func Min[F Float](x []F) F {
 	switch {
 	case !simd || n == 0:
 		n = 0
+	case isLong(x):
+		least = minLong(x[:n])
 	case width[F]() == 4:
 		least = F(min32(start(x), n*4))
 	default:
@@ -179,6 +198,8 @@ func Max[F Float](x []F) F {
 	switch {
 	case !simd || n == 0:
 		n = 0
+	case isLong(x):
+		greatest = maxLong(x[:n])
 	case width[F]() == 4:
 		greatest = F(max32(start(x), n*4))
 	default:
