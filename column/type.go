@@ -51,27 +51,29 @@ func TypeOf(t reflect.Type) *Type {
 		panic(fmt.Errorf("column: %v takes %d bytes and the limit is %d: keep the bulk behind a slice", t, t.Size(), MaxSize))
 	}
 	layout := &Type{size: t.Size(), goType: t}
-	layout.scan(t, 0, true)
+	layout.scan(t, 0, true, foreignTypes{})
 	known, _ := types.LoadOrStore(t, layout)
 	return known.(*Type)
 }
 
 // scan records the value of type part at offset. Blank fields are not compared.
-func (t *Type) scan(part reflect.Type, offset uintptr, compared bool) {
+func (t *Type) scan(part reflect.Type, offset uintptr, compared bool, foreign foreignTypes) {
 	if part.Size() == 0 {
 		return
 	}
 	switch kind := part.Kind(); {
 	case kind == reflect.Struct:
 		for field := range part.Fields() {
-			t.scan(field.Type, offset+field.Offset, compared && field.Name != "_")
+			t.scan(field.Type, offset+field.Offset, compared && field.Name != "_", foreign)
 		}
 		return
 	case kind == reflect.Array && !scalar(part.Elem().Kind()):
 		for i := range uintptr(part.Len()) {
-			t.scan(part.Elem(), offset+i*part.Elem().Size(), compared)
+			t.scan(part.Elem(), offset+i*part.Elem().Size(), compared, foreign)
 		}
 		return
+	case (kind == reflect.Pointer || kind == reflect.Slice) && foreign.has(part.Elem()):
+		// To the collector this address is a number.
 	case kind != reflect.Array && !scalar(kind):
 		// Strings and slices begin with their pointer. Whatever else is not a
 		// scalar is one pointer, or two for an interface.
