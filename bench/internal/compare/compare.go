@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/count"
 	"github.com/colonnade-ecs/colonnade/bench/internal/render"
@@ -49,7 +48,7 @@ func Paths(before, after string, threshold float64) (*Comparison, error) {
 // none. One regresses if its median time rose by more than threshold, a
 // fraction, and the rise is significant or has too few samples to be tested.
 func Files(before, after *File, threshold float64) (*Comparison, error) {
-	c := &Comparison{threshold: threshold, Warnings: slices.Concat(before.warnings, after.warnings)}
+	c := &Comparison{threshold: threshold, Warnings: slices.Concat(before.warnings, after.warnings), notes: slices.Concat(before.notes, after.notes)}
 	c.compareFacts(before, after)
 	m, sameProcs := match(before, after)
 	if len(m.pairs) == 0 {
@@ -59,6 +58,7 @@ func Files(before, after *File, threshold float64) (*Comparison, error) {
 	if !sameProcs && !before.bare && !after.bare {
 		c.Warnings = append(c.Warnings, "the results may be from different machines: GOMAXPROCS differs")
 	}
+	c.Warnings = append(c.Warnings, m.doubts...)
 	untested, logRatio := 0, 0.0
 	for _, p := range m.pairs {
 		ratio, tested := c.add(p)
@@ -66,7 +66,7 @@ func Files(before, after *File, threshold float64) (*Comparison, error) {
 		if !tested {
 			untested++
 		}
-		if a, b := p.before.checksum, p.after.checksum; a != "" && b != "" && !strings.EqualFold(a, b) {
+		if differ(p.before.checksum, p.after.checksum) {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s did different work: its checksum changed", p.label))
 		}
 	}
@@ -100,7 +100,7 @@ func (c *Comparison) Write(w io.Writer) error {
 func (c *Comparison) compareFacts(before, after *File) {
 	for i, name := range factNames {
 		a, b := before.facts[name], after.facts[name]
-		if a == "" || b == "" || strings.EqualFold(a, b) {
+		if !differ(a, b) {
 			continue
 		}
 		subject := "the results are from different machines"
@@ -122,10 +122,12 @@ func (c *Comparison) add(p pair) (ratio float64, tested bool) {
 		verdict, pText = "untested", "?"
 	}
 	significant := tested && pValue < stats.Alpha
-	switch {
-	case ratio > 1+c.threshold+1e-12 && (significant || !tested):
+	switch past := ratio > 1+c.threshold+1e-12; {
+	case past && (significant || !tested):
 		c.Regressions++
 		verdict, tone = "REGRESSION", render.Bad
+	case past:
+		c.Warnings = append(c.Warnings, fmt.Sprintf("%s is at %s, but passes because its samples are too noisy to show it", p.label, percent(ratio)))
 	case significant && ratio > 1:
 		verdict = "slower"
 	case significant && ratio < 1:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -33,8 +34,8 @@ func ourText(format func(io.Writer, *results.Set) error, ns float64) string {
 
 func asJSON(w io.Writer, s *results.Set) error { return s.WriteJSON(w) }
 
-// run returns the comparison's table and warnings, or its error.
-func run(before, after string) (text string, regressions int) {
+// compareTexts returns the comparison's table and warnings, or its error.
+func compareTexts(before, after string) (text string, regressions int) {
 	a, err := Read("old", []byte(before))
 	if err != nil {
 		return err.Error(), -1
@@ -87,7 +88,7 @@ func TestVerdicts(t *testing.T) {
 		{base, replace(base, "1003 ns", "1,003 ns"), `new:8: bad result "1000 1,003 ns/op`, -1},
 		{ours, ours[:len(ours)/2], "the JSON is cut short", -1},
 	} {
-		if got, n := run(c.before, c.after); n != c.regressions || !strings.Contains(got, c.want) {
+		if got, n := compareTexts(c.before, c.after); n != c.regressions || !strings.Contains(got, c.want) {
 			t.Errorf("want %q and %d regressions, got %d:\n%s", c.want, c.regressions, n, got)
 		}
 	}
@@ -105,7 +106,7 @@ func TestBothOfOurFormatsWarnOfWhatDiffers(t *testing.T) {
 		"was interrupted":               func(s *results.Set) { s.Interrupted = true },
 	} {
 		for _, format := range []func(io.Writer, *results.Set) error{asJSON, render.Go} {
-			got, _ := run(ourText(asJSON, 10), ourText(func(w io.Writer, s *results.Set) error {
+			got, _ := compareTexts(ourText(asJSON, 10), ourText(func(w io.Writer, s *results.Set) error {
 				change(s)
 				return format(w, s)
 			}, 10))
@@ -119,7 +120,7 @@ func TestBothOfOurFormatsWarnOfWhatDiffers(t *testing.T) {
 func TestAnotherToolNeedsOnlyNamesAndTimes(t *testing.T) {
 	for _, times := range []string{`"ns_per_entity": 20`, `"samples": [19, 20, 20, 20, 20, 21]`} {
 		theirs := `{"version": 1, "results": [{"workload": "frame", "strategy": "tree", "entities": 1000, ` + times + "}]}"
-		got, regressions := run(ourText(asJSON, 10), theirs)
+		got, regressions := compareTexts(ourText(asJSON, 10), theirs)
 		if regressions != 1 || !strings.Contains(got, "+100.0%") || strings.Contains(got, "differ") {
 			t.Errorf("%s: got:\n%s", times, got)
 		}
@@ -157,9 +158,9 @@ func logged(text string) string {
 func TestSavedFormsReadAlike(t *testing.T) {
 	type change = func(string) string
 	replacing := func(pairs ...string) change { return strings.NewReplacer(pairs...).Replace }
-	shared := []change{powerShell, logged, stamped, func(s string) string { return "\ufeff" + s }}
+	shared := []change{powerShell, logged, stamped, replacing(" ", "\u00a0"), func(s string) string { return "\ufeff" + s }}
 	for clean, changes := range map[string][]change{
-		ourText(asJSON, 10): {replacing("\n", ""), func(s string) string {
+		ourText(asJSON, 10): {replacing("\n", ""), replacing(`"version": 1,`, `"version": 1.0,`, "1000,", "1000.0,"), func(s string) string {
 			return regexp.MustCompile(`"[a-z_]+"`).ReplaceAllStringFunc(s, strings.ToUpper)
 		}},
 		goText("Step-4", 10, 1000): {
@@ -169,9 +170,9 @@ func TestSavedFormsReadAlike(t *testing.T) {
 			replacing("Benchmark", "BenchmarkStep\n    step_test.go:9: cpu: busy\n  Benchmark"),
 		},
 	} {
-		want, _ := run(clean, clean)
+		want, _ := compareTexts(clean, clean)
 		for i, change := range append(changes, shared...) {
-			if got, _ := run(clean, change(clean)); got != want {
+			if got, _ := compareTexts(clean, change(clean)); got != want {
 				t.Errorf("change %d to %.10q: got\n%s\nwant\n%s", i, clean, got, want)
 			}
 		}
@@ -180,11 +181,11 @@ func TestSavedFormsReadAlike(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	text := goText("Step-4", 4, 1000)
-	for _, seed := range []string{text, events(text), powerShell(text), logged(ourText(asJSON, 10)), ourText(render.Go, 10)} {
+	for _, seed := range []string{text, events(text), powerShell(text), logged(ourText(asJSON, 10)), ourText(render.Go, 10), strings.Join(withPrefix(printing("ready")(text), strconv.Itoa), "")} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if got, regressions := run(text, text); regressions > 0 || strings.Contains(got, "NaN%") && !strings.Contains(text, "NaN") {
+		if got, regressions := compareTexts(text, text); regressions > 0 || strings.Contains(got, "NaN%") && !strings.Contains(text, "NaN") {
 			t.Errorf("a file differs from itself:\n%s", got)
 		}
 	})

@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
+	"regexp"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/stats"
 )
@@ -32,13 +35,14 @@ func Parse(name string, text []byte, start int) (set *Set, end int, err error) {
 		return nil, 0, fmt.Errorf("%s: the JSON is cut short", at(int64(len(text)-start)))
 	}
 	set = new(Set)
-	err = json.Unmarshal(raw, set)
+	err = json.Unmarshal(withoutPointZero(raw), set)
 	// The version comes first: another version may give a field another type.
 	if set.Version > Version {
 		return nil, 0, fmt.Errorf("%s: the results have version %d, and this ecsbench reads up to %d: use a newer one", name, set.Version, Version)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, 0, fmt.Errorf("%s: %q holds a JSON %s, where a Go %s is expected", at(wrong.Offset), wrong.Field, wrong.Value, wrong.Type.Kind())
+		return nil, 0, fmt.Errorf("%s: %q holds a JSON %s, where %s is expected",
+			at(wrong.Offset), notAKey.ReplaceAllString(wrong.Field, ""), wrong.Value, inWords(wrong.Type))
 	}
 	if err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", name, err)
@@ -54,6 +58,42 @@ func Parse(name string, text []byte, start int) (set *Set, end int, err error) {
 		}
 	}
 	return set, start + len(raw), nil
+}
+
+var (
+	// notAKey matches the other parts of a field's path: Go 1.26 names an embedded
+	// struct there, and Go 1.27 an index in a list.
+	notAKey        = regexp.MustCompile(`\.(?:Case|\d+)`)
+	stringOrNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\d.]+(?:[eE][+-]?\d+)?`)
+)
+
+// withoutPointZero respells 1000.0, as Python writes a whole number that was once
+// a float, so that it can be read as an integer. Offsets stay as they were.
+func withoutPointZero(raw []byte) []byte {
+	return stringOrNumber.ReplaceAllFunc(raw, func(token []byte) []byte {
+		if whole, ok := bytes.CutSuffix(token, []byte(".0")); ok {
+			return slices.Concat(whole, []byte("  "))
+		}
+		return token
+	})
+}
+
+// inWords says what JSON a field of type t takes.
+func inWords(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "text in quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Struct:
+		return "an object"
+	default:
+		return "a whole number"
+	}
 }
 
 // IsTime reports whether ns can be a measured time. It keeps NaN, infinities

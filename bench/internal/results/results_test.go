@@ -138,6 +138,7 @@ func TestBadJSONNamesTheCause(t *testing.T) {
 		`{"version":2,"results":{}}`:                 "version 2",
 		`{"results":[]}`:                             `no "version"`,
 		head + "\n" + `"samples":"x"}]}`:             `f:2: "results.samples" holds a JSON string`,
+		head + `"entities":100.000}]}`:               `"results.entities" holds a JSON number 100.000, where a whole number is expected`,
 		head + `"samples":[]}]}`:                     `"samples" is missing`,
 		head + `"samples":[-1]}]}`:                   "-1 is not a time",
 		head + `"samples":[1],"ns_per_entity":2}]}`:  `median of its "samples" is 1`,

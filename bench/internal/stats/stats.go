@@ -78,7 +78,53 @@ func Significance(a, b []float64) (p float64, testable bool) {
 	for i := 1; i <= len(a) && orderings < 1e6; i++ {
 		orderings *= float64(len(b)+i) / float64(i)
 	}
-	return benchmath.AssumeNothing.Compare(sorted(a), sorted(b)).P, 2/orderings < Alpha
+	testable = 2/orderings < Alpha
+	if max(len(a), len(b)) <= mostExact {
+		return exactP(a, b), testable
+	}
+	return min(1, benchmath.AssumeNothing.Compare(sorted(a), sorted(b)).P), testable
+}
+
+// Up to mostExact samples a side, benchmath doubles one tail of the exact
+// distribution. With ties that is lopsided, so the answer depends on which side
+// comes first, and can pass 1. With more samples its methods are sound.
+const mostExact = 25
+
+// exactP returns the share of all ways to deal the samples into groups of these
+// sizes in which a group's sum of ranks is at least as far from its mean as a's is.
+func exactP(a, b []float64) float64 {
+	all := slices.Sorted(slices.Values(slices.Concat(a, b)))
+	// Tied samples share the mean of their ranks. Twice that is a whole number.
+	rank := func(v float64) int {
+		below, _ := slices.BinarySearch(all, v)
+		upTo, _ := slices.BinarySearch(all, math.Nextafter(v, math.Inf(1)))
+		return below + 1 + upTo
+	}
+	// ways[k][sum] counts the groups of k samples, of those seen, with that sum of ranks.
+	ways := make([][]float64, len(a)+1)
+	for k := range ways {
+		ways[k] = make([]float64, 2*k*len(all)+1)
+	}
+	ways[0][0] = 1
+	for _, v := range all {
+		for k, r := len(a), rank(v); k > 0; k-- {
+			for sum, n := range ways[k-1] {
+				ways[k][sum+r] += n
+			}
+		}
+	}
+	mean, seen := len(a)*(len(all)+1), 0
+	for _, v := range a {
+		seen += rank(v)
+	}
+	var asFar, total float64
+	for sum, n := range ways[len(a)] {
+		total += n
+		if max(sum-mean, mean-sum) >= max(seen-mean, mean-seen) {
+			asFar += n
+		}
+	}
+	return asFar / total
 }
 
 // sorted copies the samples, because benchmath sorts them in place.

@@ -1,7 +1,10 @@
 package stats
 
 import (
+	"math"
+	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -60,5 +63,51 @@ func TestSignificance(t *testing.T) {
 	}
 	if _, testable := Significance(a[:3], b); testable {
 		t.Error("three samples against four can never be significant")
+	}
+}
+
+// byEnumeration tries every way to deal the samples, and counts pairs instead of ranks.
+func byEnumeration(a, b []float64) float64 {
+	all := slices.Concat(a, b)
+	lead := func(group uint) (n int) {
+		for i, x := range all {
+			for j, y := range all {
+				if inside := group>>i&1 == 1 && group>>j&1 == 0; inside && x > y {
+					n++
+				} else if inside && x < y {
+					n--
+				}
+			}
+		}
+		return max(n, -n)
+	}
+	var asFar, total float64
+	for group, seen := uint(0), lead(1<<len(a)-1); group < 1<<len(all); group++ {
+		if bits.OnesCount(group) == len(a) {
+			if total++; lead(group) >= seen {
+				asFar++
+			}
+		}
+	}
+	return asFar / total
+}
+
+func TestTiedSamplesGiveOnePValueEitherWayRound(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	draw := func(most int) []float64 {
+		samples := make([]float64, 1+r.IntN(most))
+		for i := range samples {
+			samples[i] = float64(100 + r.IntN(4))
+		}
+		return samples
+	}
+	for i := range 200 {
+		most := []int{6, 40}[i%2]
+		a, b := draw(most), draw(most)
+		p, _ := Significance(a, b)
+		back, _ := Significance(b, a)
+		if !(p > 0 && p <= 1) || math.Abs(p-back) > 1e-9 || most == 6 && math.Abs(p-byEnumeration(a, b)) > 1e-9 {
+			t.Fatalf("%v and %v: p = %v, and %v the other way round", a, b, p, back)
+		}
 	}
 }
