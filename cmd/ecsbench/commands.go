@@ -58,6 +58,7 @@ the same state. The run of a scenario ends with a recommendation.`,
 
 func sweepCommand(info bench.Info) *cobra.Command {
 	o := bench.SweepOptions{RunOptions: bench.RunOptions{Progress: os.Stderr}}
+	var lists []string // of values, which cannot be read until --vary is known
 	cmd := &cobra.Command{
 		Use:   "sweep",
 		Short: "Vary one setting, and find where the strategies cross over",
@@ -68,16 +69,20 @@ machine's cache sizes and measured streaming bandwidth.`,
   ecsbench sweep --vary workers --scenario game.toml --plot workers.svg`,
 		Args: noArguments,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
-			texts, err := cmd.Flags().GetStringSlice("values")
-			if err == nil {
-				o.Values, err = parseValues(texts, strings.EqualFold(strings.TrimSpace(o.Vary), "churn"))
+			for _, list := range lists {
+				values, err := parseValues(list, strings.EqualFold(strings.TrimSpace(o.Vary), "churn"))
+				if err != nil {
+					return err
+				}
+				o.Values = append(o.Values, values...)
+				warnOfCommas(cmd.ErrOrStderr(), "values", o.Vary, list)
 			}
-			return err
+			return nil
 		},
 		RunE: interruptible(func(ctx context.Context) error { return bench.Sweep(ctx, os.Stdout, o) }),
 	}
 	choiceFlag(cmd, &o.Vary, "vary", "entities", "the `setting` to vary: %s", info.Vary)
-	cmd.Flags().StringSlice("values", nil, "`list` of values to try: counts, widths in bytes, or churn such as 1% (default: a range)")
+	cmd.Flags().StringArrayVar(&lists, "values", nil, "`list` of values to try: counts, widths in bytes, or churn such as 1% (default: a range)")
 	complete(cmd, "values", cobra.NoFileCompletions)
 	runFlags(cmd, &o.RunOptions, info, "one that suits --vary")
 	cmd.Flags().StringVar(&o.Plot, "plot", "", "write the time curves to this SVG `file`")

@@ -221,3 +221,21 @@ func TestBadInputIsOneLineAndStatus2(t *testing.T) {
 		}
 	}
 }
+
+func TestACommaThatMayBeInsideANumberIsPointedOut(t *testing.T) {
+	d := newDesk(t)
+	const quick = " --workloads mixed --strategies bitmask --samples 1 --time 1us"
+	for line, want := range map[string]string{
+		"run --entities 16,384":                            "read as two values, 16 and 384. For one, write 16_384",
+		"run --entities 1k,2,500":                          "write 2_500",
+		"run --entities 1,5k":                              "write 1.5k",
+		"sweep --values 16,384":                            "--values: 16,384 is read as two",
+		"sweep --vary churn --values 2,5% --entities 100":  "write 2.5%",
+		"sweep --vary tables --values 1,128 --entities 99": "write 1_128",
+	} {
+		_, errs := d.run(0, line+quick)
+		d.contains(errs, want)
+	}
+	d.contains(d.ok("run --entities 16 --entities 384"+quick), "16 entities", "384 entities")
+	d.ok("run --entities 100,1000,2k" + quick)
+}

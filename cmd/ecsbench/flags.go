@@ -85,6 +85,7 @@ func listFlag[T any](cmd *cobra.Command, list *[]T, text flagText, parse func(st
 			}
 			*list = append(*list, v)
 		}
+		warnOfCommas(cmd.ErrOrStderr(), text.name, text.name, items)
 		return nil
 	})
 	complete(cmd, text.name, func(_ *cobra.Command, _ []string, typed string) (found []string, _ cobra.ShellCompDirective) {
@@ -134,7 +135,7 @@ func parsePercent(text string) (float64, error) {
 	return v, nil
 }
 
-func parseValues(texts []string, percent bool) ([]float64, error) {
+func parseValues(list string, percent bool) ([]float64, error) {
 	parse := func(text string) (float64, error) {
 		n, err := bench.ParseCount(text)
 		return float64(n), err
@@ -143,8 +144,8 @@ func parseValues(texts []string, percent bool) ([]float64, error) {
 		parse = parsePercent
 	}
 	var values []float64
-	for _, text := range texts {
-		v, err := parse(text)
+	for text := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+		v, err := parse(strings.Trim(text, `"`))
 		if err != nil {
 			return nil, fmt.Errorf("--values: %w", err)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,7 +18,8 @@ import (
 type document struct {
 	file    string
 	text    []byte
-	offsets map[string]int // by path
+	offsets map[string]int    // by path
+	floats  map[string]string // as they were written, by path
 	err     error
 }
 
@@ -34,19 +36,26 @@ func readDocument(file string, text []byte) (value, error) {
 		}
 		return value{}, fmt.Errorf("%s:%d: not valid TOML: %s", file, line, cause)
 	}
-	d := &document{file: file, text: text, offsets: map[string]int{}}
+	d := &document{file: file, text: text, offsets: map[string]int{}, floats: map[string]string{}}
 	d.locate()
 	return value{doc: d, data: root, key: "the file"}, nil
 }
 
-// lookalike names a character that pasting from a page or a word processor leaves
-// in a line, and that neither the eye nor the parser's message reveals.
+// brokenNumber matches a value such as 100,000, 1.000.000, 0,5, 16k or 25%.
+var brokenNumber = regexp.MustCompile(`=\s*[\d.]+(?:[,.' ]\d| ?[kKmM%])`)
+
+// lookalike names a fault that the parser's message does not reveal: a character
+// that pasting from a page or a word processor left, or a number as prose has it.
 func lookalike(line []byte) string {
 	switch {
 	case bytes.ContainsAny(line, "\u00a0\u202f\u200b"):
 		return "; the line holds a no-break or zero-width space: retype it"
 	case bytes.ContainsAny(line, "\u2018\u2019\u201c\u201d"):
 		return `; the line holds curly quotes: use "`
+	case bytes.HasPrefix(line, []byte("```")):
+		return "; the line is a Markdown fence: remove it, and the one at the end"
+	case brokenNumber.Match(line):
+		return "; write a number like 100000, 100_000 or 0.25, with no comma, space, unit or percent sign"
 	}
 	return ""
 }
@@ -101,6 +110,9 @@ func (d *document) note(path string, at *unstable.Node) string {
 func (d *document) locatePair(path string, pair *unstable.Node) {
 	for keys := pair.Key(); keys.Next() && len(path) < longestPath; {
 		path = d.note(keyPath(path, string(keys.Node().Data)), keys.Node())
+	}
+	if pair.Value().Kind == unstable.Float {
+		d.floats[path] = string(pair.Value().Data)
 	}
 	d.locateChildren(path, pair.Value())
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +25,7 @@ const version = 1
 // The limits of a file.
 const (
 	maxFileBytes = 1 << 20
+	maxVersion   = 999
 	maxKinds     = 1024
 	maxSystems   = 256
 	maxChanging  = 16 // each doubles the tables that can arise
@@ -69,7 +69,7 @@ func Parse(file string, data []byte) (*workload.Simulation, error) {
 		return nil, err
 	}
 	// A newer file is told so before it is blamed for keys that this version lacks.
-	if v := root.field("version"); v.integer(1, math.MaxInt32) > version {
+	if v := root.field("version"); v.integer(1, maxVersion) > version {
 		v.failf("the format is version %v, and this ecsbench reads up to version %d", v.data, version)
 	}
 	root.allow("version", "name", "description", "entities", "components", "kind", "system", "changing", "rates")

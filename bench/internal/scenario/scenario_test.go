@@ -223,3 +223,26 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatProseWouldWriteIsRefusedWithTheRemedy(t *testing.T) {
+	for _, c := range [][3]string{
+		{"entities = 1e3", "entities = 100.000", "herd.toml:2: entities is 100.000, where the point could group digits or begin a fraction: write 100000"},
+		{"entities = 1e3", "entities = 16.384", "write 16384"},
+		{"position = 12", "position = 1.000", "write 1000"},
+		{"entities = 1e3", "entities = 100,000", "with no comma"},
+		{"entities = 1e3", "entities = 1.000.000", "like 100000"},
+		{"entities = 1e3", "entities = 16k", "like 100000"},
+		{"tired = 0.25", "tired = 0,25", "with no comma"},
+		{"name =", "```toml\nname =", "Markdown fence"},
+		{"tired = 0.25", "tired = 25%", "percent sign"},
+	} {
+		if _, err := Parse("herd.toml", []byte(strings.Replace(sample, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%s: got %v, want %q", c[1], err, c[2])
+		}
+	}
+	// No component has 12,000 bytes, and no version is 1,000.
+	clear := strings.NewReplacer("1e3", "1000.000\nversion = 1.000", "position = 12", "position = 12.000").Replace(sample)
+	if !reflect.DeepEqual(parse(t, clear), parse(t, sample)) {
+		t.Error("numbers with one meaning were read in another")
+	}
+}

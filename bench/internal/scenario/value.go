@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -167,7 +168,15 @@ func (v value) number(lo, hi float64) float64 {
 
 func plain(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
+// pointGrouped matches a number such as 100.000, which is a hundred thousand in much of the world.
+var pointGrouped = regexp.MustCompile(`^\+?[1-9]\d{0,2}\.\d{3}$`)
+
 func (v value) integer(lo, hi int) int {
+	if written := v.doc.floats[v.path]; pointGrouped.MatchString(written) {
+		if grouped, _ := strconv.Atoi(strings.Replace(written, ".", "", 1)); grouped <= hi {
+			v.failf("%s is %s, where the point could group digits or begin a fraction: write %d, or a whole number with no point", v.key, written, grouped)
+		}
+	}
 	x := v.number(float64(lo), float64(hi))
 	if x != math.Trunc(x) {
 		v.failf("%s is %v; it must be a whole number", v.key, v.data)
