@@ -30,6 +30,10 @@ type ProfileOptions struct {
 
 // Profile records a profile with set-up left out, and writes a summary of it.
 // If ctx is cancelled while it records, it keeps what it has and returns ctx's error.
+//
+// If the program is already recording a profile that this one would disturb, Profile
+// returns an error and leaves that running. It puts back the rates of memory and mutex
+// profiling. The rate of block profiling cannot be read, so the kind "block" leaves it off.
 func Profile(ctx context.Context, w io.Writer, o ProfileOptions) error {
 	if o.Time < 0 {
 		return usage.Errorf("the time must be positive, not %v", o.Time)

@@ -3,8 +3,8 @@ package machine
 import (
 	"context"
 	"sync"
-	"time"
 
+	"github.com/colonnade-ecs/colonnade/bench/internal/clock"
 	"github.com/colonnade-ecs/colonnade/column/vec"
 )
 
@@ -19,8 +19,10 @@ type Bandwidth struct {
 const (
 	minMemoryBytes = 64 << 20
 	maxMemoryBytes = 2 << 30
-	// trialBytes is the least that one trial streams, so that it outlasts the clock's grain.
+	// trialBytes is the least that one trial streams, so that starting it costs nothing to speak of.
 	trialBytes = 64 << 20
+	// trialTicks is the least that it lasts on a coarse clock.
+	trialTicks = 20
 	trials     = 5
 )
 
@@ -34,7 +36,7 @@ func MeasureBandwidth(ctx context.Context, f Facts) []Bandwidth {
 		levels = append(levels, Bandwidth{Level: c.Name, Bytes: c.Bytes / 2, Cores: 1})
 		large = max(large, 4*c.Bytes)
 	}
-	large = min(large, maxMemoryBytes, AvailableMemory()/4)
+	large = max(min(large, maxMemoryBytes, AvailableMemory()/4), 1<<20)
 	levels = append(levels, Bandwidth{Level: "memory", Bytes: large, Cores: 1})
 	if f.GOMAXPROCS > 1 {
 		levels = append(levels, Bandwidth{Level: "memory", Bytes: large, Cores: f.GOMAXPROCS})
@@ -65,21 +67,32 @@ func stream(data []float64, cores int) float64 {
 	best := 0.0
 	for range trials {
 		for _, k := range kernels {
-			var wg sync.WaitGroup
-			start := time.Now()
-			for core := range cores {
-				part := data[2*n*core:]
-				wg.Go(func() {
-					for range passes {
-						k.run(part[:n], part[n:2*n])
-					}
-				})
-			}
-			wg.Wait()
-			if elapsed := time.Since(start); elapsed > 0 {
-				best = max(best, 8*float64(k.accesses)*float64(n*cores*passes)/float64(elapsed))
-			}
+			ns := timePass(clock.System(), &passes, func() {
+				var wg sync.WaitGroup
+				for core := range cores {
+					part := data[2*n*core:]
+					wg.Go(func() {
+						for range passes {
+							k.run(part[:n], part[n:2*n])
+						}
+					})
+				}
+				wg.Wait()
+			})
+			best = max(best, 8*float64(k.accesses)*float64(n*cores)/ns)
 		}
 	}
 	return best
+}
+
+// timePass returns the nanoseconds for one of the passes that trial makes. It
+// raises their number until the trial is long enough for the clock.
+func timePass(c clock.Clock, passes *int, trial func()) float64 {
+	for ; ; *passes *= 2 {
+		start := c.Now()
+		trial()
+		if elapsed := c.Since(start); elapsed > trialTicks*c.Tick {
+			return float64(elapsed) / float64(*passes)
+		}
+	}
 }

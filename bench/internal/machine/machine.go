@@ -5,15 +5,12 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
-	"path"
 	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/klauspost/cpuid/v2"
-	"github.com/pbnjay/memory"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/count"
 )
@@ -86,36 +83,6 @@ func linuxCaches(root fs.FS) []Cache {
 		}
 	}
 	return caches
-}
-
-// AvailableMemory returns how many bytes this process can expect to allocate:
-// the least of the installed memory, the address space and, on Linux, the
-// memory available now and the limits of the process and its control groups.
-func AvailableMemory() int64 {
-	available := min(linuxAvailable(os.DirFS("/")), math.MaxInt)
-	if total := memory.TotalMemory(); total > 0 && total < uint64(available) {
-		available = int64(total)
-	}
-	return available
-}
-
-func linuxAvailable(root fs.FS) int64 {
-	available := int64(math.MaxInt64)
-	limit := func(text string, unit int64) {
-		if n, ok := number(text); ok {
-			available = min(available, n*unit)
-		}
-	}
-	limit(after(read(root, "proc/meminfo"), "MemAvailable:"), 1024)
-	limit(after(read(root, "proc/self/limits"), "Max address space"), 1)
-	limit(read(root, "sys/fs/cgroup/memory/memory.limit_in_bytes"), 1)
-	group := path.Clean("/" + after(read(root, "proc/self/cgroup"), "0::"))
-	for ; ; group = path.Dir(group) {
-		limit(read(root, path.Join("sys/fs/cgroup", group, "memory.max")), 1)
-		if group == "/" {
-			return available
-		}
-	}
 }
 
 // read returns a file's text, or "" where the system has no such file.

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"testing"
 	"testing/fstest"
+	"time"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/clock"
 )
 
 func system(files map[string]string) fstest.MapFS {
@@ -33,25 +36,57 @@ func TestCachesLeaveOutInstructions(t *testing.T) {
 	}
 }
 
-func TestAvailableMemoryIsTheTightestLimit(t *testing.T) {
-	for want, limits := range map[int64]map[string]string{
-		8192: {},
-		5000: {"sys/fs/cgroup/a/memory.max": "5000"},
-		4000: {"sys/fs/cgroup/memory.max": "4000"},
-		3000: {"sys/fs/cgroup/memory/memory.limit_in_bytes": "3000"},
-		2000: {"proc/self/limits": "Max address space   2000   unlimited   bytes"},
+func TestAvailableMemoryIsWhatTheTightestLimitLeaves(t *testing.T) {
+	const v1, gib = "sys/fs/cgroup/memory/", 1 << 30
+	type files = map[string]string
+	for want, limits := range map[int64]files{
+		8 * gib: {},
+		5000:    {"sys/fs/cgroup/a/memory.max": "5000"},
+		4000:    {"sys/fs/cgroup/memory.max": "4000"},
+		4500:    {"sys/fs/cgroup/a/b/memory.high": "4500"},
+		1700: {
+			"sys/fs/cgroup/a/memory.max": "5000", "sys/fs/cgroup/a/memory.current": "4000",
+			"sys/fs/cgroup/a/memory.stat": "anon 3300\ninactive_file 500\nactive_file 200",
+		},
+		0:    {"sys/fs/cgroup/a/memory.max": "5000", "sys/fs/cgroup/a/memory.current": "6000"},
+		3000: {"proc/self/cgroup": "4:memory:/docker/c1", v1 + "memory.limit_in_bytes": "3000"},
+		2100: {
+			"proc/self/cgroup": "5:cpu:/x\n4:blkio,memory:/slurm/job_7/step_0\n0::/", v1 + "memory.limit_in_bytes": "9223372036854771712",
+			v1 + "slurm/job_7/memory.limit_in_bytes": "3000", v1 + "slurm/job_7/memory.usage_in_bytes": "1000",
+			v1 + "slurm/job_7/memory.stat": "inactive_file 1\ntotal_inactive_file 100", v1 + "x/memory.limit_in_bytes": "1",
+		},
+		2500: {
+			"proc/self/cgroup":                 "4:memory:/docker/c1/job",
+			"proc/self/mountinfo":              "1 0 0:1 / / rw - ext4 /dev/a rw\n2 1 0:2 /docker/c1 /cg/mem rw shared:1 - cgroup cgroup rw,memory",
+			"cg/mem/job/memory.limit_in_bytes": "2500",
+		},
+		gib - heapSlack + 7:   {"proc/self/limits": "Max address space   2147483648   unlimited   bytes"},
+		2*gib - heapSlack + 7: {"proc/self/limits": "Max data size   2147484672   unlimited   bytes"},
 	} {
-		files := map[string]string{
-			"proc/meminfo":                 "MemTotal: 99 kB\nMemAvailable: 8 kB",
+		all := files{
+			"proc/meminfo":                 "MemTotal: 99999999 kB\nMemAvailable: 8388608 kB",
+			"proc/self/status":             "VmSize:\t 1048576 kB\nVmData:\t 1 kB",
 			"proc/self/cgroup":             "0::/a/b",
 			"sys/fs/cgroup/a/b/memory.max": "max",
 		}
-		maps.Copy(files, limits)
-		if got := linuxAvailable(system(files)); got != want {
+		maps.Copy(all, limits)
+		if got := linuxAvailable(system(all), 7); got != want {
 			t.Errorf("%v: got %d, want %d", limits, got, want)
 		}
 	}
-	if got := linuxAvailable(system(nil)); got != math.MaxInt64 {
+	if got := linuxAvailable(system(nil), 0); got != math.MaxInt64 {
 		t.Errorf("got a limit of %d on a system that reports none", got)
+	}
+}
+
+func TestBandwidthIsNotInflatedByACoarseClock(t *testing.T) {
+	const tick, pass = 15625 * time.Microsecond, 700 * time.Microsecond
+	var now time.Duration
+	coarse := clock.Clock{Tick: tick, Now: func() time.Duration { return now.Truncate(tick) }}
+	passes := 1
+	for range 10 {
+		if got := timePass(coarse, &passes, func() { now += time.Duration(passes) * pass }); math.Abs(got/float64(pass)-1) > 0.05 {
+			t.Fatalf("a pass of %v was timed at %v", pass, time.Duration(got))
+		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/colonnade-ecs/colonnade/bench/internal/clock"
 	"github.com/colonnade-ecs/colonnade/bench/internal/plan"
 	"github.com/colonnade-ecs/colonnade/bench/internal/results"
 	"github.com/colonnade-ecs/colonnade/bench/internal/suite"
@@ -25,6 +26,7 @@ type contender struct {
 	job    *plan.Job
 	entry  plan.Contender
 	trial  *suite.Trial
+	clock  clock.Clock
 	result results.Result
 	moved  int64     // bytes that an op reads and writes
 	allocs []float64 // of the last op of each sample
@@ -35,7 +37,7 @@ type contender struct {
 }
 
 func (c *contender) build() error {
-	start := time.Now()
+	start := c.clock.Now()
 	trial, err := c.job.Work.Prepare(c.entry.Strategy, c.job.Params)
 	if err != nil {
 		return err
@@ -45,7 +47,7 @@ func (c *contender) build() error {
 		c.opTime = c.play()
 	}
 	runtime.GC()
-	c.buildTime, c.used = time.Since(start), 0
+	c.buildTime, c.used = c.clock.Since(start), 0
 	return nil
 }
 
@@ -65,9 +67,9 @@ func (c *contender) reset() {
 // play runs one op and returns its time.
 func (c *contender) play() time.Duration {
 	c.reset()
-	start := time.Now()
+	start := c.clock.Now()
 	c.trial.Op()
-	return time.Since(start)
+	return c.clock.Since(start)
 }
 
 // start builds the first world, and records all that is not a time.
@@ -108,10 +110,16 @@ func (c *contender) isDue() bool {
 func (c *contender) sample(length time.Duration) {
 	allocated := allocatedBytes()
 	var timed time.Duration
-	ops, start := 0, time.Now()
-	if c.opTime < length {
+	ops, start := 0, c.clock.Now()
+	switch coarse := c.clock.Tick > 0; {
+	case coarse && c.trial.Reset == nil:
+		ops, timed = c.timeFromTickToTick(length)
+		c.opTime = timed / time.Duration(ops)
+	case coarse:
+		ops, timed = c.timeByCountingTicks(length)
+	case c.opTime < length:
 		c.play() // brings the world back into the cache that the others have used
-		for began := time.Now(); timed == 0 || time.Since(began) < length; {
+		for began := c.clock.Now(); timed == 0 || c.clock.Since(began) < length; {
 			n, elapsed := c.batch(length / 4)
 			ops, timed = ops+n, timed+elapsed
 		}
@@ -120,7 +128,7 @@ func (c *contender) sample(length time.Duration) {
 	if last := c.playCounting(); ops == 0 {
 		ops, timed, c.opTime = 1, max(last, 1), last
 	}
-	c.used += time.Since(start)
+	c.used += c.clock.Since(start)
 	c.result.Ops += ops
 	c.result.Samples = append(c.result.Samples, significant(float64(timed)/float64(ops)/float64(c.trial.Units)))
 	if allocatedBytes()-allocated > 1<<20 {
@@ -133,9 +141,9 @@ func (c *contender) playCounting() time.Duration {
 	var before, after runtime.MemStats
 	c.reset()
 	runtime.ReadMemStats(&before)
-	start := time.Now()
+	start := c.clock.Now()
 	c.trial.Op()
-	elapsed := time.Since(start)
+	elapsed := c.clock.Since(start)
 	runtime.ReadMemStats(&after)
 	c.allocs = append(c.allocs, float64(after.Mallocs-before.Mallocs))
 	return elapsed
@@ -152,11 +160,11 @@ func (c *contender) batch(length time.Duration) (int, time.Duration) {
 	if c.opTime == 0 {
 		n = 16 // the clock was too coarse to tell
 	}
-	start := time.Now()
+	start := c.clock.Now()
 	for range n {
 		op()
 	}
-	elapsed := time.Since(start)
+	elapsed := c.clock.Since(start)
 	c.opTime = elapsed / time.Duration(n)
 	return n, elapsed
 }

@@ -11,12 +11,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/colonnade-ecs/colonnade/bench/internal/clock"
 	"github.com/colonnade-ecs/colonnade/bench/internal/machine"
 	"github.com/colonnade-ecs/colonnade/bench/internal/plan"
 	"github.com/colonnade-ecs/colonnade/bench/internal/results"
@@ -44,7 +44,7 @@ func Run(ctx context.Context, jobs []plan.Job, s Settings) ([]results.Result, er
 			r.total += r.startCost(c) + float64(s.Rounds)*r.sampleCost(c)
 		}
 	}
-	defer limitHeap()()
+	defer machine.LimitHeap()()
 	finished := make(chan error, 1)
 	go func() { finished <- r.runAll(ctx, jobs) }()
 	var err error
@@ -61,16 +61,6 @@ func Run(ctx context.Context, jobs []plan.Job, s Settings) ([]results.Result, er
 		all = append(all, summarize(group)...)
 	}
 	return all, err
-}
-
-// limitHeap makes the collector work harder near the end of memory, where it
-// would otherwise let the heap double. It leaves a limit that the user has set.
-func limitHeap() (undo func()) {
-	old := debug.SetMemoryLimit(-1)
-	if old == math.MaxInt64 {
-		debug.SetMemoryLimit(machine.AvailableMemory() / 10 * 9)
-	}
-	return func() { debug.SetMemoryLimit(old) }
 }
 
 // A tally is what a contender has to show after a whole round.
@@ -120,7 +110,7 @@ func (r *runner) run(ctx context.Context, index int, job *plan.Job) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		field[i] = contender{job: job, entry: entry}
+		field[i] = contender{job: job, entry: entry, clock: clock.System()}
 		defer field[i].close()
 		if err := field[i].start(); err != nil {
 			return err

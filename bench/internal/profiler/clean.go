@@ -13,6 +13,14 @@ import (
 // ownPrefix begins the name of every function of this package.
 var ownPrefix = reflect.TypeFor[Recording]().PkgPath() + "."
 
+// bystanders begin the names of functions that are never the workload's. The rest
+// of runtime/pprof may be: the scheduler labels each system through it, and the
+// calling program may run all of this under pprof.Do.
+var bystanders = []string{
+	"runtime/pprof.profileWriter", "runtime/pprof.StartCPUProfile", "runtime/pprof.StopCPUProfile", "runtime/pprof.(*Profile).WriteTo",
+	"runtime/pprof.write", "runtime/pprof.(*profileBuilder)", "os/signal.", "github.com/schollz/",
+}
+
 // clean returns the recorded profile less base and less the samples that are not the workload's.
 func (r *Recording) clean(data, base []byte) (*pprofile.Profile, error) {
 	p, err := pprofile.ParseData(data)
@@ -59,7 +67,7 @@ func (r *Recording) isForeign(s *pprofile.Sample) bool {
 			return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
 		})
 	}
-	if under("runtime/pprof.", "os/signal.", "github.com/schollz/") {
+	if under(bystanders...) {
 		return true
 	}
 	if r.isHeap() {

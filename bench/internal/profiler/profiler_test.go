@@ -1,17 +1,22 @@
 package profiler
 
 import (
+	"context"
 	"io"
+	"log"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"runtime/pprof"
+	"runtime/trace"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	pprofile "github.com/google/pprof/profile"
+	"github.com/pkg/profile"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/plan"
 	"github.com/colonnade-ecs/colonnade/bench/internal/profiler/testdata/slow"
@@ -77,16 +82,68 @@ func TestMemoryProfilesHoldOneRecording(t *testing.T) {
 	}
 }
 
-func TestAProfilerAlreadyOnIsAnError(t *testing.T) {
-	if pprof.StartCPUProfile(io.Discard) != nil {
+func TestTheCallersOwnProfilerGoesOn(t *testing.T) {
+	j := job(t, "frame", "bitmask")
+	refused := func(kind string) {
+		t.Helper()
+		dir := t.TempDir()
+		_, err := Record(t.Context(), j, kind, dir, 1, func(float64) {})
+		if left, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), "already") || len(left) > 0 {
+			t.Errorf("%s: got %v, and the files %v", kind, err, left)
+		}
+	}
+	if trace.IsEnabled() || pprof.StartCPUProfile(io.Discard) != nil {
 		t.Skip("the tests are being profiled")
 	}
-	defer pprof.StopCPUProfile()
-	dir := t.TempDir()
-	_, err := Record(t.Context(), job(t, "frame", "bitmask"), "cpu", dir, 1, func(float64) {})
-	if left, _ := os.ReadDir(dir); err == nil || len(left) > 0 {
-		t.Errorf("got %v, and the files %v", err, left)
+	refused("cpu")
+	if pprof.StartCPUProfile(io.Discard) == nil {
+		t.Error("the caller's CPU profile was stopped")
 	}
+	pprof.StopCPUProfile()
+
+	if err := trace.Start(io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	if refused("trace"); !trace.IsEnabled() {
+		t.Error("the caller's trace was stopped")
+	}
+	trace.Stop()
+
+	logged := log.Writer()
+	session := profile.Start(profile.GoroutineProfile, profile.ProfilePath(t.TempDir()), profile.Quiet, profile.NoShutdownHook)
+	refused("block")
+	session.Stop()
+
+	defer runtime.SetMutexProfileFraction(runtime.SetMutexProfileFraction(7))
+	rate := runtime.MemProfileRate
+	functions(t, j, "mutex", 1)
+	functions(t, j, "allocs", 1)
+	if runtime.SetMutexProfileFraction(-1) != 7 || runtime.MemProfileRate != rate || log.Writer() != logged {
+		t.Error("a setting of the caller's was not put back")
+	}
+}
+
+func TestLabellingIsTheWorkloadsOwnTime(t *testing.T) {
+	r := &Recording{kind: kindNamed("cpu")}
+	for names, want := range map[string]bool{
+		"runtime/pprof.SetGoroutineLabels scheduler.run " + ownPrefix + "play": false,
+		"runtime/pprof.SetGoroutineLabels scheduler.run pool.work":             false,
+		"runtime/pprof.(*profileBuilder).build runtime/pprof.profileWriter":    true,
+		"runtime/pprof.writeHeap " + ownPrefix + "(*Recording).snapshot":       true,
+	} {
+		var at pprofile.Location
+		for name := range strings.FieldsSeq(names) {
+			at.Line = append(at.Line, pprofile.Line{Function: &pprofile.Function{Name: name}})
+		}
+		if got := r.isForeign(&pprofile.Sample{Location: []*pprofile.Location{&at}}); got != want {
+			t.Errorf("%s: isForeign = %v", names, got)
+		}
+	}
+	pprof.Do(t.Context(), pprof.Labels("caller", "test"), func(context.Context) {
+		if got := functions(t, job(t, "spawn-cold", "tree"), "allocs", 1); !strings.Contains(got, "btree") {
+			t.Errorf("under the caller's labels the profile has:\n%s", got)
+		}
+	})
 }
 
 func TestRecordedProfilesNameNoDirectoryOfAMachine(t *testing.T) {

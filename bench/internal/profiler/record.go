@@ -22,6 +22,7 @@ import (
 	pprofile "github.com/google/pprof/profile"
 	"github.com/pkg/profile"
 
+	"github.com/colonnade-ecs/colonnade/bench/internal/machine"
 	"github.com/colonnade-ecs/colonnade/bench/internal/plan"
 	"github.com/colonnade-ecs/colonnade/bench/internal/suite"
 	"github.com/colonnade-ecs/colonnade/bench/internal/usage"
@@ -63,7 +64,7 @@ func kindNamed(name string) kind {
 		},
 		"block": {options{profile.BlockProfile}, "block.pprof", "block", "delay", "time blocked", "No goroutine blocked."},
 		"mutex": {options{profile.MutexProfile}, "mutex.pprof", "mutex", "delay", "time waiting for locks", "No lock was contended."},
-		"trace": {options: options{profile.TraceProfile}, written: "trace.out"},
+		"trace": {written: "trace.out"},
 	}[name]
 }
 
@@ -81,7 +82,8 @@ type Recording struct {
 
 // Record profiles the job's first contender for the given time, or until ctx is
 // cancelled, and writes KIND.pprof or trace.out in dir, which it creates.
-// Only one recording can be under way in a process.
+// Only one recording can be under way in a process. If it would collide with one
+// of the calling program's own, that is an error, and the other goes on.
 func Record(ctx context.Context, job plan.Job, kindName, dir string, length time.Duration, progress func(done float64)) (*Recording, error) {
 	i, err := usage.Choose("profile kind", kindName, Kinds)
 	if err != nil {
@@ -98,21 +100,20 @@ func Record(ctx context.Context, job plan.Job, kindName, dir string, length time
 		return nil, usage.Errorf("%w", err)
 	}
 	if !recording.TryLock() {
-		return nil, errors.New("another profile is being recorded") // pkg/profile would end the process
+		return nil, errors.New("another profile is being recorded")
 	}
 	defer recording.Unlock()
-	// pkg/profile writes in place, under a fixed name, and exits if it cannot.
-	scratch, err := os.MkdirTemp(dir, ".recording")
-	if err != nil {
-		return nil, err
+	defer machine.LimitHeap()()
+	run := func(trial *suite.Trial) {
+		r.units = trial.Units
+		r.ops, r.elapsed = play(ctx, trial, length, progress)
 	}
-	defer os.RemoveAll(scratch)
-
-	base, err := r.record(ctx, scratch, length, progress)
-	if err != nil {
-		return nil, err
+	if r.isTrace() {
+		err = r.recordTrace(ctx, run)
+	} else {
+		err = r.recordProfile(ctx, dir, run)
 	}
-	if err := r.save(filepath.Join(scratch, r.kind.written), base); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if ctx.Err() == nil {
@@ -121,11 +122,56 @@ func Record(ctx context.Context, job plan.Job, kindName, dir string, length time
 	return r, err
 }
 
+// recordTrace does without pkg/profile, which drops the errors of writing: a
+// trace that was cut short cannot be told from a whole one afterwards. The
+// runtime drops them too, but atomicfile's writer keeps the first.
+func (r *Recording) recordTrace(ctx context.Context, run func(*suite.Trial)) error {
+	trial, err := r.warmed(r.job.Params)
+	if err != nil {
+		return err
+	}
+	defer trial.Close()
+	runtime.GC()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return atomicfile.Write(r.path, func(w io.Writer) error {
+		if trace.Start(w) != nil {
+			return errors.New("this process is already recording a trace, and Go allows only one")
+		}
+		defer trace.Stop()
+		run(trial)
+		return nil
+	})
+}
+
+func (r *Recording) recordProfile(ctx context.Context, dir string, run func(*suite.Trial)) error {
+	// pkg/profile writes in place, under a fixed name.
+	scratch, err := os.MkdirTemp(dir, ".recording")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	base, err := r.record(ctx, scratch, run)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(filepath.Join(scratch, r.kind.written))
+	if err != nil {
+		return err
+	}
+	// A profile is compressed with a checksum, so one that was cut short does not parse.
+	if r.profile, err = r.clean(data, base); err != nil {
+		return fmt.Errorf("the profile was not written whole; is the disk full? %w", err)
+	}
+	return atomicfile.Write(r.path, r.profile.Write)
+}
+
 func (r *Recording) isTrace() bool { return r.kind.value == "" }
 func (r *Recording) isHeap() bool  { return r.kind.running == "heap" }
 
 // record runs the ops under the profiler, and returns the profile to subtract, if any.
-func (r *Recording) record(ctx context.Context, scratch string, length time.Duration, progress func(float64)) (base []byte, err error) {
+func (r *Recording) record(ctx context.Context, scratch string, run func(*suite.Trial)) (base []byte, err error) {
 	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
 	runtime.MemProfileRate = 0
 	if r.isHeap() {
@@ -145,9 +191,12 @@ func (r *Recording) record(ctx context.Context, scratch string, length time.Dura
 	} else if !r.isHeap() {
 		base = r.snapshot(0)
 	}
-	defer profile.Start(append(r.kind.options, profile.ProfilePath(scratch), profile.Quiet, profile.NoShutdownHook)...).Stop()
-	r.units = trial.Units
-	r.ops, r.elapsed = play(ctx, trial, length, progress)
+	stop, err := r.kind.start(scratch)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	run(trial)
 	if runtime.MemProfileRate > 0 {
 		runtime.GC() // a memory profile is as of the last collection
 	}
@@ -221,24 +270,4 @@ func (r *Recording) timeSystems(ctx context.Context, length time.Duration) error
 		r.systems[i].Time = (r.systems[i].Time - before[i].Time) / time.Duration(ops)
 	}
 	return nil
-}
-
-func (r *Recording) save(recorded string, base []byte) error {
-	data, err := os.ReadFile(recorded)
-	if err != nil {
-		return err
-	}
-	if len(data) == 0 {
-		return errors.New("the profiler wrote nothing: is this process already being profiled, or the disk full?")
-	}
-	if r.isTrace() {
-		return atomicfile.Write(r.path, func(w io.Writer) error {
-			_, err := w.Write(data)
-			return err
-		})
-	}
-	if r.profile, err = r.clean(data, base); err != nil {
-		return fmt.Errorf("read the recorded profile: %w", err)
-	}
-	return atomicfile.Write(r.path, r.profile.Write)
 }
