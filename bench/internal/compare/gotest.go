@@ -15,8 +15,9 @@ import (
 
 var (
 	// announcement matches a name as go test prints it, and not as a log line would:
-	// Go's rule for the first letter holds, and padding or GOMAXPROCS follows.
-	announcement = regexp.MustCompile(`Benchmark((?:[^\s\p{Ll}]\S*?)?)(?:(-\d+)(?: |$)| *\t|  )`)
+	// Go's rule for the first letter holds, and padding or GOMAXPROCS follows. The
+	// bare names that -v adds do not match.
+	announcement = regexp.MustCompile(`Benchmark((?:[^\s\p{Ll}]\S*?)?)(?:(-\d+)\s| *\t|  )`)
 	// looseName matches a name that another tool or an editor may have respelt.
 	looseName = regexp.MustCompile(`(?i)^benchmark(\S*)$`)
 	// figures matches an iteration count and a time, allowing for bad ones so that they
@@ -38,6 +39,7 @@ type stream struct {
 	pkg     string
 	name    string // of the benchmark whose figures are awaited
 	awaited int    // the line that announced it, or 0
+	tabbed  bool   // a tab followed the name there, so this log has kept its tabs
 	crashed bool   // a crash was printed, and no result since
 }
 
@@ -110,14 +112,13 @@ func (r *goReader) read(l line) error {
 
 // announce notes the name that the announcement pattern found at m.
 func (r *goReader) announce(s *stream, l line, m []int) {
-	if m[0] > 0 && !strings.Contains(l.text[m[0]:], "\t") && strings.TrimSpace(l.text[:m[0]]) != "" && !figures.MatchString(l.text) {
-		return // a mention, as in "--- BENCH: BenchmarkStep-4"
+	tabbed := strings.Contains(l.text[m[0]:], "\t")
+	midLine, midBenchmark := strings.TrimSpace(l.text[:m[0]]) != "", s.awaited != 0 && s.tabbed
+	if !tabbed && (midLine || midBenchmark) && !figures.MatchString(l.text) {
+		return // a log line that mentions a benchmark
 	}
-	name := l.text[m[2]:max(m[3], m[5])]
-	if name != s.name || strings.Contains(l.text, "\t") { // or else it printed its own name
-		r.abandon(s)
-	}
-	s.name, s.awaited = name, l.number
+	r.abandon(s)
+	s.name, s.awaited, s.tabbed = l.text[m[2]:max(m[3], m[5])], l.number, tabbed
 }
 
 func (r *goReader) addResult(s *stream, l line, before, figures string) error {

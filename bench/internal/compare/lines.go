@@ -92,7 +92,7 @@ func unwrapEvents(lines []line) []line {
 			if !ok || len(out[i].text) > maxJoined {
 				i, out = len(out), append(out, line{number: l.number, source: l.source})
 			}
-			out[i].text += part
+			out[i].text += strings.TrimRight(part, "\r\n")
 			if unfinished[l.source] = i; strings.HasSuffix(part, "\n") {
 				delete(unfinished, l.source)
 			}

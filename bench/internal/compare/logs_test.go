@@ -86,6 +86,12 @@ func TestWhatABenchmarkPrintsChangesNothing(t *testing.T) {
 		wantSame(t, message, before, after, events(printing(message)(after)))
 	}
 	wantSame(t, "a line like a header", before, after, strings.ReplaceAll(after, "\t    1000", "\t\npkg: loaded\ncpu: 93%\n    1000"))
+	sized := strings.NewReplacer("Step-4", "Fill/size-2-4").Replace
+	verbose := strings.ReplaceAll(sized(after), "Test CPU\n", "Test CPU\nBenchmarkFill\nBenchmarkFill/size-2\n")
+	wantSame(t, "-v", sized(before), sized(after), verbose)
+	wantSame(t, "-json", sized(before), sized(after), events(verbose))
+	wantSame(t, "its own name", sized(before), sized(after), strings.ReplaceAll(sized(after), "\t    1000", "\t\nBenchmarkFill/size-2 starts\n    1000"))
+	wantSame(t, "spaces for tabs", before, after, strings.ReplaceAll(printing("Benchmarking now")(after), "\t", " "))
 	wantSame(t, "no line end", before, after, strings.ReplaceAll(after, "\t    1000", "\tloading...20000000"))
 	wantSame(t, "b.Log", before, after, strings.ReplaceAll(after, "allocs/op\n", "allocs/op\n--- BENCH: BenchmarkStep-4\n    a_test.go:9: hello\n"))
 }
