@@ -1,0 +1,186 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// A Use is a package that the kernels are in or depend on. If its declarations
+// change, the generated code is out of date.
+type Use struct {
+	Path, Name, Dir string
+	// Module is the package's module. Version is set if that is a release, which
+	// cannot be edited.
+	Module, Version string
+	// Files are the package's files that every build includes.
+	Files []string
+	Decls []Decl
+}
+
+// A Decl is the place of a top-level declaration, or of one import.
+type Decl struct {
+	File       string
+	Start, End int // offsets in bytes
+	Import     bool
+}
+
+// A search collects the declarations that the kernels mention, those that these
+// mention, and so on.
+type search struct {
+	*Package
+	needed   map[ast.Decl]bool
+	uses     map[*packages.Package]*Use
+	problems []error
+	// A call through a type parameter names only an interface's method. So any
+	// method of that name, on any type that was met, may be the one called.
+	abstract map[string]bool
+	named    []*types.Named
+}
+
+// dependencies returns the declarations that the kernels need, and sets p.Uses.
+// It fails if one of them does not compile.
+func (p *Package) dependencies() (map[ast.Decl]bool, error) {
+	s := &search{Package: p, needed: map[ast.Decl]bool{}, uses: map[*packages.Package]*Use{}, abstract: map[string]bool{}}
+	for _, k := range p.Kernels {
+		s.add(k.Func)
+	}
+	for before := 0; before != len(s.needed); {
+		before = len(s.needed)
+		for _, named := range s.named {
+			for method := range named.Methods() {
+				if s.abstract[method.Name()] {
+					s.add(method)
+				}
+			}
+		}
+	}
+	p.Uses = slices.SortedFunc(maps.Values(s.uses), func(a, b *Use) int { return cmp.Compare(a.Path, b.Path) })
+	return s.needed, errors.Join(s.problems...)
+}
+
+func contains(node ast.Node, pos token.Pos) bool { return node.Pos() <= pos && pos < node.End() }
+
+// add takes in the declaration of object, if it has one at the top level.
+func (s *search) add(object types.Object) {
+	pkg := s.loaded[object.Pkg()]
+	if f, ok := object.(*types.Func); ok && f.Signature().Recv() != nil {
+		if types.IsInterface(f.Signature().Recv().Type()) {
+			s.abstract[f.Name()] = true
+			return
+		}
+	} else if pkg == nil || object.Parent() != pkg.Types.Scope() {
+		return
+	}
+	if named, ok := object.Type().(*types.Named); ok && named.Obj() == object && !slices.Contains(s.named, named) {
+		s.named = append(s.named, named)
+	}
+	for _, file := range pkg.Syntax {
+		if !contains(file, object.Pos()) {
+			continue
+		}
+		for _, decl := range file.Decls {
+			if contains(decl, object.Pos()) && !s.needed[decl] {
+				s.needed[decl] = true
+				s.record(pkg, decl)
+				s.walk(pkg, file, decl)
+			}
+		}
+	}
+}
+
+// walk takes in what a declaration mentions, and its errors.
+func (s *search) walk(pkg *packages.Package, file *ast.File, decl ast.Decl) {
+	var visit func(ast.Node) bool
+	visit = func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.StructType:
+			for _, field := range node.Fields.List {
+				// A kernel cannot follow a pointer in a field, so what it points to may change freely.
+				if _, pointer := field.Type.(*ast.StarExpr); !pointer {
+					ast.Inspect(field.Type, visit)
+				}
+			}
+			return false
+		case *ast.Ident:
+			switch object := pkg.TypesInfo.Uses[node].(type) {
+			case nil:
+			case *types.PkgName:
+				s.addImport(pkg, file, object)
+			default:
+				s.add(object)
+			}
+		}
+		return true
+	}
+	ast.Inspect(decl, visit)
+	for _, problem := range pkg.TypeErrors {
+		if contains(decl, problem.Pos) {
+			s.problems = append(s.problems, s.Refuse(problem.Pos, problem.Msg, "a kernel depends on this, so mend it first"))
+		}
+	}
+}
+
+// addImport records which package a name stands for, and fails if that is missing.
+func (s *search) addImport(pkg *packages.Package, file *ast.File, name *types.PkgName) {
+	for _, spec := range file.Imports {
+		if !contains(spec, name.Pos()) || !s.record(pkg, spec) {
+			continue
+		}
+		if imported := s.loaded[name.Imported()]; imported == nil || len(imported.GoFiles) == 0 {
+			s.problems = append(s.problems, s.Refuse(spec.Pos(), "package "+spec.Path.Value+" cannot be found", "check its path, and run go mod tidy"))
+		}
+	}
+}
+
+// record adds a declaration or an import to its package's Use, and reports whether it is new there.
+func (s *search) record(pkg *packages.Package, node ast.Node) bool {
+	if s.IsLibrary(pkg.Types) {
+		return false
+	}
+	use := s.useOf(pkg)
+	text := s.Fset.File(node.Pos())
+	if use.Version == "" && !slices.Contains(use.Files, text.Name()) {
+		// The check at start-up could not vouch for such a file. A type's size is checked when compiling.
+		if d, ok := node.(*ast.GenDecl); !ok && !isImport(node) || ok && d.Tok == token.CONST {
+			s.problems = append(s.problems, s.Refuse(node.Pos(), "a kernel depends on this, in a file that uses cgo or that only some builds include",
+				"move it to a plain file, since one generated kernel serves every build"))
+		}
+		return false
+	}
+	decl := Decl{text.Name(), text.Offset(node.Pos()), text.Offset(node.End()), isImport(node)}
+	if slices.Contains(use.Decls, decl) {
+		return false
+	}
+	use.Decls = append(use.Decls, decl)
+	return true
+}
+
+func isImport(node ast.Node) bool {
+	_, ok := node.(*ast.ImportSpec)
+	return ok
+}
+
+func (s *search) useOf(pkg *packages.Package) *Use {
+	if use := s.uses[pkg]; use != nil {
+		return use
+	}
+	use := &Use{Path: pkg.PkgPath, Name: pkg.Name, Dir: pkg.Dir, Module: pkg.Module.Path, Version: pkg.Module.Version}
+	if pkg.Module.Replace != nil {
+		use.Version = pkg.Module.Replace.Version
+	}
+	for _, file := range pkg.Syntax {
+		name := s.Fset.File(file.FileStart).Name()
+		if len(file.Decls) > 0 && slices.Contains(pkg.GoFiles, name) && !isConditional(name, file) {
+			use.Files = append(use.Files, name)
+		}
+	}
+	s.uses[pkg] = use
+	return use
+}
