@@ -13,7 +13,7 @@ const (
 	worthSkippingUniform = 3
 )
 
-// Func returns a simpler form of f, which it spoils.
+// Func returns a simpler form of f.
 func Func(f *lane.Func) *lane.Func {
 	// Costs are true only once dead values are gone, and each later round exposes a little more.
 	f = lane.Clean(f)

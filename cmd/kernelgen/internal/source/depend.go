@@ -19,16 +19,15 @@ type Use struct {
 	// Module is the package's module. Version is set if that is a release, which
 	// cannot be edited.
 	Module, Version string
-	// Files are the package's files that every build includes.
-	Files []string
-	Decls []Decl
+	Decls           []Decl
+
+	files []string // those that every build includes
 }
 
-// A Decl is the place of a top-level declaration, or of one import.
+// A Decl is a top-level declaration, or of one import.
 type Decl struct {
-	File       string
-	Start, End int // offsets in bytes
-	Import     bool
+	File, Name string
+	Offset     int // of its start, in bytes
 }
 
 // A search collects the declarations that the kernels mention, those that these
@@ -88,7 +87,7 @@ func (s *search) add(object types.Object) {
 		for _, decl := range file.Decls {
 			if contains(decl, object.Pos()) && !s.needed[decl] {
 				s.needed[decl] = true
-				s.record(pkg, decl)
+				s.record(pkg, decl, object.Name())
 				s.walk(pkg, file, decl)
 			}
 		}
@@ -130,7 +129,7 @@ func (s *search) walk(pkg *packages.Package, file *ast.File, decl ast.Decl) {
 // addImport records which package a name stands for, and fails if that is missing.
 func (s *search) addImport(pkg *packages.Package, file *ast.File, name *types.PkgName) {
 	for _, spec := range file.Imports {
-		if !contains(spec, name.Pos()) || !s.record(pkg, spec) {
+		if !contains(spec, name.Pos()) || !s.record(pkg, spec, "the import of "+name.Name()) {
 			continue
 		}
 		if imported := s.loaded[name.Imported()]; imported == nil || len(imported.GoFiles) == 0 {
@@ -140,13 +139,13 @@ func (s *search) addImport(pkg *packages.Package, file *ast.File, name *types.Pk
 }
 
 // record adds a declaration or an import to its package's Use, and reports whether it is new there.
-func (s *search) record(pkg *packages.Package, node ast.Node) bool {
+func (s *search) record(pkg *packages.Package, node ast.Node, name string) bool {
 	if s.IsLibrary(pkg.Types) {
 		return false
 	}
 	use := s.useOf(pkg)
 	text := s.Fset.File(node.Pos())
-	if use.Version == "" && !slices.Contains(use.Files, text.Name()) {
+	if use.Version == "" && !slices.Contains(use.files, text.Name()) {
 		// The check at start-up could not vouch for such a file. A type's size is checked when compiling.
 		if d, ok := node.(*ast.GenDecl); !ok && !isImport(node) || ok && d.Tok == token.CONST {
 			s.problems = append(s.problems, s.Refuse(node.Pos(), "a kernel depends on this, in a file that uses cgo or that only some builds include",
@@ -154,7 +153,7 @@ func (s *search) record(pkg *packages.Package, node ast.Node) bool {
 		}
 		return false
 	}
-	decl := Decl{text.Name(), text.Offset(node.Pos()), text.Offset(node.End()), isImport(node)}
+	decl := Decl{text.Name(), name, text.Offset(node.Pos())}
 	if slices.Contains(use.Decls, decl) {
 		return false
 	}
@@ -178,7 +177,7 @@ func (s *search) useOf(pkg *packages.Package) *Use {
 	for _, file := range pkg.Syntax {
 		name := s.Fset.File(file.FileStart).Name()
 		if len(file.Decls) > 0 && slices.Contains(pkg.GoFiles, name) && !isConditional(name, file) {
-			use.Files = append(use.Files, name)
+			use.files = append(use.files, name)
 		}
 	}
 	s.uses[pkg] = use

@@ -1,0 +1,132 @@
+// Package compile runs the compiler's passes on each kernel of a package:
+//
+//	source → inline → flow.Func ─────────────────────────────────→ portable
+//	                      └→ masks → lane.Func → simplify → lower → choose → machine
+//
+// The last three run once for each instruction set.
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/choose"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/flow"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/inline"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/lane"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/lower"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/machine"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/masks"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/neon"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/simplify"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/source"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/x86"
+)
+
+// A Set is an instruction set.
+type Set struct {
+	Name   string // as in the name of a generated function
+	Arch   string // its GOARCH
+	target func(b *machine.Builder, pool string) choose.Target
+	lanes  []int // the group sizes to try, the preferred first
+}
+
+// Sets are the instruction sets that kernels are compiled for.
+var Sets = []*Set{
+	{"AVX512", "amd64", x86.AVX512, []int{16, 8}},
+	{"AVX2", "amd64", x86.AVX2, []int{8, 4}},
+	{"NEON", "arm64", neon.Target, []int{4}},
+}
+
+// A Kernel is a compiled kernel, with the forms that it went through.
+type Kernel struct {
+	*source.Kernel
+	// Flow is for portable code. LaneFlow has package kernel's functions inlined too.
+	Flow, LaneFlow *flow.Func
+	// Masked comes straight from package masks, and Simple from package simplify.
+	Masked, Simple *lane.Func
+	// Code has an entry for each of Sets. It is empty if the kernel's arrays are too large for lanes.
+	Code []*Code
+}
+
+// Code is a kernel in one instruction set.
+type Code struct {
+	*Set
+	*machine.Listing
+	Lanes   int
+	Lowered *lane.Func
+	// Symbol names the function, and Pool its constants.
+	Symbol, PoolSymbol string
+}
+
+// MostScratch is how many bytes of arrays each lane may have on the stack.
+const MostScratch = 32 << 10
+
+// Package compiles the kernels of pkg. Its error has a line for each one that is refused.
+func Package(pkg *source.Package) ([]*Kernel, error) {
+	var kernels []*Kernel
+	var problems []error
+	var backEnds sync.WaitGroup
+	for _, found := range pkg.Kernels {
+		k := &Kernel{Kernel: found}
+		var err error
+		if k.Flow, err = inline.Kernel(pkg, found, inline.ForPortable); err == nil {
+			k.LaneFlow, err = inline.Kernel(pkg, found, inline.ForLanes)
+		}
+		if kernels, problems = append(kernels, k), append(problems, err); err == nil {
+			backEnds.Go(k.vectorize)
+		}
+	}
+	backEnds.Wait()
+	return kernels, errors.Join(problems...)
+}
+
+func (k *Kernel) vectorize() {
+	k.Masked = lane.Clean(masks.Convert(k.LaneFlow, simplify.Rule))
+	k.Simple = simplify.Func(k.Masked)
+	if scratch(k.Simple) > MostScratch {
+		return
+	}
+	for _, set := range Sets {
+		k.Code = append(k.Code, set.compile(k))
+	}
+}
+
+func scratch(f *lane.Func) (bytes int64) {
+	seen := map[*lane.Array]bool{nil: true}
+	for v := range lane.All(f.Body) {
+		if array := v.Mem.Array; !seen[array] {
+			seen[array] = true
+			bytes += array.Len * int64(array.Type.Size())
+		}
+	}
+	return bytes
+}
+
+// ArgName names the nth pointer that a function in assembly takes.
+func ArgName(n int) string { return fmt.Sprint("arg", n) }
+
+func (s *Set) compile(k *Kernel) *Code {
+	code := &Code{Set: s, Symbol: k.Func.Name() + s.Name}
+	code.PoolSymbol = code.Symbol + "Constants<>"
+	code.Lowered = lower.Func(k.Simple, s.target(nil, ""))
+	var names []string
+	for i := range k.Simple.Params {
+		names = append(names, ArgName(i))
+	}
+	// A full group gives the processor two chains of 64-bit work to overlap. It also
+	// takes twice the registers, so half a group may do less for each row.
+	const worthHalving = 0.85
+	for _, lanes := range s.lanes {
+		b := machine.NewBuilder()
+		listing := choose.Func(code.Lowered, s.target(b, code.PoolSymbol), b, lanes, names)
+		if code.Listing == nil || listing.Work/float64(lanes) < worthHalving*code.Work/float64(code.Lanes) {
+			code.Listing, code.Lanes = listing, lanes
+		}
+		if listing.Spills == 0 {
+			break
+		}
+	}
+	return code
+}

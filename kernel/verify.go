@@ -1,0 +1,80 @@
+package kernel
+
+import (
+	"embed"
+	"fmt"
+	"runtime/debug"
+	"sync"
+
+	"github.com/colonnade-ecs/colonnade/internal/fingerprint"
+)
+
+// A Dependency is something that generated code was made from: a declaration, or a
+// release of a module.
+type Dependency struct {
+	// Path is the import path of the declaration's package, or the module's path.
+	Path string
+	// Name and Sum identify a declaration, and Version a release.
+	Name    string
+	Sum     uint64
+	Version string
+}
+
+// sources holds the declarations of the packages that have registered.
+var sources struct {
+	sync.Mutex
+	has map[Dependency]bool // by Path and Sum alone
+}
+
+// Register gives source files of a package, as they are compiled into the program,
+// to [Verify]. A package with kernels registers its own, and so does one that they
+// depend on.
+func Register(path string, files embed.FS) {
+	sources.Lock()
+	defer sources.Unlock()
+	if sources.has == nil {
+		sources.has = map[Dependency]bool{}
+	}
+	entries, _ := files.ReadDir(".") // reading what is embedded cannot fail
+	for _, entry := range entries {
+		text, _ := files.ReadFile(entry.Name())
+		for _, declaration := range fingerprint.File(entry.Name(), text) {
+			sources.has[Dependency{Path: path, Sum: declaration.Sum}] = true
+		}
+	}
+}
+
+// Verify panics if the kernels of the package with the given path were generated from
+// anything other than what is in this program. Generated code calls it at start-up.
+func Verify(path string, dependencies []Dependency) {
+	for _, d := range dependencies {
+		if change := d.change(); change != "" {
+			panic(fmt.Errorf("kernel: the kernels of %s are out of date, since %s: run go generate in that package", path, change))
+		}
+	}
+}
+
+// change says how d has changed, or returns "".
+func (d Dependency) change() string {
+	if d.Version == "" {
+		sources.Lock()
+		defer sources.Unlock()
+		if !sources.has[Dependency{Path: d.Path, Sum: d.Sum}] {
+			return fmt.Sprintf("%s in %s has changed", d.Name, d.Path)
+		}
+		return ""
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			if used := module; module.Path == d.Path {
+				if module.Replace != nil {
+					used = module.Replace
+				}
+				if used.Version != d.Version {
+					return fmt.Sprintf("%s is now at %s, not %s", d.Path, used.Version, d.Version)
+				}
+			}
+		}
+	}
+	return ""
+}
