@@ -106,8 +106,8 @@ func (s *Store) newBlock(t *Table) (b *Block) {
 }
 
 // Headroom panics unless there are blocks enough for that many rows to enter that
-// many tables, so that an operation of several steps cannot fail half-way.
-func (s private) Headroom(rows, tables int) {
+// many tables, so that an operation of several steps cannot fail half-rt.
+func (s *Store) Headroom(rows, tables int) {
 	s.needBlocks(rows/int(s.blockRows) + min(rows, tables))
 }
 

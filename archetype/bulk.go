@@ -9,15 +9,15 @@ import (
 // SpawnN makes n entities with b's components, each copied from the struct at
 // value. They are the last n rows of the table returned.
 func (s *Store) SpawnN(n int, b *Bundle, value column.Pointer) *Table {
-	way := s.spawning(b)
-	s.populate(way.to, n, func(dst *Block, row, n int) { way.write.Fill(dst.row(row), n, value) })
-	return way.to
+	rt := s.spawning(b)
+	s.populate(rt.to, n, func(dst *Block, row, n int) { rt.write.Fill(dst.row(row), n, value) })
+	return rt.to
 }
 
 // Clone makes n copies of the living entity e, less the components of without.
 // They are the last n rows of the table returned.
 func (s *Store) Clone(e Entity, n int, without *Bundle) *Table {
-	t := s.route(s.TableOf(e), without, &without.remove).to
+	t := s.findRoute(s.TableOf(e), without, &without.remove).to
 	s.populate(t, n, func(dst *Block, row, n int) {
 		// The original is looked up anew each time: growth may have moved it.
 		for i, c := range t.columns {
@@ -71,31 +71,31 @@ func (s *Store) DespawnAll(t *Table) {
 // InsertAll is [Store.Insert] for every entity in t. Rows that move keep their
 // order, and follow those already in their new table.
 func (s *Store) InsertAll(t *Table, b *Bundle, value column.Pointer) {
-	s.moveAll(s.route(t, b, &b.add), b, value)
+	s.moveAll(s.findRoute(t, b, &b.add), b, value)
 }
 
 // RemoveAll is [Store.Remove] for every entity in t, with rows ordered as by
 // [Store.InsertAll].
-func (s *Store) RemoveAll(t *Table, b *Bundle) { s.moveAll(s.route(t, b, &b.remove), b, nil) }
+func (s *Store) RemoveAll(t *Table, b *Bundle) { s.moveAll(s.findRoute(t, b, &b.remove), b, nil) }
 
-func (s *Store) moveAll(way *edge, b *Bundle, value column.Pointer) {
-	src, dst, blocks := way.from, way.to, way.from.Blocks()
+func (s *Store) moveAll(rt *route, b *Bundle, value column.Pointer) {
+	src, dst, blocks := rt.from, rt.to, rt.from.Blocks()
 	if len(blocks) == 0 {
 		return
 	}
 	if src != dst && dst.Len()%int(s.blockRows) != 0 {
-		s.copyRows(way, value)
+		s.copyRows(rt, value)
 		return
 	}
 	if src != dst {
 		s.handOver(src, dst, b)
 	}
 	for _, block := range blocks {
-		way.write.Fill(block.row(0), int(block.len), value)
+		rt.write.Fill(block.row(0), int(block.len), value)
 	}
 }
 
-// handOver gives src's blocks to dst, which ends at a block's edge and differs
+// handOver gives src's blocks to dst, which ends at a block's end and differs
 // from src only in components of b. No value is copied and no record changes.
 func (s *Store) handOver(src, dst *Table, b *Bundle) {
 	if len(dst.blocks) > 0 && dst.tail.len == 0 {
@@ -120,20 +120,20 @@ func (s *Store) handOver(src, dst *Table, b *Bundle) {
 	s.version++
 }
 
-// copyRows appends the rows of an edge's source to its destination.
-func (s *Store) copyRows(way *edge, value column.Pointer) {
-	s.needBlocks(len(way.from.blocks) + 2)
-	for _, src := range way.from.blocks {
+// copyRows appends the rows of a route's source to its destination.
+func (s *Store) copyRows(rt *route, value column.Pointer) {
+	s.needBlocks(len(rt.from.blocks) + 2)
+	for _, src := range rt.from.blocks {
 		done := 0
-		s.extend(way.to, int(src.len), func(dst *Block, row, n int) {
+		s.extend(rt.to, int(src.len), func(dst *Block, row, n int) {
 			copy(dst.Entities()[row:], src.Entities()[done:])
 			s.point(dst, row)
-			way.move.Copy(dst.row(row), src.row(done), n)
-			way.write.Fill(dst.row(row), n, value)
+			rt.move.Copy(dst.row(row), src.row(done), n)
+			rt.write.Fill(dst.row(row), n, value)
 			done += n
 		})
 	}
-	s.truncate(way.from)
+	s.truncate(rt.from)
 }
 
 // point makes the records of b's entities, from row on, name their rows.

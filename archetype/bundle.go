@@ -14,12 +14,12 @@ type Field struct {
 }
 
 // A Bundle is a set of components that are added or removed together, with the
-// layout of a struct that holds their values. It caches the edges that it has
+// layout of a struct that holds their values. It caches the routes that it has
 // travelled. The zero Bundle has no components. A Bundle serves one store.
 type Bundle struct {
-	spawn  *edge // into the table of these components alone
-	add    edges
-	remove edges
+	spawn  *route // into the table of these components alone
+	add    routes
+	remove routes
 	fields []Field
 }
 
@@ -39,25 +39,25 @@ func NewBundle(fields ...Field) *Bundle {
 // Fields returns the bundle's fields. The caller must not change the slice.
 func (b *Bundle) Fields() []Field { return b.fields }
 
-// An edge is the way from one table to another, or to itself.
-type edge struct {
+// A route is the path from one table to another, or to itself.
+type route struct {
 	from, to *Table
 	move     column.Plan // from's arrays into to's
 	write    column.Plan // the bundle's fields into to's arrays, when adding
 	first    int         // the index in to's arrays of the bundle's first field, or -1
 }
 
-// edges is an open-addressed hash table keyed by an edge's source. Table ids are
+// routes is an open-addressed hash table keyed by a route's source. Table ids are
 // consecutive, so they need no mixing, and the first probe nearly always hits.
-type edges struct {
-	recent *edge   // the last one taken, which saves even the probe
-	slots  []*edge // a power of two, at most half full
+type routes struct {
+	recent *route   // the last one taken, which saves even the probe
+	slots  []*route // a power of two, at most half full
 	len    int
 }
 
-func (es *edges) find(from *Table) *edge {
-	for i, n := uint(from.id), uint(len(es.slots)); n > 0; i += stride(from) {
-		if e := es.slots[i&(n-1)]; e == nil || e.from == from {
+func (rs *routes) find(from *Table) *route {
+	for i, n := uint(from.id), uint(len(rs.slots)); n > 0; i += stride(from) {
+		if e := rs.slots[i&(n-1)]; e == nil || e.from == from {
 			return e
 		}
 	}
@@ -67,50 +67,50 @@ func (es *edges) find(from *Table) *edge {
 // stride differs from table to table, so that runs of ids do not pile up.
 func stride(t *Table) uint { return uint(t.id*0x9e3779b1>>8 | 1) }
 
-func (es *edges) put(e *edge) {
-	if 2*(es.len+1) > len(es.slots) {
-		old := es.slots
-		es.slots, es.len = make([]*edge, max(2*len(old), 2)), 0
+func (rs *routes) put(e *route) {
+	if 2*(rs.len+1) > len(rs.slots) {
+		old := rs.slots
+		rs.slots, rs.len = make([]*route, max(2*len(old), 2)), 0
 		for _, kept := range old {
 			if kept != nil {
-				es.put(kept)
+				rs.put(kept)
 			}
 		}
 	}
-	i, last := uint(e.from.id), uint(len(es.slots)-1)
-	for es.slots[i&last] != nil {
+	i, last := uint(e.from.id), uint(len(rs.slots)-1)
+	for rs.slots[i&last] != nil {
 		i += stride(e.from)
 	}
-	es.slots[i&last] = e
-	es.len++
+	rs.slots[i&last] = e
+	rs.len++
 }
 
-// route returns the edge from a table by b, in the direction of es, which is
+// findRoute returns the route from a table by b, in the direction of rs, which is
 // b.add or b.remove.
-func (s *Store) route(from *Table, b *Bundle, es *edges) *edge {
-	e := es.find(from)
+func (s *Store) findRoute(from *Table, b *Bundle, rs *routes) *route {
+	e := rs.find(from)
 	if e == nil {
-		if es == &b.add {
+		if rs == &b.add {
 			e = s.connect(from, b)
 		} else {
 			e = s.disconnect(from, b)
 		}
-		es.put(e)
+		rs.put(e)
 	}
-	es.recent = e
+	rs.recent = e
 	return e
 }
 
-// spawning returns the edge for a new entity.
-func (s *Store) spawning(b *Bundle) *edge {
+// spawning returns the route for a new entity.
+func (s *Store) spawning(b *Bundle) *route {
 	if b.spawn == nil {
 		b.spawn = s.connect(nil, b)
 	}
 	return b.spawn
 }
 
-// connect builds the edge that adds b to from, which is nil for a new entity.
-func (s *Store) connect(from *Table, b *Bundle) *edge {
+// connect builds the route that adds b to from, which is nil for a new entity.
+func (s *Store) connect(from *Table, b *Bundle) *route {
 	var m mask.Mask
 	if from != nil {
 		m = from.mask
@@ -118,7 +118,7 @@ func (s *Store) connect(from *Table, b *Bundle) *edge {
 	for _, f := range b.fields {
 		m = m.With(f.Component.id)
 	}
-	e := newEdge(from, s.Table(m))
+	e := newRoute(from, s.Table(m))
 	for k, f := range b.fields {
 		i := e.to.columnOf(f.Component)
 		if i >= 0 {
@@ -131,17 +131,17 @@ func (s *Store) connect(from *Table, b *Bundle) *edge {
 	return e
 }
 
-// disconnect builds the edge that removes b from from.
-func (s *Store) disconnect(from *Table, b *Bundle) *edge {
+// disconnect builds the route that removes b from from.
+func (s *Store) disconnect(from *Table, b *Bundle) *route {
 	m := from.mask
 	for _, f := range b.fields {
 		m = m.Without(f.Component.id)
 	}
-	return newEdge(from, s.Table(m))
+	return newRoute(from, s.Table(m))
 }
 
-func newEdge(from, to *Table) *edge {
-	e := &edge{from: from, to: to, first: -1}
+func newRoute(from, to *Table) *route {
+	e := &route{from: from, to: to, first: -1}
 	if from != nil && from != to {
 		e.move.Grow(len(from.columns))
 		for i, c := range from.columns {

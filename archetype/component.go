@@ -5,7 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/inline"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 )
 
 // A Component is one kind of value that the entities of a store can have.
@@ -100,7 +100,7 @@ func (c *Component) expose() {
 
 // Deny makes [Store.At] on c panic with reason until it is called with nil. The
 // test lies off the usual path, so it costs a lookup nothing.
-func (s private) Deny(c *Component, reason error) {
+func (s *Store) Deny(c *Component, reason error) {
 	c.denied = reason
 	c.expose()
 }

@@ -1,6 +1,7 @@
 package archetype
 
 import (
+	"fmt"
 	"math/bits"
 	"sync"
 	"sync/atomic"
@@ -19,12 +20,14 @@ type Filter struct {
 	layout atomic.Uint64 // the store's, when blocks was listed
 	blocks []*Block
 
-	mu          sync.Mutex // held to catch up
-	match       func(mask.Mask) bool
-	epoch       uint64
-	tested      int
-	matched     []uint64 // by rank
-	hiddenOwner          //nolint:unused // other packages reach it by hidden.Of
+	mu      sync.Mutex // held to catch up
+	match   func(mask.Mask) bool
+	epoch   uint64
+	tested  int
+	matched []uint64 // by rank
+
+	// Owner may say whose filter this is, for the messages of a [Store.Watch].
+	Owner fmt.Stringer
 }
 
 // NewFilter returns a filter for match, which must always give the same answer
@@ -51,7 +54,7 @@ func (f *Filter) Used() bool { return f.layout.Load() != 0 }
 
 // Watch has every [Filter.Blocks] call see first, until Watch is called with
 // nil. Filters take their slow path meanwhile, so it costs nothing otherwise.
-func (s private) Watch(see func(*Filter)) {
+func (s *Store) Watch(see func(*Filter)) {
 	s.watch = see
 	s.layout++
 }

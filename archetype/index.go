@@ -11,9 +11,18 @@ type page [pageLen]column.Pointer
 // noPage stands for every page that has never been written. It stays empty.
 var noPage page
 
-// An index maps a block's id to one component's array there. Paging keeps the
-// indexes from costing components × blocks. Where a component is common enough,
-// its first pages are also one flat slice, which saves a lookup a step.
+// An index maps a block's id to one component's array there.
+//
+// One slice for each component, as long as the list of blocks, would be fastest,
+// but a world with thousands of rare components would pay components × blocks. So
+// the ids are cut into pages of 64, and pages in which the component never
+// appears all share noPage. Reading through a page takes one more load. To spare
+// a common component that, its first pages are laid end to end in one slice, flat,
+// which a lookup tries first:
+//
+//	pages  [ • | • | noPage | • ]
+//	         ▼   ▼            ▼
+//	flat   [ 0…63 64…127 ]   [ 192…255 ]
 type index struct {
 	pages []*page
 	flat  []column.Pointer // the same memory as the pages that it covers

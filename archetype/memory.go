@@ -37,7 +37,7 @@ func exact[T any](s []T) []T {
 }
 
 // SpareBytes returns the size of the arrays that c keeps for reuse.
-func (s private) SpareBytes(c *Component) (bytes int) {
+func (s *Store) SpareBytes(c *Component) (bytes int) {
 	for rows := 1; rows <= int(s.blockRows); {
 		capacity := s.capacityFor(rows)
 		if k := class(capacity); k < len(c.spare) {
@@ -50,4 +50,4 @@ func (s private) SpareBytes(c *Component) (bytes int) {
 
 // SlotBytes returns the memory that goes to finding entities, outside any table:
 // the records, the free list and the spare arrays of handles.
-func (s private) SlotBytes() int { return 8*cap(s.records) + 4*cap(s.free) + s.SpareBytes(&s.handles) }
+func (s *Store) SlotBytes() int { return 8*cap(s.records) + 4*cap(s.free) + s.SpareBytes(&s.handles) }

@@ -1,25 +1,25 @@
 package archetype
 
-// The rare cases here (a new edge, a full block, more slots) are left to calls of
+// The rare cases here (a new route, a full block, more slots) are left to calls of
 // their own, so that the common one runs straight through in registers.
 
 import (
 	"fmt"
 
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/inline"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 )
 
 // Spawn makes an entity with b's components, copied from the struct at value.
 // It uses the handle e, which must be reserved, or a new one if e is zero.
 func (s *Store) Spawn(e Entity, b *Bundle, value column.Pointer) Entity {
-	way := b.spawn
-	if way == nil || !way.to.tail.open() || len(s.free) == 0 && len(s.records) == cap(s.records) || e != (Entity{}) {
+	rt := b.spawn
+	if rt == nil || !rt.to.tail.open() || len(s.free) == 0 && len(s.records) == cap(s.records) || e != (Entity{}) {
 		return s.spawnSlowly(e, b, value)
 	}
-	dst := way.to.tail
+	dst := rt.to.tail
 	e = s.take(dst.place(dst.len))
-	s.arrive(e, way, dst, value)
+	s.arrive(e, rt, dst, value)
 	return e
 }
 
@@ -29,10 +29,10 @@ func (s *Store) spawnSlowly(e Entity, b *Bundle, value column.Pointer) Entity {
 	} else if !s.Reserved(e) {
 		panic(fmt.Errorf("archetype: Spawn with handle %v, which is not reserved", e))
 	}
-	way := s.spawning(b)
-	dst := way.to.tail
+	rt := s.spawning(b)
+	dst := rt.to.tail
 	if !dst.open() {
-		dst = s.room(way.to, 1)
+		dst = s.room(rt.to, 1)
 	}
 	if e == (Entity{}) {
 		e = s.take(dst.place(dst.len))
@@ -40,19 +40,19 @@ func (s *Store) spawnSlowly(e Entity, b *Bundle, value column.Pointer) Entity {
 		s.records[e.slot].at = dst.place(dst.len)
 		s.pending--
 	}
-	s.arrive(e, way, dst, value)
+	s.arrive(e, rt, dst, value)
 	return e
 }
 
 // arrive gives a new entity the next row of dst, which its record already names.
-func (s *Store) arrive(e Entity, way *edge, dst *Block, value column.Pointer) {
+func (s *Store) arrive(e Entity, rt *route, dst *Block, value column.Pointer) {
 	inline.Do(func() {
 		row := int(dst.len)
 		dst.len++
 		s.live++
 		s.version++
 		*dst.entity(uintptr(row)) = e
-		way.write.Scatter(dst.row(row), value)
+		rt.write.Scatter(dst.row(row), value)
 	})
 }
 
@@ -78,22 +78,22 @@ func (s *Store) Despawn(e Entity) bool {
 // outside the store. It returns the table that e was in, or nil if e is not
 // alive. If e has them all already, no row moves and the version stays.
 func (s *Store) Insert(e Entity, b *Bundle, value column.Pointer) *Table {
-	way, block, row := s.move(e, b, &b.add)
-	if way == nil {
+	rt, block, row := s.move(e, b, &b.add)
+	if rt == nil {
 		return nil
 	}
-	way.write.Scatter(block.arrays.Row(row), value)
-	return way.from
+	rt.write.Scatter(block.arrays.Row(row), value)
+	return rt.from
 }
 
 // Add is [Store.Insert] for a bundle of one component of the given size, whose
 // value the caller must then write at the address returned.
 func (s *Store) Add(e Entity, b *Bundle, size uintptr) (before *Table, value column.Pointer) {
 	inline.Do(func() {
-		if way, block, row := s.move(e, b, &b.add); way != nil {
-			before, value = way.from, block.entities // any address serves a tag
+		if rt, block, row := s.move(e, b, &b.add); rt != nil {
+			before, value = rt.from, block.entities // any address serves a tag
 			if size != 0 {
-				value = column.At(block.arrays[way.first], row, size)
+				value = column.At(block.arrays[rt.first], row, size)
 			}
 		}
 	})
@@ -103,45 +103,45 @@ func (s *Store) Add(e Entity, b *Bundle, size uintptr) (before *Table, value col
 // Remove takes b's components from e, and reports whether it had any of them.
 func (s *Store) Remove(e Entity, b *Bundle) bool {
 	return inline.Call(func() bool {
-		way, _, _ := s.move(e, b, &b.remove)
-		return way != nil && way.to != way.from
+		rt, _, _ := s.move(e, b, &b.remove)
+		return rt != nil && rt.to != rt.from
 	})
 }
 
-// move takes e along one of b's edges, and returns that and e's row, or nil if e
-// is not alive. Values that the edge adds are left unwritten.
-func (s *Store) move(e Entity, b *Bundle, es *edges) (*edge, *Block, uintptr) {
+// move takes e along one of b's routes, and returns that and e's row, or nil if e
+// is not alive. Values that the route adds are left unwritten.
+func (s *Store) move(e Entity, b *Bundle, rs *routes) (*route, *Block, uintptr) {
 	r := s.find(e)
 	if r == nil {
 		return nil, nil, 0
 	}
 	at := r.at
-	src, way := s.blocks[at.block()], es.recent
-	if way == nil || way.from != src.table {
-		return s.reroute(e, b, es, src.table)
+	src, rt := s.blocks[at.block()], rs.recent
+	if rt == nil || rt.from != src.table {
+		return s.reroute(e, b, rs, src.table)
 	}
-	if way.to == way.from {
-		return way, src, at.row()
+	if rt.to == rt.from {
+		return rt, src, at.row()
 	}
-	dst := way.to.tail
+	dst := rt.to.tail
 	if !dst.open() {
-		dst = s.room(way.to, 1)
+		dst = s.room(rt.to, 1)
 	}
 	row := uintptr(dst.len)
 	r.at = dst.place(dst.len)
 	dst.len++
 	*dst.entity(row) = e
 	last, end := s.leave(src, at)
-	way.move.Move(dst.arrays.Row(row), src.arrays.Row(at.row()), last.arrays.Row(end))
+	rt.move.Move(dst.arrays.Row(row), src.arrays.Row(at.row()), last.arrays.Row(end))
 	if end == 0 {
 		s.emptied(last.table)
 	}
-	return way, dst, row
+	return rt, dst, row
 }
 
-func (s *Store) reroute(e Entity, b *Bundle, es *edges, from *Table) (*edge, *Block, uintptr) {
-	s.route(from, b, es)
-	return s.move(e, b, es)
+func (s *Store) reroute(e Entity, b *Bundle, rs *routes, from *Table) (*route, *Block, uintptr) {
+	s.findRoute(from, b, rs)
+	return s.move(e, b, rs)
 }
 
 // leave shortens src's table by a row, and puts that row's entity at the given

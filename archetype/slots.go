@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/colonnade-ecs/colonnade/internal/contents"
-	"github.com/colonnade-ecs/colonnade/internal/inline"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 )
 
 // A record is the state of one slot:
@@ -26,8 +25,8 @@ type record struct {
 type place uint32
 
 const (
-	rowBits        = contents.RowBits
-	reserved place = contents.Reserved
+	rowBits        = 12
+	reserved place = 1
 )
 
 func (p place) block() uint32 { return uint32(p >> rowBits) }

@@ -7,9 +7,10 @@
 //	record  for each entity slot: its generation, and its block and row
 //	table   the entities that share one mask, as a list of blocks
 //	block   up to 4,032 rows, with one array for each component
-//	edge    the cached way from one table to another by one bundle
+//	route   the cached path from one table to another by one bundle
 //	filter  the non-empty blocks of the tables that match a predicate
 //	chunk   a run of rows in one block, as a loop sees it
+//	image   all of a store as plain data, for saving and replacing it
 //
 // Every block of a table is full but the last, and only the last grows, by
 // doubling, so growth never copies more than one block. Each component keeps the
@@ -33,7 +34,6 @@ import (
 	"reflect"
 
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
 )
 
 // Limits of one store. Going past one panics.
@@ -65,8 +65,7 @@ type Store struct {
 	handles     Component // owns the arrays of entities
 	blockRows   int32
 	spareBlocks []*Block
-	hiddenOperations
-	sorting column.Group // scratch for Reorder
+	sorting     column.Group // scratch for Reorder
 }
 
 var handleType = column.TypeOf(reflect.TypeFor[Entity]())
@@ -84,7 +83,6 @@ func NewStore(blockRows int) *Store {
 		handles:   Component{typ: handleType},
 		blockRows: int32(blockRows),
 	}
-	*hidden.Of(&s.hiddenOperations) = private{s}
 	return s
 }
 

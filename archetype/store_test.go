@@ -15,13 +15,12 @@ import (
 	"weak"
 
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/contents"
 	"github.com/colonnade-ecs/colonnade/mask"
 )
 
 // A fixture is a store with a number, a string and a tag.
 type fixture struct {
-	private
+	*Store
 	number, text, tag *Component
 	both, tagOnly     *Bundle
 }
@@ -34,7 +33,7 @@ type values struct {
 func newFixture(blockRows int) *fixture {
 	s := NewStore(blockRows)
 	of := func(v any) *Component { return s.NewComponent(column.TypeOf(reflect.TypeOf(v))) }
-	f := &fixture{private: private{s}, number: of(int64(0)), text: of(""), tag: of(struct{}{})}
+	f := &fixture{Store: s, number: of(int64(0)), text: of(""), tag: of(struct{}{})}
 	f.both, f.tagOnly = NewBundle(Field{f.number, 0}, Field{f.text, 8}), NewBundle(Field{Component: f.tag})
 	return f
 }
@@ -315,7 +314,7 @@ func TestContentsReplaceThoseOfAnotherStore(t *testing.T) {
 		tagged := dst.NewFilter(func(m mask.Mask) bool { return m.Has(dst.tag.ID()) })
 		listed(tagged)
 
-		var view contents.Store
+		var view Image
 		if src.View(&view); name == "Adopt" {
 			dst.Adopt(&view, []int{0, 1, 2})
 		} else {

@@ -12,7 +12,7 @@ import (
 // as long as its store.
 type Table struct {
 	tail       *Block // the last of blocks, or the store's block 0
-	id         uint32 // by creation; only spreads the edge caches
+	id         uint32 // by creation; only spreads the route caches
 	rank       int32  // the index in Store.order, or -1
 	drop       column.Plan
 	blocks     []*Block     // all full but the last, which is empty only if it is the first

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/colonnade-ecs/colonnade/internal/inline"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 )
 
 // A Group is a list of arrays that share their row numbers.

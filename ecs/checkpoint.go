@@ -8,7 +8,8 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/internal/atomicfile"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
-	"github.com/colonnade-ecs/colonnade/internal/wire"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // The errors of checkpoints. An error of the reader or writer is passed on as well.
@@ -53,7 +54,7 @@ func AllowDataLoss() LoadOption { return func(c *loadConfig) { c.lossy = true } 
 // StableName() string returns. Fields go by their name, or by the tag `ecs:"name"`.
 // Save panics during a step, since a run cannot resume from the middle of one.
 func (w *World) Save(dst io.Writer) error {
-	w.betweenSteps("Save")
+	w.core().RequireBetweenSteps("Save")
 	return failed("Save", w.save(dst))
 }
 
@@ -68,7 +69,7 @@ func (w *World) save(dst io.Writer) error {
 // SaveFile is [World.Save] to a temporary file that is synced and then renamed,
 // so that after a crash or an error path holds the previous checkpoint, whole.
 func (w *World) SaveFile(path string) error {
-	w.betweenSteps("SaveFile")
+	w.core().RequireBetweenSteps("SaveFile")
 	return failed("SaveFile", atomicfile.Write(path, w.save))
 }
 
@@ -80,19 +81,19 @@ func (w *World) SaveFile(path string) error {
 // tracker or an inbox. Handles, queries, resource pointers and systems go on
 // working, and no observer fires. Load is structural, and panics during a step.
 func (w *World) Load(src io.Reader, options ...LoadOption) error {
-	return w.load("Load", options, func(into *checkpoint.World, lossy bool) (*checkpoint.State, error) { return into.Read(src, lossy) })
+	return w.load("Load", options, func(into *checkpoint.Target) (*checkpoint.State, error) { return checkpoint.Read(src, into) })
 }
 
 // LoadFile is [World.Load] for a file that holds one checkpoint and nothing more.
 func (w *World) LoadFile(path string, options ...LoadOption) error {
-	return w.load("LoadFile", options, func(into *checkpoint.World, lossy bool) (*checkpoint.State, error) {
+	return w.load("LoadFile", options, func(into *checkpoint.Target) (*checkpoint.State, error) {
 		f, err := os.Open(path)
 		if err != nil {
 			return nil, err
 		}
 		defer f.Close()
 		src := bufio.NewReader(f)
-		s, err := into.Read(src, lossy)
+		s, err := checkpoint.Read(src, into)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -117,26 +118,28 @@ func (w *World) ExportJSON(dst io.Writer) error {
 // reads to its end and holds in memory. An error gives the line and the path. If
 // a scene leaves out "seed" or "resources", the world keeps its own.
 func (w *World) ImportJSON(src io.Reader, options ...LoadOption) error {
-	return w.load("ImportJSON", options, func(into *checkpoint.World, lossy bool) (*checkpoint.State, error) {
+	return w.load("ImportJSON", options, func(into *checkpoint.Target) (*checkpoint.State, error) {
 		text, err := io.ReadAll(src)
 		if err != nil {
 			return nil, err
 		}
-		return into.ReadJSON(text, lossy)
+		return checkpoint.ReadJSON(text, into)
 	})
 }
 
-func (w *World) load(op string, options []LoadOption, read func(*checkpoint.World, bool) (*checkpoint.State, error)) error {
-	w.replaceable(op)
+func (w *World) load(op string, options []LoadOption, read func(*checkpoint.Target) (*checkpoint.State, error)) error {
+	w.core().RequireReplaceable(op)
 	var config loadConfig
 	for _, set := range options {
 		set(&config)
 	}
-	s, err := read(w.describe(nil), config.lossy)
-	if err == nil {
-		err = w.install(s, nil)
-	}
-	return failed(op, err)
+	return failed(op, w.core().Load(config.lossy, read))
+}
+
+// canonical returns a view of the world in the order of a file.
+func (w *World) canonical() (*checkpoint.State, error) {
+	s := &checkpoint.State{Canonical: true}
+	return s, w.core().Capture(s)
 }
 
 // Hash returns a 64-bit digest of all that [World.Save] would write, the same on
@@ -185,7 +188,7 @@ func (d Difference) String() string {
 // of tables, rows, sources and free slots. It panics if limit is below 1.
 func Diff(a, b *World, limit int) ([]Difference, error) {
 	if limit < 1 {
-		panic(misuse("Diff with a limit of %d: allow at least one difference", limit))
+		panic(world.Misuse("Diff with a limit of %d: allow at least one difference", limit))
 	}
 	x, hashA, err := a.hashed()
 	if err != nil {

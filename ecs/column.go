@@ -6,9 +6,9 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
-	"github.com/colonnade-ecs/colonnade/internal/inline"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // A binding ties one component to one query.
@@ -18,25 +18,14 @@ type binding struct {
 	query  *Query
 }
 
-// bind adds a column to q. It panics once q has run, since the tables that q
-// matches are settled by then.
-func bind(q *Query, op string, k *kind, access scope.Access, required bool) *binding {
-	state := hidden.Of(q)
-	if k.world != q.world {
-		panic(foreign(op, k.label, "a query"))
-	}
-	if q.filter.Used() || state.System != nil && !state.System.Open {
-		panic(misuse("%s on a query that has already run: declare every column right after NewQuery", call(op, k.label)))
-	}
-	q.name(k.asData(op), required)
-	access.Via, access.Label, access.Component, access.Query = scope.ViaColumn, k.label, &k.Component, state
-	state.Columns = append(state.Columns, access)
-	declare(state.System, access)
-	return &binding{q.filter, k.Component.Component, q}
+// bind adds a column to q.
+func bind(q *Query, op string, c *world.Component, use access.Use, required bool) *binding {
+	q.core().AddColumn(op, c, use, required)
+	return &binding{q.filter(), c.Stored, q}
 }
 
-func bindType[T any](q *Query, op string, access scope.Access, required bool) *binding {
-	return bind(q, op, q.world.kindOf(reflect.TypeFor[T]()), access, required)
+func bindType[T any](q *Query, op string, use access.Use, required bool) *binding {
+	return bind(q, op, q.core().World().ComponentOf(reflect.TypeFor[T]()), use, required)
 }
 
 // first returns the address of the value in c's first row, for a column whose
@@ -59,7 +48,7 @@ func (b *binding) refuse(from *archetype.Filter) error {
 	if from == b.filter || from == nil {
 		return errStaleChunk
 	}
-	return misuse("the column of %v is used with a chunk of another query or another world: take chunks from the query that made the column", b.index.Type().Reflect())
+	return world.Misuse("the column of %v is used with a chunk of another query or another world: take chunks from the query that made the column", b.index.Type().Reflect())
 }
 
 // A Column gives the values of one component in the chunks of one query.
@@ -67,11 +56,11 @@ type Column[T any] struct{ *binding }
 
 // Read makes q require T, and returns the column, which the caller promises not
 // to write. It panics once q has run.
-func Read[T any](q *Query) Column[T] { return Column[T]{bindType[T](q, "Read", scope.Access{}, true)} }
+func Read[T any](q *Query) Column[T] { return Column[T]{bindType[T](q, "Read", access.Use{}, true)} }
 
 // Write is [Read] for a column that the caller may write.
 func Write[T any](q *Query) Column[T] {
-	return Column[T]{bindType[T](q, "Write", scope.Access{Write: true}, true)}
+	return Column[T]{bindType[T](q, "Write", access.Use{Write: true}, true)}
 }
 
 // Of returns the values in c's rows. The slice is the table's own memory, valid
@@ -86,12 +75,12 @@ type Optional[T any] struct{ *binding }
 
 // ReadOptional is [Read] without requiring T.
 func ReadOptional[T any](q *Query) Optional[T] {
-	return Optional[T]{bindType[T](q, "ReadOptional", scope.Access{}, false)}
+	return Optional[T]{bindType[T](q, "ReadOptional", access.Use{}, false)}
 }
 
 // WriteOptional is [Write] without requiring T.
 func WriteOptional[T any](q *Query) Optional[T] {
-	return Optional[T]{bindType[T](q, "WriteOptional", scope.Access{Write: true}, false)}
+	return Optional[T]{bindType[T](q, "WriteOptional", access.Use{Write: true}, false)}
 }
 
 // Of is [Column.Of], but returns nil if c's table lacks T.
@@ -112,7 +101,7 @@ type Defaulted[T any] struct {
 // copies of value, so that a loop needs no branch.
 func ReadOr[T any](q *Query, value T) Defaulted[T] {
 	defaults := slices.Repeat([]T{value}, archetype.MaxBlockRows)
-	b := bindType[T](q, "ReadOr", scope.Access{Defaults: column.Addr(&defaults[0])}, false)
+	b := bindType[T](q, "ReadOr", access.Use{Defaults: column.Addr(&defaults[0])}, false)
 	return Defaulted[T]{Optional[T]{b}, &defaults}
 }
 

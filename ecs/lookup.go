@@ -6,7 +6,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/access"
 )
 
 // A Lookup reaches the T of any entity, where a column reaches only the rows of
@@ -26,9 +26,9 @@ func WriteLookup[T any](s Scope) Lookup[T] { return lookupOf[T](s, "WriteLookup"
 func lookupOf[T any](s Scope, op string, write bool) Lookup[T] {
 	t := reflect.TypeFor[T]()
 	w, sys := open(s, op, t.String())
-	k := w.kindOf(t)
-	declare(sys, scope.Access{Via: scope.ViaLookup, Write: write, Label: k.label, Component: &k.Component})
-	return Lookup[T]{w.store, k.Component.Component}
+	k := w.ComponentOf(t)
+	sys.Declare(access.Use{Via: access.ViaLookup, Write: write, Label: k.Label, Component: k.Stored})
+	return Lookup[T]{w.Store(), k.Stored}
 }
 
 // Get returns e's T, or nil if e is not alive or has none. The pointer is valid

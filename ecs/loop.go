@@ -1,25 +1,29 @@
 package ecs
 
-import "github.com/colonnade-ecs/colonnade/archetype"
+import (
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/world"
+)
 
 // A loop notices a structural change made by its own body. It stands in for a
 // lock, whose deferred release would keep iterators from being inlined.
 //
-// Its functions are not generic on purpose: a program can inline a function of
-// package archetype only if code here that is not generic has inlined it.
+// Its functions are not generic on purpose. Generic code is compiled in the user's
+// package, which does not import archetype or world. The compiler finds there the
+// body of one of their functions only if code here that is not generic has inlined it.
 type loop struct {
 	store   *archetype.Store
 	version uint64
 }
 
 // errMoved is made once, so that the check is a compare and a branch.
-var errMoved = misuse("the world's structure changed inside a loop that then went on: record the change in a Commands and Apply it after the loop, or break")
+var errMoved = world.Misuse("the world's structure changed inside a loop that then went on: record the change in a Commands and Apply it after the loop, or break")
 
-var errDriven = misuse("a per-chunk job loops over the query that drives it: to reach other entities, declare a second query with NewQuery(sys)")
+var errDriven = world.Misuse("a per-chunk job loops over the query that drives it: to reach other entities, declare a second query with NewQuery(sys)")
 
 // mayLoop panics if q's chunks are being dealt out to a per-chunk job.
 func (q *Query) mayLoop() {
-	if q.driven {
+	if q.core().Declared().Driven {
 		panic(errDriven)
 	}
 }

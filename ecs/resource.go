@@ -4,7 +4,9 @@ import (
 	"reflect"
 
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/internal/side/resource"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // ReadResource returns the world's one value of type T, which starts as zero, and
@@ -23,16 +25,9 @@ func WriteResource[T any](s Scope) *T {
 func resourceOf(s Scope, op string, t reflect.Type, write bool) column.Pointer {
 	w, sys := open(s, op, t.String())
 	if t.Kind() == reflect.Pointer && t.Name() == "" {
-		panic(misuse("%s[%v]: a resource is handed out by pointer already: use %v, or put the pointer in a struct", op, t, t.Elem()))
+		panic(world.Misuse("%s[%v]: a resource is handed out by pointer already: use %v, or put the pointer in a struct", op, t, t.Elem()))
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	r := w.resources[t]
-	if r == nil {
-		typ := column.TypeOf(t)
-		r = remember(&w.resources, t, &scope.Resource{Label: t.String(), Name: stableName(t), Type: typ, Value: typ.New(1, 0)})
-		w.rt.Resources = append(w.rt.Resources, r)
-	}
-	declare(sys, scope.Access{Via: scope.ViaResource, Write: write, Label: r.Label, Resource: r})
+	r := &resource.Of(w, t).Resource
+	sys.Declare(access.Use{Via: access.ViaResource, Write: write, Label: r.Label, Resource: r})
 	return r.Value
 }

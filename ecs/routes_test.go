@@ -16,7 +16,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	core "github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 type (
@@ -284,7 +284,7 @@ func eachSize[T any](t *testing.T, test func(r *rig[T])) {
 }
 
 func worldOf(blockRows int) *ecs.World {
-	return ecs.NewWorld(func(c *scope.Config) { c.BlockRows = blockRows })
+	return ecs.NewWorld(func(c *core.Config) { c.BlockRows = blockRows })
 }
 
 func newRig[T any](t *testing.T, w *ecs.World) *rig[T] {

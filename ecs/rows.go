@@ -7,6 +7,8 @@ package ecs
 import (
 	"iter"
 	"unsafe"
+
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // Each yields every entity of col's query with its T, under the rules of
@@ -14,7 +16,7 @@ import (
 func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		col.query.mayLoop()
-		loop := beginLoop(col.query.store)
+		loop := beginLoop(col.query.store())
 	blocks:
 		for _, block := range col.filter.Blocks() {
 			entities := block.Entities()
@@ -44,7 +46,7 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 			panic(errZip)
 		}
 		a.query.mayLoop()
-		loop := beginLoop(a.query.store)
+		loop := beginLoop(a.query.store())
 	blocks:
 		for _, block := range a.filter.Blocks() {
 			// Safety: as in Each. A tag's address does not move, so there the
@@ -66,4 +68,4 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 	}
 }
 
-var errZip = misuse("Zip of columns from another query or another world: make both with the same query")
+var errZip = world.Misuse("Zip of columns from another query or another world: make both with the same query")

@@ -1,6 +1,9 @@
 package ecs
 
-import "github.com/colonnade-ecs/colonnade/internal/checkpoint"
+import (
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
+	"github.com/colonnade-ecs/colonnade/internal/world"
+)
 
 // A Snapshot is a checkpoint in memory, for rolling back and for what-if runs.
 // The zero Snapshot is ready for [World.Snapshot]. It shares nothing that can
@@ -16,10 +19,9 @@ type Snapshot struct {
 // inside values. After an error, which is an [ErrUnsavable], dst is empty. It
 // panics during a step.
 func (w *World) Snapshot(dst *Snapshot) error {
-	w.betweenSteps("Snapshot")
+	w.core().RequireBetweenSteps("Snapshot")
 	dst.taken = false
-	w.describe(&dst.state.State)
-	err := dst.state.Compile()
+	err := w.core().Capture(&dst.state.State)
 	if err == nil {
 		err = dst.state.Own()
 	}
@@ -34,9 +36,9 @@ func (w *World) Snapshot(dst *Snapshot) error {
 // handle made since the snapshot will be made again, perhaps for another entity.
 // Restore panics if src is empty.
 func (w *World) Restore(src *Snapshot) error {
-	w.replaceable("Restore")
+	w.core().RequireReplaceable("Restore")
 	if !src.taken {
-		panic(misuse("Restore from an empty Snapshot: fill it with World.Snapshot first"))
+		panic(world.Misuse("Restore from an empty Snapshot: fill it with World.Snapshot first"))
 	}
-	return failed("Restore", w.install(&src.state.State, &src.state))
+	return failed("Restore", w.core().Restore(&src.state))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // A keyed is one row to be sorted. Its number breaks ties, which makes a fast
@@ -27,7 +28,7 @@ func sortKeyed[K cmp.Ordered](rows []keyed[K]) {
 
 // keysOf lists col's rows in iteration order, in a slice from the world's pool.
 func keysOf[T any, K cmp.Ordered](col Column[T], key func(*T) K) *[]keyed[K] {
-	rows, ok := col.query.world.sorts.Get().(*[]keyed[K])
+	rows, ok := col.query.core().World().SortBuffers().Get().(*[]keyed[K])
 	if !ok {
 		rows = new([]keyed[K])
 	}
@@ -38,9 +39,9 @@ func keysOf[T any, K cmp.Ordered](col Column[T], key func(*T) K) *[]keyed[K] {
 	return rows
 }
 
-func recycleKeys[K cmp.Ordered](w *World, rows *[]keyed[K]) {
+func recycleKeys[K cmp.Ordered](w *world.World, rows *[]keyed[K]) {
 	clear(*rows)
-	w.sorts.Put(rows)
+	w.SortBuffers().Put(rows)
 }
 
 // Sort reorders the rows of each table of col's query by ascending key, keeping
@@ -48,24 +49,20 @@ func recycleKeys[K cmp.Ordered](w *World, rows *[]keyed[K]) {
 // key is called once an entity. Handles stay valid, and neither observers nor
 // trackers see a change. Sort is structural; a system uses [Commands.Call].
 func Sort[T any, K cmp.Ordered](col Column[T], key func(*T) K) {
-	w := col.query.world
-	w.unlocked("Sort", nil, Entity{}, useCall)
+	w := col.query.core().World()
+	w.RequireUnlocked("Sort", "", Entity{}, world.UseCall)
 	var all *[]keyed[K]
-	w.whileLocked("Sort is reading keys", func() { all = keysOf(col, key) })
-	w.store.Touch()
+	w.WhileLocked("Sort is reading keys", func() { all = keysOf(col, key) })
+	w.Store().Touch()
 	rest := *all
-	for _, t := range w.tablesOf(col.query, "Sort") {
+	for _, t := range w.TablesOf(col.query.core(), "Sort") {
 		rows := rest[:t.Len()]
 		rest = rest[t.Len():]
 		if slices.IsSortedFunc(rows, func(a, b keyed[K]) int { return cmp.Compare(a.key, b.key) }) {
 			continue
 		}
 		sortKeyed(rows)
-		w.work.entities = w.work.entities[:0]
-		for i := range rows {
-			w.work.entities = append(w.work.entities, rows[i].entity)
-		}
-		w.store.Reorder(t, w.work.entities)
+		w.Reorder(t, func(i int) Entity { return rows[i].entity })
 	}
 	recycleKeys(w, all)
 }
@@ -74,7 +71,7 @@ func Sort[T any, K cmp.Ordered](col Column[T], key func(*T) K) {
 // come in iteration order. It sorts when the loop starts, and moves no row.
 func Sorted[T any, K cmp.Ordered](col Column[T], key func(*T) K) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
-		store, rows := col.query.store, keysOf(col, key)
+		store, rows := col.query.store(), keysOf(col, key)
 		sortKeyed(*rows)
 		loop := beginLoop(store)
 		for _, row := range *rows {
@@ -83,6 +80,6 @@ func Sorted[T any, K cmp.Ordered](col Column[T], key func(*T) K) iter.Seq2[Entit
 			}
 			loop.goOn()
 		}
-		recycleKeys(col.query.world, rows)
+		recycleKeys(col.query.core().World(), rows)
 	}
 }

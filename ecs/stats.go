@@ -9,6 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // Memory is a number of bytes that hold values, out of a number allocated.
@@ -44,30 +46,37 @@ type ComponentStats struct {
 
 // Stats counts what w holds, in time linear in the number of tables.
 func (w *World) Stats() Stats {
-	const handleBytes, recordBytes, linkBytes = 8, 8, 16
-	stats := Stats{Entities: w.Len(), Memory: Memory{recordBytes * w.Len(), w.rt.Private.SlotBytes()}}
-	totals := map[*kind]*ComponentStats{}
-	for _, t := range w.store.Tables() {
+	const handleBytes, recordBytes = 8, 8
+	store := w.core().Store()
+	stats := Stats{Entities: w.Len(), Memory: Memory{recordBytes * w.Len(), store.SlotBytes()}}
+	totals := map[*world.Component]*ComponentStats{}
+	for _, t := range store.Tables() {
 		table := TableStats{Rows: t.Len(), Blocks: len(t.Blocks()), Memory: Memory{handleBytes * t.Len(), handleBytes * t.Cap()}}
 		stats.Memory.add(table.Memory)
-		for _, k := range w.kindsOf(t) {
+		for _, k := range w.core().ComponentsOf(t) {
 			c := totals[k]
 			if c == nil {
-				c = &ComponentStats{Name: k.name, Size: k.typ.Size(), Memory: Memory{Reserved: w.rt.Private.SpareBytes(k.Component.Component)}}
-				if k.relation != nil {
-					c.Memory.add(Memory{linkBytes * k.relation.Len(), k.relation.Bytes()})
-				}
+				c = &ComponentStats{Name: k.Name, Size: k.Type.Size(), Memory: Memory{Reserved: store.SpareBytes(k.Stored)}}
 				totals[k] = c
 			}
 			memory := Memory{c.Size * t.Len(), c.Size * t.Cap()}
 			c.Tables, c.Rows = c.Tables+1, c.Rows+t.Len()
 			c.Memory.add(memory)
 			table.Memory.add(memory)
-			table.Components = append(table.Components, k.name)
+			table.Components = append(table.Components, k.Name)
 		}
 		stats.Tables = append(stats.Tables, table)
 	}
-	for _, k := range slices.SortedStableFunc(maps.Keys(totals), func(a, b *kind) int { return cmp.Or(byName(a, b), a.ID()-b.ID()) }) {
+	for _, side := range w.core().Sides() {
+		side.Measure(func(marker *world.Component, used, reserved int) {
+			if marker == nil {
+				stats.Memory.add(Memory{used, reserved})
+			} else if c := totals[marker]; c != nil {
+				c.Memory.add(Memory{used, reserved})
+			}
+		})
+	}
+	for _, k := range slices.SortedStableFunc(maps.Keys(totals), func(a, b *world.Component) int { return cmp.Or(world.ByName(a, b), a.ID()-b.ID()) }) {
 		stats.Components = append(stats.Components, *totals[k])
 		stats.Memory.add(totals[k].Memory)
 	}
@@ -110,17 +119,17 @@ func shortName(name string) string {
 // Describe returns e with its components and links on one line, as in
 // "4v1 {ecs.ChildOf: 2v1, sim.Position: {X:1 Y:2}}".
 func (w *World) Describe(e Entity) string {
-	t := w.store.TableOf(e)
+	t := w.core().Store().TableOf(e)
 	if t == nil {
 		return e.String() + " (not alive)"
 	}
 	var fields []string
-	for _, k := range w.kindsOf(t) {
-		field := shortName(k.name)
-		if k.relation != nil {
-			field += ": " + k.relation.targetOf(e).String()
-		} else if k.typ.Size() != 0 {
-			field += fmt.Sprintf(": %+v", k.typ.Value(k.at(e)))
+	for _, k := range w.core().ComponentsOf(t) {
+		field := shortName(k.Name)
+		if keeper := k.Keeper(); keeper != nil {
+			field += ": " + keeper.Target(e).String()
+		} else if k.Type.Size() != 0 {
+			field += fmt.Sprintf(": %+v", Dynamic{k}.Get(e))
 		}
 		fields = append(fields, field)
 	}

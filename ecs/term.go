@@ -1,13 +1,18 @@
 package ecs
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/colonnade-ecs/colonnade/internal/world"
+	"github.com/colonnade-ecs/colonnade/mask"
+)
 
 // A Term is one condition of a [Query].
 type Term struct {
-	op      termOp
-	goType  reflect.Type
-	kind    *kind // in place of goType, from a [Dynamic]
-	choices []Term
+	op        termOp
+	goType    reflect.Type
+	component *world.Component // in place of goType, from a [Dynamic]
+	choices   []Term
 }
 
 type termOp uint8
@@ -31,11 +36,11 @@ func Without[T any]() Term { return Term{op: termWithout, goType: reflect.TypeFo
 func AnyOf(choices ...Term) Term {
 	for _, c := range choices {
 		if c.op != termWith {
-			panic(misuse("AnyOf takes only With terms: pass the others to NewQuery"))
+			panic(world.Misuse("AnyOf takes only With terms: pass the others to NewQuery"))
 		}
 	}
 	if len(choices) == 0 {
-		panic(misuse("AnyOf with no choice would match nothing: give it a With term"))
+		panic(world.Misuse("AnyOf with no choice would match nothing: give it a With term"))
 	}
 	return Term{op: termAnyOf, choices: append([]Term(nil), choices...)}
 }
@@ -47,12 +52,33 @@ func Exactly() Term { return Term{op: termExactly} }
 // IncludeDisabled matches entities whether or not they are [Disabled].
 func IncludeDisabled() Term { return Term{op: termDisabled} }
 
-func (t Term) resolve(w *World) *kind {
-	if t.kind == nil {
-		return w.kindOf(t.goType)
+func (t Term) addTo(q *world.Query) {
+	switch w := q.World(); t.op {
+	case termWith:
+		q.Require(t.resolve(w))
+	case termWithout:
+		q.Exclude(t.resolve(w))
+	case termAnyOf:
+		var choices mask.Mask
+		for _, choice := range t.choices {
+			choices = choices.With(choice.resolve(w).ID())
+		}
+		q.RequireAny(choices)
+	case termExactly:
+		q.Exactly()
+	case termDisabled:
+		q.Tolerate(world.DisabledID)
+	default:
+		panic(world.Misuse("NewQuery with a zero Term: make terms with With, Without, AnyOf, Exactly or IncludeDisabled"))
 	}
-	if t.kind.world != w {
-		panic(foreign("NewQuery", "", "a term"))
+}
+
+func (t Term) resolve(w *world.World) *world.Component {
+	if t.component == nil {
+		return w.ComponentOf(t.goType)
 	}
-	return t.kind
+	if t.component.World != w {
+		panic(world.ForeignError("NewQuery", "", "a term"))
+	}
+	return t.component
 }

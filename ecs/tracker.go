@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"strconv"
 
+	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
-	"github.com/colonnade-ecs/colonnade/internal/shadow"
+	"github.com/colonnade-ecs/colonnade/internal/side/backlog"
+	"github.com/colonnade-ecs/colonnade/internal/side/backlog/shadow"
 )
 
 // A ChangeKind says what happened to a component.
@@ -44,7 +44,7 @@ type Change[T any] struct {
 // Numbers are compared bit for bit and strings by content. Pointers, slices and
 // maps are compared by identity, so a write through one is not seen.
 type Tracker[T any] struct {
-	world  *World
+	store  *archetype.Store
 	shadow *shadow.Shadow
 }
 
@@ -56,16 +56,7 @@ type Tracker[T any] struct {
 func NewTracker[T any](s Scope) *Tracker[T] {
 	t := reflect.TypeFor[T]()
 	w, sys := open(s, "NewTracker", t.String())
-	k := w.kindOf(t)
-	tracker := &Tracker[T]{w, shadow.New(w.store, k.Component.Component)}
-	query := &scope.Query{Filter: tracker.shadow.Filter(), Runtime: &w.rt, System: sys}
-	query.Columns = []scope.Access{{Via: scope.ViaTracker, Label: k.label, Component: &k.Component, Query: query}}
-	*hidden.Of(query.Filter) = query
-	if sys != nil {
-		declare(sys, query.Columns[0])
-		w.carry(sys, k.name+" tracker", &carrier{typ: k.typ, shadow: tracker.shadow})
-	}
-	return tracker
+	return &Tracker[T]{w.Store(), backlog.NewTracker(w.ComponentOf(t), sys)}
 }
 
 // Changes yields the removals, by slot, and then the additions and changes in
@@ -73,7 +64,7 @@ func NewTracker[T any](s Scope) *Tracker[T] {
 // the next call. It panics if the loop's body makes a structural change and goes on.
 func (t *Tracker[T]) Changes() iter.Seq[Change[T]] {
 	return func(yield func(Change[T]) bool) {
-		loop := beginLoop(t.world.store)
+		loop := beginLoop(t.store)
 		t.shadow.Changes(func(e Entity, old, now column.Pointer) bool {
 			change := Change[T]{Entity: e, Kind: Changed}
 			if old == nil {

@@ -3,13 +3,9 @@ package ecs
 import (
 	"fmt"
 	"reflect"
-	"sync"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
-	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
-	"github.com/colonnade-ecs/colonnade/internal/paged"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // An Entity is an 8-byte comparable handle, which prints and marshals as
@@ -23,131 +19,69 @@ type Entity = archetype.Entity
 // else about the entity changes: lookups, links, observers and trackers see it.
 type Disabled struct{}
 
-type worldScope = hidden.Value[scope.Scope[*World]]
-
 // A World holds entities, their components and links, and resources.
-type World struct {
-	worldScope
-	rt       scope.Runtime
-	store    *archetype.Store
-	onAdd    []*observer // in the order registered; replaced, never edited
-	onRemove []*observer
-	reaction reaction
-	empty    parts // no components
+type World world.World
 
-	mu        sync.Mutex // guards what making a handle changes, from here to carriers
-	kinds     []*kind    // by id
-	byType    map[reflect.Type]*kind
-	byName    map[string]*kind // the first met of each name
-	bundles   map[reflect.Type]*parts
-	resources map[reflect.Type]*scope.Resource
-	channels  map[reflect.Type]*parts
-	relations []*relation // by name, so that no order depends on ids
-	carriers  []*carrier  // by key
+func (w *World) core() *world.World { return (*world.World)(w) }
 
-	work  work
-	sorts sync.Pool
-	saved *checkpoint.World // made on first use, and refilled under mu
-}
-
-// work is scratch space for one operation.
-type work struct {
-	tables   []*archetype.Table
-	entities []Entity
-	copies   []Entity
-	orphans  []orphan
-	marks    paged.Array[uint32] // by slot; all zero between operations
+var builtins = world.Builtins{
+	Disabled: reflect.TypeFor[Disabled](),
+	ChildOf:  reflect.TypeFor[ChildOf](),
+	Cascade:  reflect.TypeFor[interface{ cascades() }](),
 }
 
 // An Option configures [NewWorld].
-type Option func(*scope.Config)
+type Option func(*world.Config)
 
 // Seed sets the seed of the random numbers that systems draw. The default is 0.
-func Seed(seed uint64) Option { return func(c *scope.Config) { c.Seed = seed } }
+func Seed(seed uint64) Option { return func(c *world.Config) { c.Seed = seed } }
 
 // NewWorld returns an empty world.
 func NewWorld(options ...Option) *World {
-	config := scope.Config{BlockRows: archetype.MaxBlockRows}
+	config := world.Config{BlockRows: archetype.MaxBlockRows}
 	for _, set := range options {
 		set(&config)
 	}
-	w := &World{store: archetype.NewStore(config.BlockRows)}
-	w.rt = scope.Runtime{Store: w.store, Private: *hidden.Of(w.store), Seed: config.Seed}
-	w.empty = parts{world: w, bundle: archetype.NewBundle()}
-	*hidden.Of(w) = scope.Scope[*World]{World: w, Runtime: &w.rt}
-	return w
+	return (*World)(world.New(config, &builtins))
 }
 
 // Spawn returns a new entity with no components. [Bundle.Spawn] is the faster
 // way to one that has some.
-func (w *World) Spawn() Entity {
-	w.unlocked("Spawn", nil, Entity{}, "record it with Commands.Reserve or SpawnLater")
-	return w.create(Entity{}, &w.empty, nil)
-}
+func (w *World) Spawn() Entity { return w.core().Spawn() }
 
 // Despawn destroys e, and with it every source of a [Cascade] relation that
 // leads to e. It reports whether e was alive.
-func (w *World) Despawn(e Entity) bool {
-	w.unlocked("Despawn", nil, e, "record it with Commands.Despawn")
-	alive := w.destroy(e)
-	w.finish()
-	return alive
-}
+func (w *World) Despawn(e Entity) bool { return w.core().Despawn(e) }
 
 // DespawnAll is [World.Despawn] for every entity that q matches, a table at a
 // time. It returns their number, not counting those lost to a cascade.
-func (w *World) DespawnAll(q *Query) int {
-	w.unlocked("DespawnAll", nil, Entity{}, useCall)
-	n := w.destroyAll(w.tablesOf(q, "DespawnAll"))
-	w.finish()
-	return n
-}
+func (w *World) DespawnAll(q *Query) int { return w.core().DespawnAll(q.core()) }
 
 // Reset despawns every entity, disabled ones too, and gives up every reserved
 // handle. Resources, the step count and the memory stay.
-func (w *World) Reset() {
-	w.unlocked("Reset", nil, Entity{}, useCall)
-	w.destroyAll(w.store.Tables())
-	defer w.store.CancelAll() // last, since observers may have reserved handles
-	w.finish()
-}
+func (w *World) Reset() { w.core().Reset() }
 
 // Alive reports whether e has been spawned and not despawned.
-func (w *World) Alive(e Entity) bool { return w.store.Alive(e) }
+func (w *World) Alive(e Entity) bool { return w.core().Store().Alive(e) }
 
 // Len returns the number of living entities, disabled ones included.
-func (w *World) Len() int { return w.store.Len() }
+func (w *World) Len() int { return w.core().Store().Len() }
 
 // Seed returns the world's [Seed], which after loading is the checkpoint's.
-func (w *World) Seed() uint64 { return w.rt.Seed }
+func (w *World) Seed() uint64 { return w.core().Seed() }
 
 // Steps returns the number of steps that schedulers have completed on w.
-func (w *World) Steps() uint64 { return w.rt.Steps }
+func (w *World) Steps() uint64 { return w.core().Steps() }
 
 // Compact gives spare memory to the collector. It is structural, but changes no
 // result: handles, order and hash stay as they would have been.
-func (w *World) Compact() {
-	w.unlocked("Compact", nil, Entity{}, useCall)
-	w.store.Compact()
-	for _, r := range w.relations {
-		r.Compact()
-	}
-	w.work = work{}
-	if !w.reaction.settling {
-		w.reaction = reaction{}
-	}
-}
+func (w *World) Compact() { w.core().Compact() }
 
 // Check verifies every invariant of the world, in time linear in its size. An
 // error means a fault in this library, or a write to [Chunk.Entities].
 func (w *World) Check() error {
-	if err := w.store.Check(); err != nil {
+	if err := w.core().Check(); err != nil {
 		return fmt.Errorf("ecs: %w", err)
-	}
-	for _, r := range w.relations {
-		if err := r.check(); err != nil {
-			return fmt.Errorf("ecs: relation %s: %w", r.kind.label, err)
-		}
 	}
 	return nil
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/internal/side/backlog"
+	"github.com/colonnade-ecs/colonnade/internal/side/resource"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // A checker watches one system at a time. It has the store refuse the handles
@@ -15,7 +17,7 @@ import (
 type checker struct {
 	regions []region
 	copies  []byte // of the regions, end to end
-	denials map[*scope.Component]error
+	denials map[*world.Component]error
 }
 
 // A region is memory that the running system must leave alone.
@@ -26,49 +28,45 @@ type region struct {
 	remedy   string
 }
 
-func (c *checker) arm(rt *scope.Runtime, sys *System) {
-	bound := sys.job.serial == nil || sys.overlap // by its declarations
-	for _, u := range sys.uses {
-		if !u.Write {
-			c.keepReadOnly(rt, sys, u)
+func (c *checker) arm(w *world.World, ph *phase) {
+	for _, u := range ph.uses {
+		if u.Component != nil && !u.Write && u.Rule().Compared {
+			c.keepReadOnly(w, ph, u)
 		}
 	}
-	for _, r := range rt.Resources {
-		declared := func(u use) bool { return u.Resource == r }
-		writes := func(u use) bool { return declared(u) && u.Write }
-		if (bound || slices.ContainsFunc(sys.uses, declared)) && !slices.ContainsFunc(sys.uses, writes) {
-			c.keep(region{r.Type.Bytes(r.Value, 1), nil, r.Label, "declare it with WriteResource(sys)"})
+	// A phase that runs alone may touch anything but what it has declared read-only.
+	for _, r := range resource.All(w) {
+		u := access.Use{Via: access.ViaResource, Resource: &r.Resource}
+		writes := func(v access.Use) bool { return v.Write && u.Same(v) }
+		if (!ph.runsAlone() || slices.ContainsFunc(ph.uses, u.Same)) && !slices.ContainsFunc(ph.uses, writes) {
+			c.keep(region{r.Type.Bytes(r.Value, 1), nil, r.Label, u.Rule().Remedy})
 		}
 	}
-	if !bound {
+	if ph.runsAlone() {
 		return
 	}
-	for _, component := range rt.Components {
-		if !slices.ContainsFunc(sys.uses, func(u use) bool { return u.Component == component && u.Via != scope.ViaColumn }) {
-			rt.Private.Deny(component.Component, c.denial(component))
+	for _, component := range w.Components() {
+		if !slices.ContainsFunc(ph.uses, func(u access.Use) bool { return u.Component == component.Stored && u.Rule().ByEntity }) {
+			w.Store().Deny(component.Stored, c.denial(component))
 		}
 	}
-	rt.WatchInbox = func(owner *scope.System, label string) {
-		if owner != sys.declared {
+	backlog.WatchInboxes(w, func(owner *access.System, label string) {
+		if owner != ph.sys.declared {
 			panic(fmt.Errorf("%w: it used an inbox of %s that it did not declare: make it with NewInbox(sys)", ErrAccess, label))
 		}
-	}
-	rt.Private.Watch(func(f *archetype.Filter) {
-		if f != sys.filter &&
-			!slices.ContainsFunc(sys.declared.Queries, func(q *scope.Query) bool { return q.Filter == f }) &&
-			!slices.ContainsFunc(sys.uses, func(u use) bool { return u.Query != nil && u.Query.Filter == f }) {
-			panic(foreignQuery(f))
+	})
+	w.Store().Watch(func(f *archetype.Filter) {
+		if f != ph.filter &&
+			!slices.ContainsFunc(ph.sys.declared.Queries, func(q *access.Query) bool { return q.Filter == f && ph.mayLoop(q) }) &&
+			!slices.ContainsFunc(ph.uses, func(u access.Use) bool { return u.Query != nil && u.Query.Filter == f }) {
+			panic(fmt.Errorf("%w: it used %v that it did not declare: make it on the system, in its set-up", ErrAccess, f.Owner))
 		}
 	})
 }
 
-func foreignQuery(f *archetype.Filter) error {
-	return fmt.Errorf("%w: it used %v that it did not declare: make it on the system, in its set-up", ErrAccess, *hidden.Of(f))
-}
-
-func (c *checker) denial(component *scope.Component) error {
+func (c *checker) denial(component *world.Component) error {
 	if c.denials == nil {
-		c.denials = map[*scope.Component]error{}
+		c.denials = map[*world.Component]error{}
 	}
 	if c.denials[component] == nil {
 		c.denials[component] = fmt.Errorf("%w: it looked up %s by entity: declare that with ReadLookup(sys) or WriteLookup(sys)", ErrAccess, component.Label)
@@ -76,40 +74,33 @@ func (c *checker) denial(component *scope.Component) error {
 	return c.denials[component]
 }
 
-// keepReadOnly copies the values that u reaches and no handle of sys may write.
-func (c *checker) keepReadOnly(rt *scope.Runtime, sys *System, u use) {
-	if u.Via != scope.ViaColumn && u.Via != scope.ViaLookup {
-		return
-	}
+// keepReadOnly copies the values that u reaches and no handle of ph may write.
+func (c *checker) keepReadOnly(w *world.World, ph *phase, u access.Use) {
 	typ := u.Component.Type()
 	if u.Defaults != nil {
 		c.keep(region{typ.Bytes(u.Defaults, archetype.MaxBlockRows), nil, "the default of " + u.Label, "a default is shared, and read-only"})
 	}
 	writable := map[*archetype.Block]bool{}
-	for _, v := range sys.uses {
-		if v.Write && u.same(v) {
-			for _, b := range reach(rt, v) {
+	for _, v := range ph.uses {
+		if v.Write && u.Same(v) {
+			for _, b := range reach(w, v) {
 				writable[b] = true
 			}
 		}
 	}
-	remedy := "declare the column with Write or WriteOptional"
-	if u.Via == scope.ViaLookup {
-		remedy = "declare the lookup with WriteLookup"
-	}
-	for _, b := range reach(rt, u) {
+	for _, b := range reach(w, u) {
 		if array := u.Component.In(b); array != nil && !writable[b] {
-			c.keep(region{typ.Bytes(array, b.Len()), b.Entities(), u.Label, remedy})
+			c.keep(region{typ.Bytes(array, b.Len()), b.Entities(), u.Label, u.Rule().Remedy})
 		}
 	}
 }
 
-// reach returns the blocks in which a column or a lookup may find its component.
-func reach(rt *scope.Runtime, u use) (blocks []*archetype.Block) {
-	if u.Via == scope.ViaColumn {
+// reach returns the blocks in which a handle may find its component.
+func reach(w *world.World, u access.Use) (blocks []*archetype.Block) {
+	if u.Rule().Reach == access.QueryRows {
 		return u.Query.Filter.Blocks()
 	}
-	for _, t := range rt.Store.Tables() {
+	for _, t := range w.Store().Tables() {
 		blocks = append(blocks, t.Blocks()...)
 	}
 	return blocks
@@ -119,11 +110,11 @@ func (c *checker) keep(r region) {
 	c.regions, c.copies = append(c.regions, r), append(c.copies, r.memory...)
 }
 
-func (c *checker) disarm(rt *scope.Runtime) {
-	rt.WatchInbox = nil
-	rt.Private.Watch(nil)
-	for _, component := range rt.Components {
-		rt.Private.Deny(component.Component, nil)
+func (c *checker) disarm(w *world.World) {
+	backlog.WatchInboxes(w, nil)
+	w.Store().Watch(nil)
+	for _, component := range w.Components() {
+		w.Store().Deny(component.Stored, nil)
 	}
 	clear(c.regions)
 	c.regions, c.copies = c.regions[:0], c.copies[:0]
@@ -131,7 +122,7 @@ func (c *checker) disarm(rt *scope.Runtime) {
 
 // check ends the watch on sys, and reports the first value that it changed.
 func (s *Scheduler) check(sys *System) *Error {
-	defer s.checker.disarm(s.runtime)
+	defer s.checker.disarm(s.world)
 	copies := s.checker.copies
 	for _, r := range s.checker.regions {
 		if !bytes.HasPrefix(copies, r.memory) {

@@ -9,11 +9,13 @@
 // the cache.
 //
 //	To                          Use
-//	add a system                [Scheduler.Add] with [PerChunk], [Reduce] or [Serial]
+//	add a system                [Scheduler.Add] with [PerChunk], [PerRange], [Reduce] or [Serial]
+//	work in several passes      [Phases]
 //	change structure from one   [System.Commands], [System.ChunkCommands], [DeferCommands]
 //	draw random numbers         [System.Rand]
 //	choose when it runs         [Before], [After], [Every], [Startup], [When], [Scheduler.Pause]
 //	run steps                   [Scheduler.Step], [Scheduler.Run], [Scheduler.RunUntil], [Clock]
+//	look in from a goroutine    [Scheduler.Between], [Scheduler.Share]
 //	find a wrong declaration    [Checked]
 //	see where time goes         [Scheduler.Plan], [Scheduler.Stats], [Labels]
 package scheduler

@@ -44,7 +44,7 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 func (s *Scheduler) failure(sys *System, err error) *Error {
-	return &Error{System: sys.name(), Step: s.runtime.Steps, Err: err}
+	return &Error{System: sys.name(), Step: s.world.Steps(), Err: err}
 }
 
 // interrupted describes a panic, or a Goexit if value is nil. It must be called

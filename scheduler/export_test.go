@@ -2,8 +2,7 @@ package scheduler
 
 import (
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	core "github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // Tiles fixes the rows in a tile of a fused pass.
@@ -16,10 +15,10 @@ func Eager() Option { return func(s *Scheduler) { s.tuning.Parallel, s.tuning.Gr
 func Threshold(ns float64) Option { return func(s *Scheduler) { s.tuning.Parallel = ns } }
 
 // BlockRows gives a world small blocks.
-func BlockRows(n int) ecs.Option { return func(c *scope.Config) { c.BlockRows = n } }
+func BlockRows(n int) ecs.Option { return func(c *core.Config) { c.BlockRows = n } }
 
 // SetSteps sets the step count, as loading a checkpoint does.
-func SetSteps(w *ecs.World, steps uint64) { hidden.Of(w).Runtime.Steps = steps }
+func SetSteps(w *ecs.World, steps uint64) { (*core.World)(w).SetSteps(steps) }
 
 // RandAt returns the stream that begins at a given state.
 func RandAt(state uint64) Rand { return Rand{state} }

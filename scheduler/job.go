@@ -7,13 +7,9 @@ import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 )
 
-// A Job is what a system does in a step. [Serial], [PerChunk] and [Reduce] make one.
-type Job struct {
-	serial  func() error
-	query   *ecs.Query
-	chunk   func(ecs.Chunk)
-	reducer reducer
-}
+// A Job is what a system does in a step. [Serial], [PerChunk], [PerRange] and
+// [Reduce] make one, and [Phases] joins several.
+type Job struct{ phases []recipe }
 
 // Serial returns a job that calls run once in each step. Unless its system has
 // the [Overlap] option it runs alone, on the goroutine that called
@@ -22,7 +18,7 @@ func Serial(run func() error) Job {
 	if run == nil {
 		panic(errors.New("scheduler: Serial needs a function, and got nil"))
 	}
-	return Job{serial: run}
+	return Job{[]recipe{{work: serialWork{call: run}, split: unsplit}}}
 }
 
 // PerChunk returns a job that calls run on chunks that together hold each entity
@@ -34,7 +30,7 @@ func PerChunk(q *ecs.Query, run func(ecs.Chunk)) Job {
 	if q == nil || run == nil {
 		panic(errors.New("scheduler: PerChunk needs a query and a function, and got nil"))
 	}
-	return Job{query: q, chunk: run}
+	return Job{[]recipe{{work: chunkWork{tile: run}, split: byRow, query: q, tile: run}}}
 }
 
 // Reduce returns a job that folds each chunk of q to a value, merges the values
@@ -49,37 +45,35 @@ func Reduce[A any](q *ecs.Query, initial A, fold func(ecs.Chunk) A, merge func(A
 	if q == nil || fold == nil || merge == nil || done == nil {
 		panic(errors.New("scheduler: Reduce needs a query and three functions, and got nil"))
 	}
-	return Job{query: q, reducer: &reduction[A]{initial: initial, fold: fold, merge: merge, done: done}}
+	return Job{[]recipe{{work: &reduction[A]{initial: initial, fold: fold, join: merge, done: done}, split: byBlock, query: q}}}
 }
 
-// A reducer is a reduction without its type parameter.
-type reducer interface {
-	fresh() reducer
-	begin(chunks int)
-	add(i int, c ecs.Chunk)
-	end()
-}
-
-type reduction[A any] struct {
-	initial A
-	fold    func(ecs.Chunk) A
-	merge   func(A, A) A
-	done    func(A)
-	parts   []A
-}
-
-// fresh returns a copy, so that systems given the same Job share no parts.
-func (r reduction[A]) fresh() reducer { return &r }
-
-func (r *reduction[A]) begin(chunks int) { r.parts = slices.Grow(r.parts[:0], chunks)[:chunks] }
-
-func (r *reduction[A]) add(i int, c ecs.Chunk) { r.parts[i] = r.fold(c) }
-
-func (r *reduction[A]) end() {
-	total := r.initial
-	for _, part := range r.parts {
-		total = r.merge(total, part)
+// PerRange returns a job that calls count, alone, and then run on ranges that
+// together hold each index from 0 up to that number once. run is bound as the
+// function of [PerChunk] is, and may also write the elements from from up to to of
+// slices that only its system uses. A negative count fails the step.
+func PerRange(count func() int, run func(from, to int)) Job {
+	if count == nil || run == nil {
+		panic(errors.New("scheduler: PerRange needs two functions, and got nil"))
 	}
-	clear(r.parts)
-	r.done(total)
+	return Job{[]recipe{{work: rangeWork{count: count, each: run}, split: byIndex}}}
+}
+
+// Phases returns a job that runs jobs in turn, each to its end before the next
+// begins: for instance one that gathers on all workers, a [Serial] one that sums,
+// and one that writes back. If one fails, the rest do not run.
+//
+// Together they are one system: its conditions are tried once, its random streams
+// are the same in all, and its commands apply after the last. Each has all of the
+// system's handles, except that a job on several workers must leave alone the queries
+// that drive the others. Phases panics if it gets no job, or the zero Job.
+func Phases(jobs ...Job) Job {
+	if len(jobs) == 0 || slices.ContainsFunc(jobs, func(j Job) bool { return j.phases == nil }) {
+		panic(errors.New("scheduler: Phases needs one or more jobs, and none may be the zero Job"))
+	}
+	var all Job
+	for _, job := range jobs {
+		all.phases = append(all.phases, job.phases...)
+	}
+	return all
 }

@@ -7,16 +7,20 @@ import (
 	"math/bits"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
-
-var tuned = scope.Tuning{Parallel: 30e3, Grain: 8e3}
 
 const (
 	tasksPerWorker = 32 // at most; bounds both the lanes and the wait for the last task
 	rowAlignment   = 16 // cuts at multiples of this keep cache lines and SIMD lanes whole
 )
 
+// A pass is phases that walk their blocks together. Its spans are the union of those
+// blocks, in iteration order, and it is cut into tasks wherever the expected cost
+// reaches an equal share:
+//
+//	spans   | block 1: A B | block 2: A | block 3: A B |
+//	tasks   |  0  |  1   |       2       |   3   |  4  |
 type pass struct {
 	members set
 	spans   []span
@@ -24,7 +28,8 @@ type pass struct {
 }
 
 type span struct {
-	block   *archetype.Block
+	block   *archetype.Block // nil for a phase without a query
+	rows    int
 	members set
 }
 
@@ -42,10 +47,10 @@ func each(s set) iter.Seq[int] {
 
 // width returns the bytes of one row, over all the columns of members.
 func (st *stage) width(members set) (bytes int) {
-	seen := map[*scope.Component]bool{}
+	seen := map[*archetype.Component]bool{}
 	for m := range each(members) {
-		for _, u := range st.systems[m].uses {
-			if u.local && !seen[u.Component] {
+		for _, u := range st.phases[m].uses {
+			if u.Local && !seen[u.Component] {
 				seen[u.Component] = true
 				bytes = min(bytes+u.Component.Type().Size(), math.MaxInt32/2)
 			}
@@ -58,23 +63,23 @@ func (st *stage) width(members set) (bytes int) {
 // counts the rows of each member.
 func (p *pass) list(st *stage) {
 	p.spans = p.spans[:0]
-	switch sys := st.systems[first(p.members)]; {
-	case sys.filter == nil:
-		sys.meter.rows = 1
+	switch ph := st.phases[first(p.members)]; {
+	case ph.filter == nil:
+		p.spans, ph.meter.rows = append(p.spans, span{nil, 1, p.members}), 1
 		return
 	case !several(p.members):
-		sys.meter.rows = 0
-		for _, b := range sys.filter.Blocks() {
-			p.spans = append(p.spans, span{b, p.members})
-			sys.meter.rows += b.Len()
+		ph.meter.rows = 0
+		for _, b := range ph.filter.Blocks() {
+			p.spans = append(p.spans, span{b, b.Len(), p.members})
+			ph.meter.rows += b.Len()
 		}
 		return
 	}
 	var rest [maxStage][]*archetype.Block
 	var left set
 	for m := range each(p.members) {
-		st.systems[m].meter.rows = 0
-		if rest[m] = st.systems[m].filter.Blocks(); len(rest[m]) > 0 {
+		st.phases[m].meter.rows = 0
+		if rest[m] = st.phases[m].filter.Blocks(); len(rest[m]) > 0 {
 			left |= 1 << m
 		}
 	}
@@ -84,11 +89,12 @@ func (p *pass) list(st *stage) {
 			if b := rest[m][0]; b == next.block {
 				next.members |= 1 << m
 			} else if b.Order() < next.block.Order() {
-				next = span{b, 1 << m}
+				next = span{block: b, members: 1 << m}
 			}
 		}
+		next.rows = next.block.Len()
 		for m := range each(next.members) {
-			st.systems[m].meter.rows += next.block.Len()
+			st.phases[m].meter.rows += next.rows
 			if rest[m] = rest[m][1:]; len(rest[m]) == 0 {
 				left &^= 1 << m
 			}
@@ -98,24 +104,24 @@ func (p *pass) list(st *stage) {
 }
 
 // whole returns the task of running the active members over all of p.
-func (p *pass) whole(active set, tuning *scope.Tuning) task {
-	return task{pass: p, members: active, end: place{span: len(p.spans)}, tile: cmp.Or(tuning.TileRows, p.tiler.rows[p.tiler.best])}
+func (p *pass) whole(active set, tuning *world.Tuning) task {
+	return task{pass: p, members: active, end: position{span: len(p.spans)}, tile: cmp.Or(tuning.TileRows, p.tiler.rows[p.tiler.best])}
 }
 
-// A place is a row of one of a pass's spans.
-type place struct{ span, row int }
+// A position is a row of one of a pass's spans.
+type position struct{ span, row int }
 
 // cut appends the tasks of the active members of p. They are of about equal
 // cost, however uneven the tables and whichever members match each.
 func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
-	next := p.whole(active, s.tuning)
-	leader := st.systems[first(active)]
-	if leader.job.serial != nil {
+	next := p.whole(active, &s.tuning)
+	leader := st.phases[first(active)]
+	if leader.split == unsplit {
 		return append(tasks, next)
 	}
 	total := 0.0
 	for m := range each(active) {
-		total += st.systems[m].meter.expected()
+		total += st.phases[m].meter.expected()
 	}
 	if total == 0 {
 		return tasks
@@ -123,24 +129,24 @@ func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
 	// A power of two, so that noise seldom moves commands to buffers that must grow.
 	n := 1 << bits.Len(uint(min(total/s.tuning.Grain/2, maxWorkers*tasksPerWorker)))
 	n = min(n, s.workers*tasksPerWorker)
-	if leader.confined != "" {
+	if leader.confined {
 		n = 1
 	}
 	share, spent, cuts := total/float64(n), 0.0, 1
 	for i, sp := range p.spans {
 		perRow := 0.0
 		for m := range each(sp.members & active) {
-			perRow += st.systems[m].meter.perRow
+			perRow += st.phases[m].meter.perRow
 		}
-		rows := sp.block.Len()
+		rows := sp.rows
 		cost := float64(perRow * float64(rows))
 		for ; cuts < n; cuts++ {
 			goal := float64(share*float64(cuts)) - spent
 			if goal >= cost || cost == 0 {
 				break
 			}
-			at := place{i, int(max(goal, 0) / perRow)}
-			if leader.job.reducer != nil {
+			at := position{i, int(max(goal, 0) / perRow)}
+			if leader.split == byBlock {
 				at.row = 0
 			} else if share > 8*rowAlignment*perRow {
 				at.row &^= rowAlignment - 1
@@ -154,7 +160,7 @@ func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
 		spent += cost
 	}
 	for m := range each(active) {
-		st.systems[m].needLanes(int(next.lane) + 1)
+		st.phases[m].needLanes(int(next.lane) + 1)
 	}
 	return append(tasks, next)
 }

@@ -30,8 +30,8 @@ type Streams struct{ key uint64 }
 func (sys *System) Streams() Streams {
 	// The multipliers are odd and unrelated, so that no two nearby pairs of a seed
 	// and a step give the same sum.
-	rt := sys.scheduler.runtime
-	return Streams{mix(sys.key + rt.Seed*0xd1342543de82ef95 + rt.Steps*0xda942042e4dd58b5)}
+	w := sys.scheduler.world
+	return Streams{mix(sys.key + w.Seed()*0xd1342543de82ef95 + w.Steps()*0xda942042e4dd58b5)}
 }
 
 // Of returns the stream of e, which is the one that [System.Rand] gives.

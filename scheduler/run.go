@@ -25,6 +25,8 @@ func (s *Scheduler) Run(ctx context.Context, steps int) error {
 // a nil stop it runs until ctx is done.
 func (s *Scheduler) RunUntil(ctx context.Context, stop func() bool) error {
 	defer pprof.SetGoroutineLabels(ctx)
+	s.turn.Enter() // stop may use the world
+	defer s.turn.Leave()
 	for stop == nil || !stop() {
 		if err := ctx.Err(); err != nil {
 			return err

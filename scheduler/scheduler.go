@@ -10,26 +10,28 @@ import (
 	"github.com/dgryski/go-farm"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
-	"github.com/colonnade-ecs/colonnade/internal/pool"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/internal/base/hidden"
+	"github.com/colonnade-ecs/colonnade/internal/base/pool"
+	"github.com/colonnade-ecs/colonnade/internal/base/turn"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
-type hiddenTuning = hidden.Value[scope.Tuning]
-
 // A Scheduler runs the systems of one world. Like the world, it is for one
-// goroutine at a time.
+// goroutine at a time; others get their turn through [Scheduler.Between].
 type Scheduler struct {
-	hiddenTuning
-	world   *ecs.World
-	runtime *scope.Runtime
-	workers int
-	fusion  bool
-	checker *checker // nil unless Checked
-	labels  context.Context
-	tuning  *scope.Tuning // the hidden one
-	pool    *pool.Pool
-	closed  bool
+	world      *world.World
+	turn       *turn.Turn // the world's
+	workers    int
+	fusion     bool
+	checker    *checker // nil unless Checked
+	labels     context.Context
+	tuning     world.Tuning
+	pool       *pool.Pool
+	closed     bool
+	shared     bool            // see Share
+	open       context.Context // done once closed
+	markClosed context.CancelFunc
 
 	systems  []*System // in the order added
 	named    map[string]*System
@@ -49,12 +51,12 @@ func New(w *ecs.World, options ...Option) *Scheduler {
 	if w == nil {
 		panic(errors.New("scheduler: New needs a world, and got nil"))
 	}
+	driving := (*world.World)(w).Driving()
 	s := &Scheduler{
-		world: w, runtime: hidden.Of(w).Runtime,
+		world: (*world.World)(w), turn: driving.Turn, tuning: driving.Tuning,
 		fusion: true, labels: context.Background(), named: map[string]*System{},
 	}
-	s.tuning = hidden.Of(&s.hiddenTuning)
-	*s.tuning = tuned
+	s.open, s.markClosed = context.WithCancel(context.Background())
 	for _, option := range options {
 		option(s)
 	}
@@ -77,12 +79,11 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 	}
 	sys := &System{
 		scheduler: s,
-		declared:  &scope.System{Name: name, Open: true},
+		declared:  &access.System{Name: name, Open: true},
 		label:     newLabel(s.labels, name),
 		key:       farm.Fingerprint64([]byte(name)),
-		meter:     meter{perRow: unknown},
 	}
-	*hidden.Of(&sys.hiddenScope) = scope.Scope[*ecs.World]{World: s.world, Runtime: s.runtime, System: sys.declared}
+	*hidden.Of(&sys.hiddenScope) = world.Scope{World: s.world, System: sys.declared}
 	for _, option := range options {
 		option(sys)
 	}
@@ -103,7 +104,7 @@ func (s *Scheduler) admit(name string) {
 	switch {
 	case s.closed:
 		panic(fmt.Errorf("%w: Add(%q) needs a new one", ErrClosed, name))
-	case s.runtime.Stepping:
+	case s.world.Stepping():
 		panic(fmt.Errorf("scheduler: Add(%q) during a step: add it between steps, or add it first and use When", name))
 	case name == "":
 		panic(errors.New("scheduler: Add with an empty name: give each system its own"))
@@ -138,7 +139,13 @@ func (s *Scheduler) Close() {
 	if s.stepping {
 		panic(errors.New("scheduler: Close during a step: call it after Step returns"))
 	}
-	s.closed = true
+	s.turn.Enter()
+	defer s.turn.Leave()
+	if s.shared {
+		s.turn.Share(-1)
+	}
+	s.closed, s.shared = true, false
+	s.markClosed()
 	s.pool.Close()
 	for _, sys := range s.systems {
 		sys.release()

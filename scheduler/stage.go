@@ -7,113 +7,130 @@ import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 )
 
+// runStage runs the phases of st that are due, and applies the commands that follow.
+// It goes one of three ways, by the time that the stage is expected to take: straight
+// through for one short phase, as a task for each pass on this goroutine, or cut up
+// among the workers.
 func (s *Scheduler) runStage(st *stage) (failure *Error) {
-	leader := st.systems[0]
-	s.runtime.Busy, s.current, s.alone = st.busy, leader, nil
-	active := ^set(0) >> (maxStage - len(st.systems))
+	leader := st.phases[0]
+	s.world.Lock(st.lock)
+	s.current, s.alone = leader.sys, nil
+	active := ^set(0) >> (maxStage - len(st.phases))
 	if st.gated {
 		if active = s.due(st); active == 0 {
 			return nil
 		}
 	}
-	if version := s.runtime.Store.Version(); !st.listed || st.version != version {
+	if version := s.world.Store().Version(); !st.listed || st.version != version {
 		for i := range st.passes {
 			st.passes[i].list(st)
 		}
 		st.listed, st.version = true, version
 	}
-	if leader.job.serial != nil && !leader.overlap {
-		s.alone = leader
+	if !st.plain {
+		s.begin(st, active)
+	}
+	if leader.runsAlone() {
+		s.alone = leader.sys
 	}
 
 	b := &s.batch
 	expected, timed := 0.0, b.traced
 	for m := range each(active) {
-		meter := &st.systems[m].meter
-		meter.runs++
-		expected += meter.expected()
-		timed = timed || meter.runs >= meter.timeAt
+		ph := st.phases[m]
+		if !ph.first || !ph.last {
+			ph.sys.running = ph
+		}
+		ph.meter.runs++
+		expected += ph.meter.expected()
+		timed = timed || ph.meter.runs >= ph.meter.timeAt
 	}
 	long := expected >= s.tuning.Parallel
 	b.timed = timed || long
-	if len(st.systems) == 1 && !b.timed && !st.reduces && s.checker == nil {
+	if len(st.phases) == 1 && !b.timed && st.plain && s.checker == nil {
 		failure = s.runShort(leader, st.passes[0].spans)
 	} else {
 		failure = s.runJobs(st, active, long)
 	}
 
-	m := len(st.systems) - 1 // no other can have commands that are not deferred
-	if last := st.systems[m]; last.records() && !last.deferred && active>>m != 0 && failure == nil {
-		s.runtime.Busy = ""
+	m := len(st.phases) - 1 // no other can have commands that are not deferred
+	if last := st.phases[m]; last.sys.records() && last.last && !last.sys.deferred && active>>m != 0 && failure == nil {
+		s.world.Unlock()
 		return s.apply(last, b.timed)
 	}
 	return failure
 }
 
-// due returns the systems of st that run in this step. Only the first can have conditions.
+// begin begins the active phases. Those that are fused have nothing to begin.
+func (s *Scheduler) begin(st *stage, active set) {
+	for i := range st.passes {
+		p := &st.passes[i]
+		if ph := st.phases[first(p.members)]; p.members&active != 0 {
+			ph.label.set()
+			if ph.work.begin(p.spans); ph.driver == nil {
+				ph.meter.rows = p.spans[0].rows
+			}
+		}
+	}
+}
+
+// due returns the phases of st that run in this step. Only the first can have conditions.
 func (s *Scheduler) due(st *stage) (active set) {
-	for m, sys := range st.systems {
-		if !sys.due(s.runtime.Steps) {
-			continue
+	for m, ph := range st.phases {
+		sys := ph.sys
+		if ph.first {
+			if sys.skipped = !sys.due(s.world.Steps()); !sys.skipped && len(sys.conditions) > 0 {
+				sys.label.set()
+				sys.skipped = slices.ContainsFunc(sys.conditions, func(holds func() bool) bool { return !holds() })
+			}
 		}
-		if len(sys.conditions) > 0 {
-			sys.label.set()
-		}
-		if !slices.ContainsFunc(sys.conditions, func(holds func() bool) bool { return !holds() }) {
+		if !sys.skipped {
 			active |= 1 << m
 		}
 	}
 	return active
 }
 
-// drive marks the query of a job whose chunks are being dealt out. A loop over it
-// would reach rows that the plan takes to be out of reach.
-func (sys *System) drive(on bool) {
-	if sys.driver != nil && sys.confined == "" {
-		*sys.driver.Driven = on
-	}
-}
-
 // runShort is runJobs for a stage of one short job, for which even one task would
 // cost as much as the work. It leaves a panic to Step.
-func (s *Scheduler) runShort(sys *System, spans []span) *Error {
-	sys.label.set()
-	if sys.job.serial != nil {
-		if err := sys.job.serial(); err != nil {
-			return s.failure(sys, err)
+func (s *Scheduler) runShort(ph *phase, spans []span) *Error {
+	ph.label.set()
+	if ph.tile == nil {
+		if err := ph.work.run(piece{}); err != nil {
+			return s.failure(ph.sys, err)
 		}
 		return nil
 	}
-	sys.drive(true)
-	for _, sp := range spans {
-		sys.job.chunk(ecs.Chunk(sys.filter.Chunk(sp.block)))
+	ph.drive(true)
+	for i := range spans {
+		ph.tile(ecs.Chunk(ph.filter.Chunk(spans[i].block)))
 	}
-	sys.drive(false)
+	ph.drive(false)
 	return nil
 }
 
-// runJobs runs the jobs of the active systems to their ends.
+// runJobs runs the active phases to their ends.
 func (s *Scheduler) runJobs(st *stage, active set, long bool) *Error {
 	if s.checker != nil {
-		s.checker.arm(s.runtime, st.systems[0])
+		s.checker.arm(s.world, st.phases[0])
 	}
 	for m := range each(active) {
-		st.systems[m].drive(true)
+		st.phases[m].drive(true)
 	}
 	failure, failed := s.runTasks(st, active, long)
 	for m := range each(active) {
-		st.systems[m].drive(false)
+		st.phases[m].drive(false)
 	}
 	if s.batch.timed {
 		s.collect(st, active)
 	}
 	if s.checker != nil && failure == nil {
-		if failure = s.check(st.systems[0]); failure != nil {
+		if failure = s.check(st.phases[0].sys); failure != nil {
 			return failure
 		}
 	}
-	if st.reduces {
-		if earlier := s.reduce(st, active&(1<<failed-1)); earlier != nil {
+	if !st.plain {
+		if earlier := s.merge(st, active&(1<<failed-1)); earlier != nil {
 			return earlier
 		}
 	}
@@ -130,12 +147,9 @@ func (s *Scheduler) runTasks(st *stage, active set, long bool) (*Error, int) {
 		if members == 0 {
 			continue
 		}
-		if r := st.systems[first(members)].job.reducer; r != nil {
-			r.begin(len(p.spans))
-		}
 		switch from := len(b.tasks); {
 		case !long:
-			t := p.whole(members, s.tuning)
+			t := p.whole(members, &s.tuning)
 			if b.attempt(0, &t); t.failure != nil {
 				b.tasks = append(b.tasks, t)
 			}
@@ -146,7 +160,7 @@ func (s *Scheduler) runTasks(st *stage, active set, long bool) (*Error, int) {
 		case s.workers > 1:
 			b.tasks = s.cut(b.tasks, st, p, members)
 		default:
-			b.tasks = append(b.tasks, p.whole(members, s.tuning))
+			b.tasks = append(b.tasks, p.whole(members, &s.tuning))
 		}
 	}
 	switch {
@@ -161,7 +175,7 @@ func (s *Scheduler) runTasks(st *stage, active set, long bool) (*Error, int) {
 	return b.verdict()
 }
 
-// collect moves the workers' times to the systems' meters.
+// collect moves the workers' times to the phases' meters.
 func (s *Scheduler) collect(st *stage, active set) {
 	spent := s.batch.spent
 	for m := range each(active) {
@@ -169,48 +183,49 @@ func (s *Scheduler) collect(st *stage, active set) {
 			spent[0][m] += spent[w][m]
 			spent[w][m] = 0
 		}
-		st.systems[m].meter.record(spent[0][m])
+		st.phases[m].meter.record(spent[0][m])
 		spent[0][m] = 0
 	}
 }
 
-// reduce ends the reductions among members.
-func (s *Scheduler) reduce(st *stage, members set) *Error {
+// merge ends the phases among members that have something to merge.
+func (s *Scheduler) merge(st *stage, members set) *Error {
 	for m := range each(members) {
-		sys := st.systems[m]
-		if sys.job.reducer == nil {
+		ph := st.phases[m]
+		if !ph.merges() {
 			continue
 		}
-		checked := s.checker != nil && sys.overlap
+		checked := s.checker != nil && ph.sys.overlap
 		if checked {
-			s.checker.arm(s.runtime, sys)
+			s.checker.arm(s.world, ph)
 		}
-		s.finish(sys, s.batch.timed, sys.job.reducer.end)
+		s.finish(ph, s.batch.timed, ph.work.merge)
 		if checked {
-			return s.check(sys)
+			return s.check(ph.sys)
 		}
 	}
 	return nil
 }
 
-func (s *Scheduler) apply(sys *System, timed bool) (failure *Error) {
-	s.finish(sys, timed, func() {
-		if err := sys.apply(); err != nil {
-			failure = s.failure(sys, err)
+// apply applies the commands of the system whose last phase is ph.
+func (s *Scheduler) apply(ph *phase, timed bool) (failure *Error) {
+	s.finish(ph, timed, func() {
+		if err := ph.sys.apply(); err != nil {
+			failure = s.failure(ph.sys, err)
 		}
 	})
 	return failure
 }
 
-// finish runs a part of sys that follows its job, alone.
-func (s *Scheduler) finish(sys *System, timed bool, part func()) {
-	s.current, s.alone = sys, sys
-	sys.label.set()
+// finish runs what follows a phase's tasks, alone.
+func (s *Scheduler) finish(ph *phase, timed bool, part func()) {
+	s.current, s.alone = ph.sys, ph.sys
+	ph.label.set()
 	if !timed {
 		part()
 		return
 	}
 	began := now()
-	trace.WithRegion(sys.label.Context, sys.name(), part)
-	sys.meter.extend(now() - began)
+	trace.WithRegion(ph.label.Context, ph.name(), part)
+	ph.meter.extend(now() - began)
 }

@@ -20,8 +20,10 @@ type Stats struct {
 func (s *Scheduler) Stats() []Stats {
 	stats := make([]Stats, len(s.systems))
 	for i, sys := range s.systems {
-		m := &sys.meter
-		stats[i] = Stats{Name: sys.name(), Runs: m.runs, Time: m.total + m.untimed(m.runs)}
+		stats[i] = Stats{Name: sys.name(), Runs: sys.phases[0].meter.runs}
+		for _, ph := range sys.phases {
+			stats[i].Time += ph.meter.total + ph.meter.untimed(ph.meter.runs)
+		}
 		for _, buffer := range sys.buffers() {
 			stats[i].Skipped += buffer.Skipped()
 		}
@@ -35,9 +37,9 @@ const (
 	unknown   = 1e6 // nanoseconds a row; makes a system's first run parallel
 )
 
-// A meter measures a system, for Stats and to judge how many workers it is worth.
+// A meter measures a phase, for Stats and to judge how many workers it is worth.
 type meter struct {
-	rows    int     // that its query matches; 1 for a Serial job
+	rows    int     // that its query matches; the indexes of a PerRange job; 1 for a Serial one
 	perRow  float64 // nanoseconds, more than 0
 	runs    uint64
 	timedAt uint64 // runs, when last timed

@@ -17,20 +17,38 @@ import (
 // in the same way, and if it ran on the caller's goroutine ends that too.
 //
 // Other errors match [ErrBusy], [ErrClosed] or [ErrOrder], and mean that nothing ran.
-func (s *Scheduler) Step() (err error) {
-	switch rt := s.runtime; {
+func (s *Scheduler) Step() error {
+	if s.turn.Shared() {
+		return s.stepShared()
+	}
+	return s.step()
+}
+
+func (s *Scheduler) stepShared() error {
+	s.turn.Enter()
+	defer s.turn.Leave()
+	return s.step()
+}
+
+func (s *Scheduler) step() (err error) {
+	w := s.world
+	switch reason, locked := w.Locked(); {
 	case s.closed:
 		return ErrClosed
-	case rt.Stepping:
+	case w.Stepping():
 		return fmt.Errorf("%w: Step was called inside a step", ErrBusy)
-	case rt.Busy != "":
-		return fmt.Errorf("%w: Step was called while %s", ErrBusy, rt.Busy)
-	case s.stale.Load():
+	case locked:
+		return fmt.Errorf("%w: Step was called while %s", ErrBusy, reason)
+	case s.turn.Asked():
+		s.turn.Offer()
+	}
+	if s.stale.Load() {
 		if err := s.replan(); err != nil {
 			return err
 		}
 	}
-	s.stepping, s.runtime.Stepping = true, true
+	s.stepping = true
+	w.SetStepping(true)
 	returned := false
 	defer func() {
 		if !returned {
@@ -39,41 +57,46 @@ func (s *Scheduler) Step() (err error) {
 		if err != nil {
 			s.abandon()
 		}
-		s.stepping, s.runtime.Stepping, s.runtime.Busy, s.alone = false, false, "", nil
+		s.stepping, s.alone = false, nil
+		w.SetStepping(false)
+		w.Unlock()
 		pprof.SetGoroutineLabels(s.labels)
 	}()
-	if failure := s.step(); failure != nil {
+	if failure := s.runStages(); failure != nil {
 		err = failure
 	}
 	returned = true
 	return err
 }
 
-func (s *Scheduler) step() *Error {
+func (s *Scheduler) runStages() *Error {
 	s.batch.traced = trace.IsEnabled()
 	for _, st := range s.stages {
 		if failure := s.runStage(st); failure != nil {
 			return failure
 		}
 	}
-	s.runtime.Busy = ""
+	s.world.Unlock()
 	for _, sys := range s.deferred {
-		if failure := s.apply(sys, sys.meter.timedAt == sys.meter.runs && sys.due(s.runtime.Steps)); failure != nil {
+		last := sys.phases[len(sys.phases)-1]
+		if failure := s.apply(last, last.meter.timedAt == last.meter.runs && sys.due(s.world.Steps())); failure != nil {
 			return failure
 		}
 	}
-	s.runtime.Steps++
+	s.world.SetSteps(s.world.Steps() + 1)
 	return nil
 }
 
 // abandon undoes what a failed step has left half done.
 func (s *Scheduler) abandon() {
 	if s.checker != nil {
-		s.checker.disarm(s.runtime)
+		s.checker.disarm(s.world)
 	}
 	clear(s.batch.spent)
 	for _, sys := range s.systems {
 		sys.discard()
-		sys.drive(false)
+		for _, ph := range sys.phases {
+			ph.drive(false)
+		}
 	}
 }

@@ -8,21 +8,21 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/internal/base/hidden"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
-type hiddenScope = hidden.Value[scope.Scope[*ecs.World]]
+type hiddenScope = hidden.Value[world.Scope]
 
 // A System is one named piece of a step. During its set-up it is an [ecs.Scope]:
 // the queries, lookups, resources and trackers made on it tell the scheduler
 // what it reads and writes.
 type System struct {
-	job    Job
-	driver *scope.Query      // of a per-chunk job
-	filter *archetype.Filter // the driver's
-	label  *label
-	meter  meter
+	phases  []*phase
+	running *phase // in this step, or last; nil during set-up
+	label   *label
+	skipped bool // it is not due in this step
 
 	every      uint64
 	startup    bool
@@ -31,15 +31,11 @@ type System struct {
 	conditions []func() bool
 
 	commands *ecs.Commands
-	chunked  bool            // ChunkCommands was declared
-	lanes    []*ecs.Commands // one for each task that the job has ever been cut into
-	inUse    int             // the lanes from here on are empty
+	chunked  bool // ChunkCommands was declared
 
 	hiddenScope
 	scheduler     *Scheduler
-	declared      *scope.System // apart, so that the world can hold it and not the scheduler
-	uses          []use
-	confined      string // why a per-chunk job stays on one worker, if it does
+	declared      *access.System // apart, so that the world can hold it and not the scheduler
 	before, after []string
 	paused        atomic.Bool
 	added         int    // the index in Scheduler.systems
@@ -58,9 +54,9 @@ func (sys *System) Commands() *ecs.Commands {
 		if !sys.declared.Open && (sys.overlap || sys.scheduler.alone != sys) {
 			panic(fmt.Errorf("scheduler: Commands of system %q after its set-up: call it there, or ChunkCommands for a per-chunk job", sys.name()))
 		}
-		sys.commands = ecs.NewCommands(sys.scheduler.world)
+		sys.commands = (*ecs.Commands)(world.NewCommands(sys.scheduler.world))
 		if sys.overlap {
-			hidden.Of(sys.commands).Unordered = "the buffer of a system that overlaps others"
+			(*world.Commands)(sys.commands).RefuseReserve("the buffer of a system that overlaps others")
 		}
 	}
 	return sys.commands
@@ -81,7 +77,6 @@ func (sys *System) ChunkCommands() ChunkCommands {
 			panic(fmt.Errorf("scheduler: ChunkCommands of system %q after its set-up: call it there", sys.name()))
 		}
 		sys.chunked = true
-		sys.needLanes(1)
 	}
 	return ChunkCommands{sys}
 }
@@ -89,44 +84,46 @@ func (sys *System) ChunkCommands() ChunkCommands {
 // Of returns the buffer for c, for use until the job returns from c. The buffer
 // refuses Reserve. Of panics unless c is a chunk that the job was given.
 func (cc ChunkCommands) Of(c ecs.Chunk) *ecs.Commands {
-	// A chunk that a loop yields afterwards would have the first lane, so what is
-	// recorded for it would land wherever the first task happened to end.
-	sys := cc.system
-	if sys == nil || sys.driver == nil || archetype.Chunk(c).Filter() != sys.filter || sys.confined == "" && !*sys.driver.Driven {
+	if cc.system == nil {
 		panic(errForeignChunk)
 	}
-	return sys.lanes[archetype.Chunk(c).Lane()]
+	// A chunk that a loop yields afterwards would have the first lane, so what is
+	// recorded for it would land wherever the first task happened to end.
+	ph := cc.system.running
+	if ph == nil || ph.driver == nil || archetype.Chunk(c).Filter() != ph.filter || !ph.confined && !ph.driver.Driven {
+		panic(errForeignChunk)
+	}
+	return ph.lanes[archetype.Chunk(c).Lane()]
 }
 
 var errForeignChunk = errors.New("scheduler: ChunkCommands.Of needs the chunk that was given to the per-chunk job of its own system; a Serial job or the done of a Reduce uses Commands")
 
-func (sys *System) needLanes(n int) {
-	if !sys.chunked {
-		return
-	}
-	for sys.inUse = n; len(sys.lanes) < n; {
-		lane := ecs.NewCommands(sys.scheduler.world)
-		hidden.Of(lane).Unordered = "a chunk buffer"
-		sys.lanes = append(sys.lanes, lane)
-	}
-}
-
 func (sys *System) records() bool { return sys.chunked || sys.commands != nil }
 
+// mayRecord reports whether the system records, or may yet ask for Commands as it runs.
+func (sys *System) mayRecord() bool {
+	return sys.records() || !sys.overlap && slices.ContainsFunc(sys.phases, func(ph *phase) bool { return ph.runsAlone() || ph.merges() })
+}
+
 // buffers returns the system's buffer, if it has one, after all its lanes.
-func (sys *System) buffers() []*ecs.Commands {
-	if sys.commands == nil {
-		return sys.lanes
+func (sys *System) buffers() (all []*ecs.Commands) {
+	for _, ph := range sys.phases {
+		all = append(all, ph.lanes...)
 	}
-	return append(slices.Clip(sys.lanes), sys.commands)
+	if sys.commands != nil {
+		all = append(all, sys.commands)
+	}
+	return all
 }
 
 // apply applies every buffer, even past a command that fails.
 func (sys *System) apply() (err error) {
-	for _, lane := range sys.lanes[:sys.inUse] {
-		err = applyAfter(err, lane)
+	for _, ph := range sys.phases {
+		for _, lane := range ph.lanes[:ph.inUse] {
+			err = applyAfter(err, lane)
+		}
+		ph.inUse = min(ph.inUse, 1)
 	}
-	sys.inUse = min(sys.inUse, 1)
 	return applyAfter(err, sys.commands)
 }
 

@@ -9,11 +9,12 @@ import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 )
 
+// A task is the part of a pass from start up to end.
 type task struct {
 	pass       *pass
 	members    set
 	lane       uint32
-	start, end place
+	start, end position
 	tile       int           // rows
 	elapsed    time.Duration // of a fused task that was timed
 	// If the task failed, start is the first row that no member has been given.
@@ -42,7 +43,7 @@ type times [maxStage]time.Duration
 
 // A cursor is how far a task has come: member is running, on rows before next.
 type cursor struct {
-	next   place
+	next   position
 	member int
 }
 
@@ -57,24 +58,24 @@ func (b *batch) attempt(worker int, t *task) {
 	at, returned := cursor{t.start, first(t.members)}, false
 	defer func() {
 		if !returned {
-			t.failure = b.scheduler.interrupted(b.stage.systems[at.member], recover())
+			t.failure = b.scheduler.interrupted(b.stage.phases[at.member].sys, recover())
 			t.start, t.failed = at.next, at.member
 		}
 	}()
-	switch sys := b.stage.systems[at.member]; {
+	switch {
 	case b.timed:
 		b.observe(t, &at, &b.spent[worker])
-	case sys.job.chunk != nil:
+	case several(t.members):
 		b.sweep(t, &at, nil)
 	default:
-		b.single(t, sys, at.member)
+		b.single(t, b.stage.phases[at.member], at.member)
 	}
 	returned = true
 }
 
 // rows returns the part of a span that belongs to t.
 func (t *task) rows(span int) (from, to int) {
-	to = t.pass.spans[span].block.Len()
+	to = t.pass.spans[span].rows
 	if span == t.start.span {
 		from = t.start.row
 	}
@@ -84,22 +85,25 @@ func (t *task) rows(span int) (from, to int) {
 	return from, to
 }
 
-// single runs a task of a Serial or Reduce job.
-func (b *batch) single(t *task, sys *System, member int) {
-	sys.label.set()
-	if sys.job.serial != nil {
-		if err := sys.job.serial(); err != nil {
-			t.failure, t.failed = b.scheduler.failure(sys, err), member
+// single runs a task of one phase.
+func (b *batch) single(t *task, ph *phase, member int) {
+	ph.label.set()
+	for i := t.start.span; i <= t.end.span && i < len(t.pass.spans); i++ {
+		sp, p := &t.pass.spans[i], piece{span: i}
+		if p.from, p.to = t.rows(i); sp.members&t.members == 0 || p.from >= p.to {
+			continue
 		}
-		return
-	}
-	for i := t.start.span; i < t.end.span; i++ {
-		block := t.pass.spans[i].block
-		sys.job.reducer.add(i, ecs.Chunk(sys.filter.Tile(block, 0, block.Len(), t.lane)))
+		if sp.block != nil {
+			p.chunk = ecs.Chunk(ph.filter.Tile(sp.block, p.from, p.to, t.lane))
+		}
+		if err := ph.work.run(p); err != nil {
+			t.failure, t.failed = b.scheduler.failure(ph.sys, err), member
+			return
+		}
 	}
 }
 
-// sweep runs a task of PerChunk jobs. Given shares, it adds to them an estimate
+// sweep runs a task of fused phases. Given shares, it adds to them an estimate
 // of each member's time, from the first tile of each span.
 func (b *batch) sweep(t *task, at *cursor, shares *times) {
 	for i := t.start.span; i <= t.end.span && i < len(t.pass.spans); i++ {
@@ -118,14 +122,14 @@ func (b *batch) sweep(t *task, at *cursor, shares *times) {
 			b.sample(t, at, members, from, to, shares)
 			from = at.next.row
 		}
-		for systems := b.stage.systems; from < to; from += tile {
+		for phases := b.stage.phases; from < to; from += tile {
 			end := min(from+tile, to)
 			at.next.row = end
 			for rest := members; rest != 0; rest &= rest - 1 {
 				at.member = first(rest)
-				sys := systems[at.member]
-				sys.label.set()
-				sys.job.chunk(ecs.Chunk(sys.filter.Tile(block, from, end, t.lane)))
+				ph := phases[at.member]
+				ph.label.set()
+				ph.tile(ecs.Chunk(ph.filter.Tile(block, from, end, t.lane)))
 			}
 		}
 	}
@@ -138,10 +142,10 @@ func (b *batch) sample(t *task, at *cursor, members set, from, to int, shares *t
 	before := now()
 	for m := range each(members) {
 		at.member = m
-		sys := b.stage.systems[m]
-		sys.label.set()
-		chunk := ecs.Chunk(sys.filter.Tile(block, from, end, t.lane))
-		trace.WithRegion(sys.label.Context, sys.name(), func() { sys.job.chunk(chunk) })
+		ph := b.stage.phases[m]
+		ph.label.set()
+		chunk := ecs.Chunk(ph.filter.Tile(block, from, end, t.lane))
+		trace.WithRegion(ph.label.Context, ph.name(), func() { ph.tile(chunk) })
 		after := now()
 		shares[m] += (after - before + 1) * time.Duration(to-from) / time.Duration(end-from)
 		before = after
@@ -151,14 +155,8 @@ func (b *batch) sample(t *task, at *cursor, members set, from, to int, shares *t
 // observe runs t, and adds its time to spent.
 func (b *batch) observe(t *task, at *cursor, spent *times) {
 	began := now()
-	if sys := b.stage.systems[at.member]; !several(t.members) {
-		trace.WithRegion(sys.label.Context, sys.name(), func() {
-			if sys.job.chunk != nil {
-				b.sweep(t, at, nil)
-			} else {
-				b.single(t, sys, at.member)
-			}
-		})
+	if ph := b.stage.phases[at.member]; !several(t.members) {
+		trace.WithRegion(ph.label.Context, ph.name(), func() { b.single(t, ph, at.member) })
 		spent[at.member] += now() - began
 		return
 	}

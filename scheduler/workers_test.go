@@ -18,7 +18,7 @@ import (
 func workers() (states []string) {
 	stacks := make([]byte, 1<<22)
 	for stack := range strings.SplitSeq(string(stacks[:runtime.Stack(stacks, true)]), "\n\n") {
-		if strings.Contains(stack, "internal/pool.(*crew)") {
+		if strings.Contains(stack, "internal/base/pool.(*crew)") {
 			header, _, _ := strings.Cut(stack, "\n")
 			states = append(states, header)
 		}

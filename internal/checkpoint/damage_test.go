@@ -13,7 +13,7 @@ import (
 	"testing/iotest"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/wire"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
 )
 
 var sections = []string{"WRLD", "TYPE", "TABL", "SLOT", "VALS", "LINK", "RSRC", "CARY"}
@@ -30,7 +30,7 @@ func payloads(file []byte) (list [][]byte) {
 // sealed returns a file of these sections, with correct checksums.
 func sealed(list [][]byte) []byte {
 	var buf bytes.Buffer
-	w := wire.NewWriter(&buf)
+	w := wire.NewWriter(&buf, 1)
 	for i, payload := range list {
 		w.Section(sections[i], func() { w.Bytes(payload) })
 	}
@@ -70,9 +70,9 @@ func TestForeignAndNewerFiles(t *testing.T) {
 	wantError(t, w.Load(bytes.NewReader(exported(t, w))), ecs.ErrNotCheckpoint, "ImportJSON")
 	wantError(t, w.ImportJSON(bytes.NewReader(saved(t, w))), ecs.ErrNotCheckpoint, "begins with")
 	newer := saved(t, w)
-	newer[8] = 2
+	newer[8] = 3
 	binary.LittleEndian.PutUint32(newer[12:], crc32.Checksum(newer[:12], crc32.MakeTable(crc32.Castagnoli)))
-	wantError(t, w.Load(bytes.NewReader(newer)), ecs.ErrVersion, "version 2")
+	wantError(t, w.Load(bytes.NewReader(newer)), ecs.ErrVersion, "version 3")
 }
 
 // fullDisk takes a number of bytes and then fails, with or without saying so.

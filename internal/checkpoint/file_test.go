@@ -3,7 +3,6 @@ package checkpoint_test
 import (
 	"bufio"
 	"bytes"
-	"flag"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -15,37 +14,27 @@ import (
 	"time"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/wire"
 )
 
-var writeGolden = flag.Bool("write-golden", false, "write the golden files of the current format version, which must be new")
-
-// goldenHash never changes: each version's files hold the same world.
+// goldenHash never changes.
 const goldenHash uint64 = 0xd07bccad517bcb6f
 
+// The golden files of version 2 are in internal/world, beside a kind of state that needs it.
 func TestGoldenFiles(t *testing.T) {
-	for version := 1; version <= wire.Version; version++ {
-		base := filepath.Join("testdata", fmt.Sprint("v", version))
-		if *writeGolden && version == wire.Version {
-			w := startedSim(t, 4032, 15).World
-			must(t, w.SaveFile(base+".checkpoint"))
-			must(t, os.WriteFile(base+".json", exported(t, w), 0o666))
-		}
-		file, err := os.ReadFile(base + ".checkpoint")
-		must(t, err)
-		text, err := os.ReadFile(base + ".json")
-		must(t, err)
-		a, b := newSim(t, 4032, true), newSim(t, 2, false)
-		must(t, a.LoadFile(base+".checkpoint"))
-		must(t, b.ImportJSON(bytes.NewReader(text)))
-		wantSame(t, a.World, b.World)
-		checkExact(t, a.World)
-		if a.Hash() != goldenHash {
-			t.Errorf("version %d: the hash is %#x", version, a.Hash())
-		}
-		if version == wire.Version && (!bytes.Equal(saved(t, b.World), file) || !bytes.Equal(exported(t, a.World), text)) {
-			t.Error("the format has changed without a new version")
-		}
+	file, err := os.ReadFile("testdata/v1.checkpoint")
+	must(t, err)
+	text, err := os.ReadFile("testdata/v1.json")
+	must(t, err)
+	a, b := newSim(t, 4032, true), newSim(t, 2, false)
+	must(t, a.LoadFile("testdata/v1.checkpoint"))
+	must(t, b.ImportJSON(bytes.NewReader(text)))
+	wantSame(t, a.World, b.World)
+	checkExact(t, a.World)
+	if a.Hash() != goldenHash {
+		t.Errorf("the hash is %#x", a.Hash())
+	}
+	if !bytes.Equal(saved(t, b.World), file) || !bytes.Equal(exported(t, a.World), text) {
+		t.Error("a world that needs only version 1 is no longer stored as version 1 was")
 	}
 }
 

@@ -3,7 +3,7 @@ package checkpoint
 import (
 	"slices"
 
-	"github.com/colonnade-ecs/colonnade/internal/jsondoc"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/jsondoc"
 )
 
 // spareSlots is how far a slot in JSON may lie beyond the document's size in

@@ -1,35 +1,34 @@
 package checkpoint
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
-	"github.com/colonnade-ecs/colonnade/internal/codec"
-	"github.com/colonnade-ecs/colonnade/internal/contents"
-	"github.com/colonnade-ecs/colonnade/internal/jsondoc"
-	"github.com/colonnade-ecs/colonnade/internal/wire"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/codec"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/jsondoc"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
 )
 
 type value = jsondoc.Value
 
 var uintCodec, _ = compiler.Compile(reflect.TypeFor[uint64]())
 
-// An importer reads JSON in two passes over the entities: the first gives each
+// An Importer reads JSON in two passes over the entities: the first gives each
 // a table and a handle, so that the second can resolve references in any order.
-type importer struct {
-	stage
-	root                  value
-	json                  codec.JSONReader
-	components, resources *catalog
-	numbers               map[int]int    // from the catalog's index to the State's
-	tables                map[string]int // by their component numbers
-	items                 []item
-	handles               handles
+type Importer struct {
+	Builder
+	root    value
+	json    codec.JSONReader
+	numbers map[int]int    // from the catalog's index to the State's
+	tables  map[string]int // by their component numbers
+	items   []item
+	handles handles
+	later   []func()
 }
 
 // An item is one element of "entities".
@@ -39,33 +38,34 @@ type item struct {
 	table, row            int
 }
 
-// ReadJSON reads a JSON world into a State for w, and leaves w unchanged.
-func (w *World) ReadJSON(text []byte, lossy bool) (*State, error) {
+// ReadJSON reads a JSON world into a State for t.
+func ReadJSON(text []byte, t *Target) (*State, error) {
 	root, err := jsondoc.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	m := &importer{stage: stage{world: w, lossy: lossy}, root: root, numbers: map[int]int{}, tables: map[string]int{}}
-	m.components, m.resources = w.catalogs()
-	m.handles = newHandles(root.Size())
-	m.json = codec.JSONReader{Lossy: lossy, Entity: func(v value) (uint32, uint32) {
-		e := m.handles.resolve(v)
+	m := &Importer{Builder: newBuilder(t), root: root, numbers: map[int]int{}, tables: map[string]int{}, handles: newHandles(root.Size())}
+	m.json = codec.JSONReader{Lossy: t.Lossy, Entity: func(v value) (uint32, uint32) {
+		e := m.Entity(v)
 		return e.Slot(), generationOf(e)
 	}}
 	m.checkVersion()
 
-	var version, seed, steps, resources, entities, tables, sources, free, reserved, retired, systems value
-	root.Fields(map[string]*value{"version": &version, "seed": &seed, "steps": &steps, "resources": &resources, "entities": &entities,
-		"tables": &tables, "sources": &sources, "free": &free, "reserved": &reserved, "retired": &retired, "systems": &systems})
+	var version, seed, steps, entities, tables, free, reserved, retired, extras value
+	keys := map[string]*value{"version": &version, "seed": &seed, "steps": &steps, "entities": &entities,
+		"tables": &tables, "free": &free, "reserved": &reserved, "retired": &retired, "extras": &extras}
+	for _, section := range fixedSections {
+		keys[section.name] = new(value)
+	}
+	root.Fields(keys)
 	if !entities.OK() {
 		root.Fail(fmt.Errorf(`%w: it has no "entities"`, wire.ErrForeign))
 	}
-	if m.seed, m.steps = w.Runtime.Seed, m.readUint(steps); seed.Kind() != jsondoc.Null {
-		m.seed = m.readUint(seed)
+	if m.Seed, m.Steps = t.Seed, m.Uint(steps); seed.Kind() != jsondoc.Null {
+		m.Seed = m.Uint(seed)
 	}
-	m.keepResources = resources.Kind() == jsondoc.Null
 
-	m.readTables(tables, sources)
+	m.readTables(tables, *keys[LinksName])
 	for _, v := range entities.Items() {
 		m.readItem(v)
 	}
@@ -74,62 +74,87 @@ func (w *World) ReadJSON(text []byte, lossy bool) (*State, error) {
 		m.items[i].handle = m.handles.assign(i)
 	}
 	m.readRows()
-	m.readResources(resources)
-	carriers := m.readSystems(systems)
+	for _, section := range fixedSections {
+		m.Parts = append(m.Parts, NamedPart{section.name, t.Loaders[section.name].Import(m, *keys[section.name])})
+	}
+	for name, v := range extras.Members() {
+		loader, err := m.loader(name)
+		if v.Fail(err); loader != nil {
+			m.Parts = append(m.Parts, NamedPart{name, loader.Import(m, v)})
+		}
+	}
 	if root.OK() {
 		// Gaps come last, since any value may hold a handle that must stay dead.
 		freeList, retiredList = m.handles.fillGaps(freeList, retiredList)
-		fail(entities, m.placeSlots(freeList, reservedList, retiredList))
+		entities.Fail(m.placeSlots(freeList, reservedList, retiredList))
 	}
-	m.readLinks(sources)
-	for i := 0; i < len(m.carried) && root.OK(); i++ {
-		fail(carriers[m.carried[i].Name], m.checkCarried(&m.carried[i], w.carrier(m.carried[i].Name)))
+	for i := 0; i < len(m.later) && root.OK(); i++ {
+		m.later[i]()
 	}
 	return &m.State, root.Err()
 }
 
-func fail(at value, err error) {
-	if err != nil {
-		at.Fail(err)
+// Later has finish called once the slots are placed, unless there is an error by
+// then. Only from then on can the State tell which entities are alive.
+func (m *Importer) Later(finish func()) { m.later = append(m.later, finish) }
+
+// Entity returns the entity that the id v refers to. It need not be alive.
+func (m *Importer) Entity(v value) entity { return m.handles.resolve(v) }
+
+// Relation returns the number of the named relation, or -1 if it is dropped.
+func (m *Importer) Relation(name string, at value) int { return m.number(name, at, asRelation) }
+
+// EachTarget calls visit with each target that an entity gives under "relations".
+func (m *Importer) EachTarget(visit func(relation int, source entity, target value)) {
+	for _, it := range m.items {
+		for name, v := range it.relations.Members() {
+			if v.Kind() == jsondoc.Null {
+				continue
+			}
+			if n := m.Relation(name, v); n >= 0 {
+				visit(n, it.handle, v)
+			}
+		}
 	}
 }
 
 // checkVersion comes before all else, which a newer version may have changed.
-func (m *importer) checkVersion() {
+func (m *Importer) checkVersion() {
 	for name, v := range m.root.Members() {
-		if name == "version" && m.readUint(v) > wire.Version {
+		if name == "version" && m.Uint(v) > wire.Version {
 			v.Fail(fmt.Errorf("%w: it has version %s and this program reads up to %d", wire.ErrVersion, v.Numeral(), wire.Version))
 		}
 	}
 }
 
-func (m *importer) readUint(v value) uint64 {
+// Uint reads an unsigned integer. One that is left out is 0.
+func (m *Importer) Uint(v value) uint64 {
 	var n [1]uint64
 	m.json.Read(uintCodec, v, codec.RefOf(n[:]))
 	return n[0]
 }
 
-// lookup is find for a name that may lack its beginning, up to a dot or a slash.
-func (m *importer) lookup(c *catalog, name string, at value) int {
+// Lookup is Find for a name that may lack its beginning, up to a dot or a slash.
+func (m *Importer) Lookup(c *Catalog, name string, at value) int {
 	if _, known := c.byName[name]; !known {
 		var found []int
-		for i, t := range c.types {
+		for i, t := range c.Types {
 			head, ok := strings.CutSuffix(t.Name, name)
 			if ok && !strings.Contains(head, "[") && (strings.HasSuffix(head, ".") || strings.HasSuffix(head, "/")) {
 				found = append(found, i)
 			}
 		}
 		if len(found) > 1 {
-			at.Invalid("%q could be %q or %q: write more of the name", name, c.types[found[0]].Name, c.types[found[1]].Name)
+			at.Invalid("%q could be %q or %q: write more of the name", name, c.Types[found[0]].Name, c.Types[found[1]].Name)
 		}
 		c.byName[name] = found
 	}
-	i, err := m.find(c, name)
-	fail(at, err)
+	i, err := m.Find(c, name)
+	at.Fail(err)
 	return i
 }
 
-// The ways in which a name can be given.
+// A role is what a name must stand for, where it is given.
 type role uint8
 
 const (
@@ -139,17 +164,17 @@ const (
 )
 
 // number returns the number of a component or a relation, or -1 if it is dropped.
-func (m *importer) number(name string, at value, as role) int {
-	i := m.lookup(m.components, name, at)
+func (m *Importer) number(name string, at value, as role) int {
+	i := m.Lookup(m.components, name, at)
 	if i < 0 {
 		return -1
 	}
 	n, ok := m.numbers[i]
-	if known := &m.world.Components[i]; !ok {
-		n = m.use(m.components, i, known.Links != nil || known.Open && as == asRelation)
+	if known := &m.target.Components[i]; !ok {
+		n = m.use(i, known.Relation || known.Open && as == asRelation)
 		m.numbers[i] = n
 	}
-	if relation := m.Components[n].Links != nil; as == asComponent && relation {
+	if relation := m.Components[n].Relation; as == asComponent && relation {
 		at.Invalid(`%s is a relation: give its target under "relations"`, name)
 	} else if as == asRelation && !relation {
 		at.Invalid(`%s is not a relation: put it under "components"`, name)
@@ -158,7 +183,7 @@ func (m *importer) number(name string, at value, as role) int {
 }
 
 // table returns the index of the table for these numbers, of which -1 is none.
-func (m *importer) table(numbers []int, at value) int {
+func (m *Importer) table(numbers []int, at value) int {
 	numbers = slices.DeleteFunc(numbers, func(n int) bool { return n < 0 })
 	slices.Sort(numbers)
 	var key []byte
@@ -169,14 +194,14 @@ func (m *importer) table(numbers []int, at value) int {
 	}
 	index, ok := m.tables[string(key)]
 	if !ok {
-		index = len(m.store.Tables)
+		index = len(m.Image.Tables)
 		m.tables[string(key)] = index
-		m.store.Tables = append(m.store.Tables, contents.Table{Components: numbers})
+		m.Image.Tables = append(m.Image.Tables, archetype.TableImage{Components: numbers})
 	}
 	return index
 }
 
-func (m *importer) readTables(tables, sources value) {
+func (m *Importer) readTables(tables, sources value) {
 	// Only "sources" tells which of the names in "tables" are relations.
 	for name, v := range sources.Members() {
 		m.number(name, v, asRelation)
@@ -190,7 +215,7 @@ func (m *importer) readTables(tables, sources value) {
 	}
 }
 
-func (m *importer) readItem(v value) {
+func (m *Importer) readItem(v value) {
 	var it item
 	var id value
 	if v.Kind() == jsondoc.Null {
@@ -207,140 +232,43 @@ func (m *importer) readItem(v value) {
 		}
 	}
 	it.table = m.table(numbers, v)
-	it.row = m.store.Tables[it.table].Rows
-	m.store.Tables[it.table].Rows++
+	it.row = m.Image.Tables[it.table].Rows
+	m.Image.Tables[it.table].Rows++
 	m.handles.declare(id)
 	m.items = append(m.items, it)
 }
 
 // readRows fills the tables. Rows come in order, so each run is made when its first is due.
-func (m *importer) readRows() {
+func (m *Importer) readRows() {
 	for i := 0; i < len(m.items) && m.root.OK(); i++ {
 		it := &m.items[i]
-		t := &m.store.Tables[it.table]
-		perRun, _ := m.world.Runtime.Private.BlockFor(t.Rows)
+		t := &m.Image.Tables[it.table]
+		perRun, _ := m.target.Store.BlockFor(t.Rows)
 		if it.row%perRun == 0 {
 			run, err := m.addRun(t, t.Rows-it.row)
-			if fail(m.root, err); err != nil {
+			if m.root.Fail(err); err != nil {
 				return
 			}
-			_, capacity := m.world.Runtime.Private.BlockFor(run.Len)
+			_, capacity := m.target.Store.BlockFor(run.Len)
 			for _, n := range t.Components {
 				run.Arrays = append(run.Arrays, m.Components[n].Column.New(capacity, n+1))
 			}
 		}
 		run, row := t.Runs[it.row/perRun], it.row%perRun
-		entitiesOf(run)[row] = it.handle
+		EntitiesOf(run)[row] = it.handle
 		for name, v := range it.components.Members() {
 			n := m.number(name, v, asComponent)
 			if k, ok := slices.BinarySearch(t.Components, n); ok {
 				c := &m.Components[n]
-				m.json.Read(c.codec, v, codec.At(c.Column.At(run.Arrays[k], row)))
+				m.json.Read(c.Codec, v, codec.At(c.Column.At(run.Arrays[k], row)))
 			}
 		}
 	}
 }
 
-func (m *importer) readValue(t *Type, v value) column.Pointer {
+// Value reads v into a new value of the compiled type t.
+func (m *Importer) Value(t *Type, v value) column.Pointer {
 	p := t.Column.New(1, 0)
-	m.json.Read(t.codec, v, codec.At(p))
+	m.json.Read(t.Codec, v, codec.At(p))
 	return p
-}
-
-func (m *importer) readResources(resources value) {
-	for name, v := range resources.Members() {
-		if i := m.lookup(m.resources, name, v); i >= 0 {
-			t := m.resources.types[i]
-			if slices.ContainsFunc(m.Resources, func(r Resource) bool { return r.Name == t.Name }) {
-				v.Invalid("%s appears twice", t.Name)
-			}
-			m.Resources = append(m.Resources, Resource{*t, m.readValue(t, v)})
-		}
-	}
-}
-
-// readLinks links the sources of each target in the order of "sources", and any
-// that it leaves out in the order of "entities".
-func (m *importer) readLinks(sources value) {
-	type link struct {
-		number, rank   int
-		source, target entity
-		at             value
-	}
-	type key struct {
-		number int
-		source entity
-	}
-	ranks := map[key]int{}
-	for name, list := range sources.Members() {
-		n, count := m.number(name, list, asRelation), list.Len()
-		for i, v := range list.Items() {
-			ranks[key{n, m.handles.resolve(v)}] = i - count
-		}
-	}
-	var all []link
-	for _, it := range m.items {
-		for name, v := range it.relations.Members() {
-			if v.Kind() == jsondoc.Null {
-				continue
-			}
-			if n := m.number(name, v, asRelation); n >= 0 {
-				all = append(all, link{n, ranks[key{n, it.handle}], it.handle, m.handles.resolve(v), v})
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b link) int { return cmp.Compare(a.rank, b.rank) })
-	for i := 0; i < len(all) && m.root.OK(); i++ {
-		switch l, c := all[i], &m.Components[all[i].number]; {
-		case !m.alive(l.target):
-			l.at.Invalid("the target %v is not among the entities", l.target)
-		case c.Acyclic && c.Links.WouldCycle(l.source.Slot(), l.target.Slot()):
-			l.at.Invalid("this link closes a cycle in %s", c.Name)
-		default:
-			c.Links.Link(l.source.Slot(), l.target.Slot())
-		}
-	}
-}
-
-// readSystems reads the carriers, and returns where each one was.
-func (m *importer) readSystems(systems value) map[string]value {
-	places := map[string]value{}
-	for key, v := range systems.Members() {
-		to := m.world.carrier(key)
-		if to == nil {
-			fail(v, m.lose(noCarrier, key))
-			continue
-		}
-		c := carried{Type: to.Type, tracker: to.Shadow != nil, values: values{typ: to.Column}}
-		add := func(v value) {
-			if fail(v, c.compile()); v.OK() {
-				c.values.add(m.readValue(&c.Type, v), 1)
-			}
-		}
-		var pending, events, dropped value
-		if c.tracker {
-			v.Fields(map[string]*value{"pending": &pending})
-		} else {
-			v.Fields(map[string]*value{"events": &events, "dropped": &dropped})
-		}
-		c.dropped = m.readUint(dropped)
-		for _, event := range events.Items() {
-			add(event)
-		}
-		for _, change := range pending.Items() {
-			var e, old, shared value
-			change.Fields(map[string]*value{"entity": &e, "old": &old, "shared": &shared})
-			has := noOld
-			if old.OK() {
-				add(old)
-				if has = ownOld; shared.Bool() {
-					has = sharedOld
-				}
-			}
-			c.entities, c.olds = append(c.entities, m.handles.resolve(e)), append(c.olds, has)
-		}
-		m.carried, places[key] = append(m.carried, c), v
-	}
-	slices.SortFunc(m.carried, func(a, b carried) int { return cmp.Compare(a.Name, b.Name) })
-	return places
 }

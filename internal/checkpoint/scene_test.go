@@ -82,7 +82,7 @@ func TestSceneErrorsGiveLineAndPath(t *testing.T) {
 		text string
 	}{
 		{`{}`, ecs.ErrNotCheckpoint, `no "entities"`},
-		{`{"novel": 1, "version": 2}`, ecs.ErrVersion, "version 2"},
+		{`{"novel": 1, "version": 3}`, ecs.ErrVersion, "version 3"},
 		{scene[:100], ecs.ErrTruncated, "line 4"},
 		{`{"entity": []}`, ecs.ErrCorrupt, `unknown key "entity"`},
 		{entities(`{}, {"components": {"Position": {"X": true}}}`), ecs.ErrCorrupt, "line 2, at $.entities[1].components.Position.X: invalid checkpoint: expected a number"},

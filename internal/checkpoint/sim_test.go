@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	core "github.com/colonnade-ecs/colonnade/internal/world"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
@@ -57,7 +57,7 @@ func (Position) StableName() string { return "sim.Position" }
 const oddNaN = 0xfff0_0000_dead_beef
 
 func newWorld(blockRows int) *ecs.World {
-	return ecs.NewWorld(func(c *scope.Config) { c.BlockRows = blockRows })
+	return ecs.NewWorld(func(c *core.Config) { c.BlockRows = blockRows })
 }
 
 // A sim uses all that a checkpoint holds, in ways that make its future depend on
@@ -71,7 +71,7 @@ type sim struct {
 // newSim returns a world with systems and no entities. If reversed, it meets the
 // types in the opposite order, and some that it never uses.
 func newSim(t testing.TB, blockRows int, reversed bool) *sim {
-	w := ecs.NewWorld(ecs.Seed(7), func(c *scope.Config) { c.BlockRows = blockRows })
+	w := ecs.NewWorld(ecs.Seed(7), func(c *core.Config) { c.BlockRows = blockRows })
 	if reversed {
 		ecs.ComponentOf[struct{ Unused chan int }](w)
 		ecs.ReadResource[struct{ Unused func() }](w)

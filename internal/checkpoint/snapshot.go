@@ -1,84 +1,102 @@
 package checkpoint
 
 import (
-	"github.com/colonnade-ecs/colonnade/internal/codec"
-	"github.com/colonnade-ecs/colonnade/internal/contents"
-	"github.com/colonnade-ecs/colonnade/internal/links"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/base/arena"
 )
 
 // A Snapshot is a State in memory of its own, which it reuses.
 type Snapshot struct {
 	State
 
-	slots     []contents.Slot
-	free      []uint32
-	entities  values
-	columns   []values // by component: its rows of every table, in order
-	rows      []int    // by component
-	graphs    []links.Graph
-	resources []values
+	entities Values
+	columns  []Values // by component: its rows of every table, in order
+	rows     []int    // by component
 }
 
 // Own replaces everything that the captured and compiled State views by a copy.
 func (s *Snapshot) Own() error {
-	s.slots, s.free = append(s.slots[:0], s.store.Slots...), append(s.free[:0], s.store.Free...)
-	s.store.Slots, s.store.Free = s.slots, s.free
-
-	s.rows, s.graphs = contents.Resize(s.rows, len(s.Components)), contents.Resize(s.graphs, len(s.Components))
+	s.Image.OwnSlots()
+	s.rows = arena.Resize(s.rows, len(s.Components))
 	clear(s.rows)
 	total := 0
-	for _, t := range s.store.Tables {
+	for _, t := range s.Image.Tables {
 		total += t.Rows
 		for _, n := range t.Components {
 			s.rows[n] += t.Rows
 		}
 	}
-	s.entities.reset(entityColumn, total)
-	s.columns = resizeValues(s.columns, len(s.Components))
+	s.entities.Reset(entityColumn, total)
+	s.columns = ResizeValues(s.columns, len(s.Components))
 	for n := range s.Components {
-		c := &s.Components[n]
-		s.columns[n].reset(c.Column, s.rows[n])
-		if c.Links != nil {
-			s.graphs[n].CopyFrom(c.Links)
-			c.Links = &s.graphs[n]
-		}
+		s.columns[n].Reset(s.Components[n].Column, s.rows[n])
 	}
-	for _, t := range s.store.Tables {
+	for _, t := range s.Image.Tables {
 		for i := range t.Runs {
 			run := &t.Runs[i]
-			run.Entities = s.entities.add(run.Entities, run.Len)
+			run.Entities = s.entities.Add(run.Entities, run.Len)
 			for k, n := range t.Components {
-				run.Arrays[k] = s.columns[n].add(run.Arrays[k], run.Len)
+				run.Arrays[k] = s.columns[n].Add(run.Arrays[k], run.Len)
 			}
 		}
 	}
-	s.resources = resizeValues(s.resources, len(s.Resources))
-	for i := range s.Resources {
-		r := &s.Resources[i]
-		s.resources[i].reset(r.Column, 1)
-		r.Value = s.resources[i].add(r.Value, 1)
+	for n := range s.columns {
+		if err := s.columns[n].Detach(s.Components[n].Codec); err != nil {
+			return err
+		}
 	}
-	return s.each((*values).detach)
+	for _, p := range s.Parts {
+		if err := p.Own(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// resizeValues lets go of the values that no longer fit.
-func resizeValues(list []values, n int) []values {
+// ResizeValues returns list with length n, and lets go of the values that no longer fit.
+func ResizeValues(list []Values, n int) []Values {
 	for i := n; i < len(list); i++ {
-		list[i].reset(list[i].typ, 0)
+		list[i].Clear()
 	}
-	return contents.Resize(list, n)
+	return arena.Resize(list, n)
 }
 
-// each visits the values of the components, then the resources, then the carriers.
-func (s *Snapshot) each(visit func(*values, *codec.Type) error) (err error) {
-	for i := 0; i < len(s.columns) && err == nil; i++ {
-		err = visit(&s.columns[i], s.Components[i].codec)
+// Lend returns tables that a world may copy by assignment and then change as it
+// likes. They are the snapshot's own, but that a component with slices, maps or
+// marshalers gets a deep copy. The snapshot is only read.
+func (s *Snapshot) Lend() (archetype.Image, error) {
+	image := s.Image
+	var copies []Values // by component; empty where none is needed
+	for n := range s.columns {
+		if s.columns[n].len == 0 || !s.Components[n].Codec.Deep() {
+			continue
+		}
+		var err error
+		copies = arena.Resize(copies, len(s.columns))
+		if copies[n], err = s.columns[n].Lend(s.Components[n].Codec); err != nil {
+			return image, err
+		}
 	}
-	for i := 0; i < len(s.resources) && err == nil; i++ {
-		err = visit(&s.resources[i], s.Resources[i].codec)
+	if copies == nil {
+		return image, nil
 	}
-	for i := 0; i < len(s.carried) && err == nil; i++ {
-		err = visit(&s.carried[i].values, s.carried[i].codec)
+	image.Tables = slices.Clone(image.Tables)
+	next := make([]int, len(copies)) // by component: the first row that no run has taken
+	for i := range image.Tables {
+		t := &image.Tables[i]
+		t.Runs = slices.Clone(t.Runs)
+		for r := range t.Runs {
+			run := &t.Runs[r]
+			run.Arrays = slices.Clone(run.Arrays)
+			for k, n := range t.Components {
+				if copies[n].len > 0 {
+					run.Arrays[k] = copies[n].At(next[n])
+					next[n] += run.Len
+				}
+			}
+		}
 	}
-	return err
+	return image, nil
 }

@@ -39,13 +39,13 @@ type (
 
 // colony adds the systems of a simulation in which cells drift, starve, and bud
 // children that die with them. Every float passes through vec, Rand or Reduce.
-func colony(w *ecs.World, options ...scheduler.Option) *scheduler.Scheduler {
+func colony(w *ecs.World, how schedule) *scheduler.Scheduler {
 	cells, parents, deaths := ecs.BundleOf[cell](w), ecs.RelationOf[ecs.ChildOf](w), ecs.EventsOf[starved](w)
 	positions, velocities, energies := vec.ViewOf[position, float64](), vec.ViewOf[velocity, float64](), vec.ViewOf[energy, float32]()
 	ecs.OnAdd(w, func(e entity, _ *ecs.ChildOf, cmds *ecs.Commands) {
 		ecs.ComponentOf[label](w).SetLater(cmds, e, label(e.String()))
 	})
-	s := scheduler.New(w, options...)
+	s := how.newScheduler(w)
 	s.Add("found", func(sys *scheduler.System) scheduler.Job {
 		cmds := sys.Commands()
 		return scheduler.Serial(func() error {
@@ -125,9 +125,9 @@ func colony(w *ecs.World, options ...scheduler.Option) *scheduler.Scheduler {
 }
 
 // runColony resumes in a fresh world after each step that resume names.
-func runColony(t *testing.T, options []scheduler.Option, resume map[int]format) {
+func runColony(t *testing.T, how schedule, resume map[int]format) {
 	w := ecs.NewWorld(ecs.Seed(2026))
-	s := colony(w, options...)
+	s := colony(w, how)
 	for step := range colonySteps {
 		if err := s.Step(); err != nil {
 			t.Fatal(err)
@@ -140,7 +140,7 @@ func runColony(t *testing.T, options []scheduler.Option, resume map[int]format) 
 			w = ecs.NewWorld()
 			ecs.ComponentOf[age](w)
 			ecs.ComponentOf[label](w)
-			s = colony(w, options...)
+			s = colony(w, how)
 			c.put(w)
 		}
 	}
@@ -154,13 +154,13 @@ func runColony(t *testing.T, options []scheduler.Option, resume map[int]format) 
 }
 
 func TestGoldenHash(t *testing.T) {
-	for i, options := range schedules {
+	for i, how := range schedules {
 		if !testing.Short() || i%4 == 0 {
-			t.Run(fmt.Sprint("schedule ", i), func(t *testing.T) { runColony(t, options, nil) })
+			t.Run(fmt.Sprint("schedule ", i), func(t *testing.T) { runColony(t, how, nil) })
 		}
 	}
-	t.Run("checked", func(t *testing.T) { runColony(t, []scheduler.Option{scheduler.Checked()}, nil) })
-	t.Run("resumed", func(t *testing.T) { runColony(t, nil, map[int]format{2: asFile, 12: asSnapshot, 17: asJSON}) })
+	t.Run("checked", func(t *testing.T) { runColony(t, schedule{checked: true}, nil) })
+	t.Run("resumed", func(t *testing.T) { runColony(t, schedule{}, map[int]format{2: asFile, 12: asSnapshot, 17: asJSON}) })
 }
 
 func TestGoldenHashWithoutSIMD(t *testing.T) {
@@ -169,7 +169,7 @@ func TestGoldenHashWithoutSIMD(t *testing.T) {
 	case os.Getenv("GODEBUG") == off && vec.Path() == "avx2":
 		t.Fatal("GODEBUG did not turn the kernels off")
 	case os.Getenv("GODEBUG") == off:
-		runColony(t, nil, nil)
+		runColony(t, schedule{}, nil)
 	case testing.Short() || vec.Path() != "avx2":
 		t.Skip("needs AVX2 and a second process")
 	default:

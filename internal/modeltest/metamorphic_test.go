@@ -4,29 +4,38 @@ import (
 	"testing"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
+	core "github.com/colonnade-ecs/colonnade/internal/world"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 	"pgregory.net/rapid"
 )
 
-// schedules are ways to run a step, of which the first is the plainest.
-var schedules = [][]scheduler.Option{
-	{scheduler.Workers(1), scheduler.Fusion(false)},
-	{scheduler.Workers(1), tiles(1)},
-	{scheduler.Workers(2), eager(), scheduler.Fusion(false)},
-	{scheduler.Workers(3), eager(), tiles(2)},
-	{scheduler.Workers(8), eager(), tiles(7)},
-	{scheduler.Workers(2), eager()},
+// A schedule is one way to run a step.
+type schedule struct {
+	workers, tileRows       int
+	unfused, eager, checked bool // eager spreads even the shortest stage over the workers
+}
+
+// schedules begins with the plainest.
+var schedules = []schedule{
+	{workers: 1, unfused: true},
+	{workers: 1, tileRows: 1},
+	{workers: 2, eager: true, unfused: true},
+	{workers: 3, eager: true, tileRows: 2},
+	{workers: 8, eager: true, tileRows: 7},
+	{workers: 2, eager: true},
 	{},
 }
 
-func tiles(rows int) scheduler.Option {
-	return func(s *scheduler.Scheduler) { hidden.Of(s).TileRows = rows }
-}
-
-// eager spreads even the shortest stage over the workers.
-func eager() scheduler.Option {
-	return func(s *scheduler.Scheduler) { hidden.Of(s).Parallel, hidden.Of(s).Grain = 0, 1e-6 }
+func (s schedule) newScheduler(w *ecs.World) *scheduler.Scheduler {
+	tuning := &(*core.World)(w).Driving().Tuning
+	if tuning.TileRows = s.tileRows; s.eager {
+		tuning.Parallel, tuning.Grain = 0, 1e-6
+	}
+	options := []scheduler.Option{scheduler.Workers(s.workers), scheduler.Fusion(!s.unfused)}
+	if s.checked {
+		options = append(options, scheduler.Checked())
+	}
+	return scheduler.New(w, options...)
 }
 
 // TestMetamorphic plays one list on several worlds. The first is left in peace.

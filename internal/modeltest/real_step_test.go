@@ -18,7 +18,7 @@ func (r *library) steps() uint64 { return r.Steps() }
 func (r *library) step() error   { return r.scheduler.Step() }
 
 func (r *library) install(program []*systemSpec) {
-	r.program, r.scheduler = program, scheduler.New(r.World, r.options...)
+	r.program, r.scheduler = program, r.schedule.newScheduler(r.World)
 	for i, spec := range program {
 		options := []scheduler.SystemOption{scheduler.Every(spec.every)}
 		if spec.deferred {

@@ -7,8 +7,7 @@ import (
 	"sync"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/internal/hidden"
-	"github.com/colonnade-ecs/colonnade/internal/scope"
+	core "github.com/colonnade-ecs/colonnade/internal/world"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
@@ -19,7 +18,7 @@ type library struct {
 	handleCache
 	blockRows   int
 	stays       bool // in one world, through restarts
-	options     []scheduler.Option
+	schedule    schedule
 	program     []*systemSpec
 	scheduler   *scheduler.Scheduler
 	checkpoints [slots]realCheckpoint
@@ -31,12 +30,12 @@ type handleCache struct {
 	kinds      []shape // by the world's ids
 }
 
-func newLibrary(s *setting, options []scheduler.Option) *library {
-	return &library{World: newWorld(s.blockRows, s.salt), blockRows: s.blockRows, options: options}
+func newLibrary(s *setting, how schedule) *library {
+	return &library{World: newWorld(s.blockRows, s.salt), blockRows: s.blockRows, schedule: how}
 }
 
 func newWorld(blockRows int, seed uint64) *ecs.World {
-	return ecs.NewWorld(ecs.Seed(seed), func(c *scope.Config) { c.BlockRows = blockRows })
+	return ecs.NewWorld(ecs.Seed(seed), func(c *core.Config) { c.BlockRows = blockRows })
 }
 
 func (r *library) component(k shape) component {
@@ -109,8 +108,10 @@ func (r *library) clone(e entity, n int, tree bool) []entity {
 	return r.Clone(e, n)
 }
 
+func (r *library) core() *core.World { return (*core.World)(r.World) }
+
 func (r *library) nth(i int) entity {
-	for _, t := range hidden.Of(r.World).Runtime.Store.Tables() {
+	for _, t := range r.core().Store().Tables() {
 		for _, b := range t.Blocks() {
 			if i < b.Len() {
 				return b.Entities()[i]
@@ -122,13 +123,12 @@ func (r *library) nth(i int) entity {
 }
 
 func (r *library) survey(notes []note) []note {
-	runtime := hidden.Of(r.World).Runtime
 	targets := r.targets()
 	noteSource := func(e entity) bool {
 		notes = append(notes, note{"source", int64(e.Bits())})
 		return true
 	}
-	for _, t := range runtime.Store.Tables() {
+	for _, t := range r.core().Store().Tables() {
 		var members set
 		for i := 0; t.Len() > 0 && i < len(t.Components()); i++ {
 			members |= r.kindOf(t.Components()[i].ID()).set()
@@ -156,7 +156,7 @@ func (r *library) survey(notes []note) []note {
 // targets returns, for each entity that has sources, their relations.
 func (r *library) targets() map[entity]set {
 	targets := map[entity]set{}
-	for _, t := range hidden.Of(r.World).Runtime.Store.Tables() {
+	for _, t := range r.core().Store().Tables() {
 		for _, b := range t.Blocks() {
 			for _, c := range t.Components() {
 				for i, k := 0, r.kindOf(c.ID()); k.relation() && i < b.Len(); i++ {
@@ -170,7 +170,7 @@ func (r *library) targets() map[entity]set {
 }
 
 func (r *library) kindOf(id int) shape {
-	for _, c := range hidden.Of(r.World).Runtime.Components[len(r.kinds):] {
+	for _, c := range r.core().Components()[len(r.kinds):] {
 		r.kinds = append(r.kinds, kindByLabel()[c.Label])
 	}
 	return r.kinds[id]
@@ -180,7 +180,7 @@ var kindByLabel = sync.OnceValue(func() map[string]shape {
 	r, byLabel := &library{World: ecs.NewWorld()}, map[string]shape{}
 	for k := range kinds {
 		r.component(k)
-		byLabel[hidden.Of(r.World).Runtime.Components[k].Label] = k
+		byLabel[r.core().Components()[k].Label] = k
 	}
 	return byLabel
 })

@@ -10,18 +10,30 @@ import (
 	"testing"
 )
 
+// internalPackages imports any path as a package with three types.
+type internalPackages struct{ t *testing.T }
+
+func (in internalPackages) Import(path string) (*types.Package, error) {
+	return compile(in.t, path, "type A struct{ X int }; type B struct{ X int }; type C struct{}"), nil
+}
+
 func promisesOf(t *testing.T, source string) []string {
+	t.Helper()
+	return promises(compile(t, "m/p", source), "m")
+}
+
+func compile(t *testing.T, path, source string) *types.Package {
 	t.Helper()
 	fset := token.NewFileSet()
 	file, err := parser.ParseFile(fset, "p.go", "package p;"+source, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	pkg, err := new(types.Config).Check("m/p", fset, []*ast.File{file}, nil)
+	pkg, err := (&types.Config{Importer: internalPackages{t}}).Check(path, fset, []*ast.File{file}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return promises(pkg, "m")
+	return pkg
 }
 
 func TestChangesAreClassified(t *testing.T) {
@@ -31,6 +43,10 @@ func TestChangesAreClassified(t *testing.T) {
 		{"type T struct{ a int }", "type T struct{ b string }", same},
 		{"type T struct{ A int }", "type T struct{ A, B int }; func F() {}", grown},
 		{"type I interface{ m() }", "type I interface{ m(); N() }", grown},
+		{`import x "m/internal/a"; type T = x.A`, `import x "m/internal/b"; type T = x.B`, same},
+		{`import x "m/internal/a"; type T = x.A`, "type T struct{ X int }", same},
+		{`import x "m/internal/a"; type O func(*x.A)`, `import x "m/internal/b"; type O func(*x.A)`, same},
+		{`import x "m/internal/a"; type T = x.A`, `import x "m/internal/a"; type T = x.C`, broken},
 		{"func F() {}", "", broken},
 		{"func F(...int) {}", "func F([]int) {}", broken},
 		{"func F() int { return 0 }", "func F() uint { return 0 }", broken},

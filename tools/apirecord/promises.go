@@ -11,7 +11,12 @@ import (
 // so that growth only adds lines, and whatever can break a caller removes one.
 // It errs on the strict side: renaming a type parameter counts as a break.
 func promises(pkg *types.Package, module string) []string {
-	l := lister{pkg: pkg, module: module, seen: map[*types.TypeName]bool{}}
+	l := lister{pkg: pkg, module: module, seen: map[*types.TypeName]bool{}, aliases: map[*types.TypeName]string{}}
+	for _, name := range pkg.Scope().Names() {
+		if target := internalTarget(pkg.Scope().Lookup(name)); target != nil && l.aliases[target] == "" {
+			l.aliases[target] = name
+		}
+	}
 	for _, name := range pkg.Scope().Names() {
 		obj := pkg.Scope().Lookup(name)
 		if !obj.Exported() {
@@ -37,6 +42,21 @@ type lister struct {
 	module string
 	seen   map[*types.TypeName]bool
 	lines  []string
+	// aliases gives the exported name of each internal type that has one.
+	aliases map[*types.TypeName]string
+}
+
+// internalTarget returns the type of an internal package for which obj is an
+// exported alias, or nil.
+func internalTarget(obj types.Object) *types.TypeName {
+	if name, ok := obj.(*types.TypeName); !ok || !name.IsAlias() || !name.Exported() {
+		return nil
+	}
+	named, ok := types.Unalias(obj.Type()).(*types.Named)
+	if !ok || named.TypeArgs().Len() > 0 || named.Obj().Pkg() == nil || !isInternal(named.Obj().Pkg().Path()) {
+		return nil
+	}
+	return named.Obj()
 }
 
 func (l *lister) add(format string, args ...any) {
@@ -50,6 +70,10 @@ func (l *lister) declare(obj *types.TypeName) {
 	}
 	l.seen[obj] = true
 	name := l.name(obj)
+	if target := internalTarget(obj); l.aliases[target] == name {
+		l.declare(target)
+		return
+	}
 	if alias, ok := obj.Type().(*types.Alias); ok {
 		l.add("type %s%s = %s", name, l.typeParams(alias.TypeParams()), l.text(alias.Rhs()))
 		return
@@ -192,7 +216,15 @@ func (l *lister) typeParams(list *types.TypeParamList) string {
 	return bracket(texts)
 }
 
+// name spells a type of an internal package by its alias, or else without its
+// package: no program can depend on where it is declared.
 func (l *lister) name(obj *types.TypeName) string {
+	if alias, ok := l.aliases[obj]; ok {
+		return alias
+	}
+	if obj.Pkg() != nil && isInternal(obj.Pkg().Path()) {
+		return "internal." + obj.Name()
+	}
 	if prefix := l.qualifier(obj.Pkg()); prefix != "" {
 		return prefix + "." + obj.Name()
 	}

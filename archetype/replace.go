@@ -1,0 +1,154 @@
+package archetype
+
+// This file replaces a store's contents by an image. Tables, routes and filters
+// outlive that, so handles and queries go on working: every table is emptied, and
+// then refilled in the image's order. Where rows land in the block that the
+// image's records name, as they do after a rollback, no record is touched.
+
+import (
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/mask"
+)
+
+// Adopt replaces the store's contents with src, whose memory it takes over.
+// src's component n is the one with id ids[n]. Runs must be cut and allocated as
+// BlockFor says, at most [MaxBlocks] in all. A table that src lists twice
+// gets the rows of both. Adopt trusts that src is consistent.
+func (s *Store) Adopt(src *Image, ids []int) {
+	s.clearTables(true)
+	// Blocks are then taken in the order of their ids, which src may have foreseen.
+	copy(s.spareBlocks, s.blocks[1:])
+	slices.Reverse(s.spareBlocks)
+	s.handles.spare = nil
+	for _, c := range s.components {
+		c.spare = nil
+	}
+	s.records, s.free = src.records, src.Free
+	s.install(src, ids, true)
+}
+
+// CopyFrom replaces the store's contents with a copy of src, made by assignment
+// into the memory that the store has. src's component n is the one with id
+// ids[n]. CopyFrom trusts that src is consistent. It panics, with nothing
+// changed, if the rows need more than [MaxBlocks].
+func (s *Store) CopyFrom(src *Image, ids []int) {
+	blocks := 0
+	for i := range src.Tables {
+		blocks += (src.Tables[i].Rows + int(s.blockRows) - 1) / int(s.blockRows)
+	}
+	s.needBlocks(blocks - (len(s.blocks) - 1 - len(s.spareBlocks)))
+	s.clearTables(blocks+len(s.blocks) > MaxBlocks)
+	s.records, s.free = append(s.records[:0], src.records...), append(s.free[:0], src.Free...)
+	s.install(src, ids, false)
+}
+
+// clearTables drops every row, and if bare is set every block. It goes backwards
+// so that tables refilled to the same sizes get the same blocks again.
+func (s *Store) clearTables(bare bool) {
+	for _, t := range slices.Backward(s.order) {
+		if t.Len() > 0 {
+			s.truncate(t)
+		}
+	}
+	if !bare {
+		return
+	}
+	for _, first := range s.tables {
+		for t := first; t != nil; t = t.next {
+			if t.firstCap = 0; len(t.blocks) > 0 {
+				s.dropTail(t)
+			}
+		}
+	}
+}
+
+// install fills the empty tables from src.
+func (s *Store) install(src *Image, ids []int, adopt bool) {
+	before := s.order
+	for _, t := range before {
+		t.rank = -1
+	}
+	s.order, s.occupied, s.live = s.order[:0], s.occupied[:0], 0
+	extended := true // the new order begins with the old one
+	for i := range src.Tables {
+		table := &src.Tables[i]
+		// The two lists share an array, so before is intact only from len(s.order) on.
+		var t, old *Table
+		if len(s.order) < len(before) {
+			old = before[len(s.order)]
+		}
+		if t = old; old == nil || !old.is(table.Components, ids) {
+			t = s.tableFor(table.Components, ids)
+			extended = extended && old == nil
+		}
+		s.list(t)
+		if adopt && t.Len() == 0 {
+			s.adoptRuns(t, table, ids)
+		} else {
+			s.copyRuns(t, table, ids)
+		}
+		s.live += table.Rows
+	}
+	if !extended || len(s.order) < len(before) {
+		s.epoch++
+	}
+	s.pending = 0
+	if s.live+len(s.free) < len(s.records)-1 {
+		for _, r := range s.records {
+			if r.at == reserved {
+				s.pending++
+			}
+		}
+	}
+	s.layout++
+	s.version++
+}
+
+func (t *Table) is(numbers, ids []int) bool {
+	return len(numbers) == len(t.components) &&
+		!slices.ContainsFunc(numbers, func(n int) bool { return !t.mask.Has(ids[n]) })
+}
+
+func (s *Store) tableFor(numbers, ids []int) *Table {
+	own := make([]int, len(numbers))
+	for i, n := range numbers {
+		own[i] = ids[n]
+	}
+	return s.Table(mask.Of(own...))
+}
+
+func (s *Store) adoptRuns(t *Table, src *TableImage, ids []int) {
+	for _, run := range src.Runs {
+		b := s.newBlock(t)
+		b.len, b.cap, b.entities = int32(run.Len), s.capacityFor(run.Len), run.Entities
+		for i, number := range src.Components {
+			s.components[ids[number]].setArray(b.id, run.Arrays[i])
+		}
+		t.attach(b)
+		s.occupy(t)
+		if b.id != run.block {
+			s.point(b, 0)
+		}
+	}
+}
+
+func (s *Store) copyRuns(t *Table, src *TableImage, ids []int) {
+	left := src.Rows
+	for _, run := range src.Runs {
+		for done := 0; done < run.Len; {
+			dst := s.room(t, left)
+			row, n := int(dst.len), min(run.Len-done, int(dst.cap-dst.len))
+			dst.len += int32(n)
+			handleType.Copy(handleType.At(dst.entities, row), handleType.At(run.Entities, done), n)
+			for i, number := range src.Components {
+				c := s.components[ids[number]]
+				c.typ.Copy(c.typ.At(c.array(dst.id), row), c.typ.At(run.Arrays[i], done), n)
+			}
+			if dst.id != run.block || row != done {
+				s.point(dst, row)
+			}
+			done, left = done+n, left-n
+		}
+	}
+}

@@ -1,0 +1,79 @@
+// Package access is what a system declares, and what follows from that.
+//
+// Each handle that a system makes in its set-up (a column, a lookup, a resource
+// and so on) leaves a Use. The scheduler plans from the Uses which systems may run
+// side by side, and under Checked holds each system to its own. Both read the one
+// table in rules.go, so a new kind of handle is a new row there.
+package access
+
+import (
+	"strings"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
+)
+
+// A System collects what one system declares.
+type System struct {
+	Name string
+	// Open is set during set-up. A declaration at any other time panics.
+	Open    bool
+	Uses    []Use
+	Queries []*Query
+	// Release is to be called when the system is dropped, or its set-up fails.
+	Release []func()
+}
+
+// Declare records a handle. On a nil System, which stands for the world itself,
+// it does nothing.
+func (sys *System) Declare(u Use) {
+	if sys != nil {
+		sys.Uses = append(sys.Uses, u)
+	}
+}
+
+// A Use is one declared handle.
+type Use struct {
+	Via   Via
+	Write bool
+	// Local is set, by the scheduler, if the handle reaches only the rows of the chunk
+	// in hand: it is a column of the query that drives a per-chunk job.
+	Local bool
+	Label string // the type, for messages
+	// What the handle leads to: a component, a resource or, for an inbox, neither.
+	Component *archetype.Component
+	Resource  *Resource
+	Query     *Query // through which a column or a tracker reads
+	// Defaults is set for a column that supplies a default: the shared array
+	// that stands in for absent values, of archetype.MaxBlockRows rows.
+	Defaults column.Pointer
+}
+
+// A Resource is the one value of its type in a world.
+type Resource struct {
+	Label string
+	Type  *column.Type
+	Value column.Pointer
+}
+
+// A Query is a query as the scheduler sees it.
+type Query struct {
+	Filter *archetype.Filter
+	// Driven is set while the query's chunks are dealt out to a per-chunk job. A
+	// loop over it panics meanwhile, as it would reach rows that others are writing.
+	Driven  bool
+	System  *System // nil if the query was made on the world
+	Columns []Use
+}
+
+// String describes the query for a message, as in "a query of sim.A, sim.B".
+func (q *Query) String() string {
+	if len(q.Columns) == 0 {
+		return "a query"
+	}
+	labels := make([]string, len(q.Columns))
+	for i, c := range q.Columns {
+		labels[i] = c.Label
+	}
+	return q.Columns[0].Rule().owner + " of " + strings.Join(labels, ", ")
+}

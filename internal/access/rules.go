@@ -1,0 +1,122 @@
+package access
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Via is the kind of handle through which a system reaches data.
+type Via uint8
+
+// The kinds of handle.
+const (
+	ViaColumn Via = iota
+	ViaLookup
+	ViaResource
+	ViaRelation
+	ViaTracker
+	ViaInbox
+)
+
+// A Reach is which values a handle leads to while systems run.
+type Reach uint8
+
+// The reaches. Links and events change only between systems, so a handle for them
+// reaches Nothing that another system could be writing.
+const (
+	Nothing   Reach = iota
+	QueryRows       // its component, in the rows of its query
+	AllRows         // its component, in every table
+	OneValue        // its resource
+)
+
+// A Rule is what one kind of handle allows.
+type Rule struct {
+	Reach Reach
+	// Consumes is set if reading changes the handle's own state, so that only one
+	// worker at a time may use it.
+	Consumes bool
+	// ByEntity is set if Checked lets the system look the component up by entity.
+	ByEntity bool
+	// Compared is set if Checked compares what a read-only handle reaches with a
+	// copy. Remedy is then its advice on finding a change.
+	Compared bool
+	Remedy   string
+
+	reads, writes string // formats for the type's label
+	owner         string // what the handle's Query is called
+}
+
+var rules = [...]Rule{
+	ViaColumn: {Reach: QueryRows, Compared: true, Remedy: "declare the column with Write or WriteOptional",
+		reads: "reads %s", writes: "writes %s", owner: "a query"},
+	ViaLookup: {Reach: AllRows, ByEntity: true, Compared: true, Remedy: "declare the lookup with WriteLookup",
+		reads: "reads %s through a lookup", writes: "writes %s through a lookup"},
+	ViaResource: {Reach: OneValue, Compared: true, Remedy: "declare it with WriteResource(sys)",
+		reads: "reads the resource %s", writes: "writes the resource %s"},
+	ViaRelation: {Reach: Nothing, ByEntity: true, reads: "follows %s"},
+	ViaTracker:  {Reach: AllRows, Consumes: true, ByEntity: true, reads: "tracks %s", owner: "a tracker"},
+	ViaInbox:    {Reach: Nothing, Consumes: true, reads: "receives %s"},
+}
+
+// Rule returns the rule for u's kind of handle.
+func (u Use) Rule() *Rule { return &rules[u.Via] }
+
+// String says what u does, as in "writes sim.Position through a lookup".
+func (u Use) String() string {
+	format := u.Rule().reads
+	if u.Write {
+		format = u.Rule().writes
+	}
+	if u.Rule().Reach == QueryRows && !u.Local {
+		format += " in a loop of its own"
+	}
+	return fmt.Sprintf(format, u.Label)
+}
+
+// Same reports whether two handles lead to the same component or resource.
+func (u Use) Same(v Use) bool {
+	return u.Component == v.Component && u.Resource == v.Resource && u.Rule().Reach != Nothing && v.Rule().Reach != Nothing
+}
+
+// Conflict returns a handle of a and one of b whose order matters. With fused set
+// it leaves out those for which the order within each row is enough.
+func Conflict(a, b []Use, fused bool) (u, v Use, found bool) {
+	for i := range a {
+		for k := range b {
+			if u, v := &a[i], &b[k]; (u.Write || v.Write) && !(fused && u.Local && v.Local) && u.Same(*v) {
+				return *u, *v, true
+			}
+		}
+	}
+	return u, v, false
+}
+
+// Share reports whether a and b have a local column of the same component.
+func Share(a, b []Use) bool {
+	for _, u := range a {
+		if u.Local && slices.ContainsFunc(b, func(v Use) bool { return v.Local && u.Same(v) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// SelfRace reports whether two workers that run one job with these handles could
+// race, and says how.
+func SelfRace(uses []Use) (how string, found bool) {
+	for _, u := range uses {
+		if u.Local {
+			continue
+		}
+		if u.Write || u.Rule().Consumes {
+			return "it " + u.String(), true
+		}
+		for _, v := range uses {
+			if v.Write && u.Same(v) {
+				return fmt.Sprintf("it %v and %v", v, u), true
+			}
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,179 @@
+package codec
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
+)
+
+// Encode writes the n values at src. A failure is left in w.
+func (t *Type) Encode(w *wire.Writer, src Ref, n int) { t.encode(w, src, n, 0) }
+
+func (t *Type) encode(w *wire.Writer, src Ref, n, depth int) {
+	switch {
+	case t.empty || n == 0:
+	case t.dense():
+		w.Bytes(src.bytes(n * t.size))
+	case t.flat.size > 0 && t.flat.size <= batchSize:
+		for mem := src.bytes(n * t.size); len(mem) > 0 && w.Err() == nil; {
+			k := min(len(mem)/t.size, batchSize/t.flat.size)
+			file := w.Space(k * t.flat.size)
+			for _, r := range t.flat.runs {
+				copyStrided(file, t.flat.size, mem[r.offset:], t.size, r.size, k)
+				file = file[r.size:]
+			}
+			mem = mem[k*t.size:]
+		}
+	default:
+		for i := 0; i < n && w.Err() == nil; i++ {
+			t.encodeOne(w, t.Index(src, i), depth)
+		}
+	}
+}
+
+func (t *Type) encodeOne(w *wire.Writer, src Ref, depth int) {
+	switch t.kind {
+	case kindString:
+		w.Text(*src.text())
+	case kindOpaque:
+		data, err := t.marshal(src)
+		w.Fail(err)
+		writeLength(w, len(data), data != nil)
+		w.Bytes(data)
+	case kindArray:
+		t.elem.encode(w, src, t.len, depth)
+	case kindStruct:
+		for _, f := range t.fields {
+			f.typ.encode(w, src.plus(f.offset), 1, depth)
+		}
+	case kindSlice:
+		first, n, ok := src.slice()
+		w.Fail(t.checkDepth(depth, n))
+		writeLength(w, n, ok)
+		t.elem.encode(w, first, n, depth+1)
+		// Every element costs a byte, so that a length is backed by the file's size.
+		for i := 0; t.elem.empty && i < n; i++ {
+			w.Uint(0, 1)
+		}
+	case kindMap:
+		entries, err := t.entries(src, depth)
+		w.Fail(err)
+		writeLength(w, len(entries), entries != nil)
+		for _, e := range entries {
+			w.Bytes(e.encoded)
+			t.elem.encode(w, e.value, 1, depth+1)
+		}
+	default:
+		w.Uint(t.bits(src), t.kind.width())
+	}
+}
+
+// writeLength keeps nil apart from empty.
+func writeLength(w *wire.Writer, n int, present bool) {
+	if present {
+		n++
+	}
+	w.Count(n)
+}
+
+// checkDepth refuses the n elements of a slice or map that depth others enclose.
+func (t *Type) checkDepth(depth, n int) error {
+	if depth < MaxDepth || n == 0 {
+		return nil
+	}
+	return fmt.Errorf("a value of %s %w: it contains itself or is nested over %d deep", t.goType, wire.ErrUnsavable, MaxDepth)
+}
+
+// entry is a copy of one key and value of a map.
+type entry struct {
+	key, value Ref
+	encoded    []byte // the key
+}
+
+// entries returns the map at src in the order of its encoded keys, or nil if the map is nil.
+func (t *Type) entries(src Ref, depth int) ([]entry, error) {
+	m := t.value(src)
+	if err := t.checkDepth(depth, m.Len()); err != nil || m.IsNil() {
+		return nil, err
+	}
+	entries := make([]entry, 0, m.Len())
+	keys, values := t.key.New(m.Len()), t.elem.New(m.Len())
+	var w wire.Writer
+	for it := m.MapRange(); it.Next(); {
+		e := entry{key: t.key.Index(keys, len(entries)), value: t.elem.Index(values, len(entries))}
+		t.key.value(e.key).SetIterKey(it)
+		t.elem.value(e.value).SetIterValue(it)
+		start := len(w.Collected())
+		t.key.encode(&w, e.key, 1, depth+1)
+		e.encoded = w.Collected()[start:]
+		entries = append(entries, e)
+	}
+	if w.Err() != nil {
+		return nil, w.Err()
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return bytes.Compare(a.encoded, b.encoded) })
+	for i := 1; i < len(entries); i++ {
+		if bytes.Equal(entries[i-1].encoded, entries[i].encoded) {
+			return nil, t.sameKeys()
+		}
+	}
+	return entries, nil
+}
+
+func (t *Type) sameKeys() error {
+	return fmt.Errorf("a value of %s %w: two keys are the same once saved (NaN, or they differ only in what is not saved)",
+		t.goType, wire.ErrUnsavable)
+}
+
+// marshal returns the bytes of an opaque value, or nil if it is the zero value
+// or marshals as that does.
+func (t *Type) marshal(src Ref) ([]byte, error) {
+	if !slices.ContainsFunc(src.bytes(t.size), func(b byte) bool { return b != 0 }) {
+		return nil, nil
+	}
+	v := t.value(src)
+	zero := t.zeroForm()
+	if zero == nil && v.IsZero() {
+		return nil, nil
+	}
+	data, err := v.Addr().Interface().(binaryValue).MarshalBinary()
+	if err != nil {
+		return nil, fmt.Errorf("a value of %s %w: MarshalBinary: %w", t.goType, wire.ErrUnsavable, err)
+	}
+	if zero != nil && bytes.Equal(data, zero) {
+		return nil, nil
+	}
+	if data == nil {
+		data = []byte{}
+	}
+	return data, nil
+}
+
+// marshalZero returns nil for a type whose methods do not expect a zero value.
+func (t *Type) marshalZero() []byte {
+	defer func() { _ = recover() }()
+	data, err := t.value(t.New(1)).Addr().Interface().(binaryValue).MarshalBinary()
+	if err != nil {
+		return nil
+	}
+	return append([]byte{}, data...)
+}
+
+// refuseOnPanic, deferred, takes a method's panic on bad input for its refusal.
+func (t *Type) refuseOnPanic(method string, err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("%s of %s panicked: %v", method, t.goType, p)
+	}
+}
+
+// unmarshal fills the zero value at dst.
+func (t *Type) unmarshal(dst Ref, data []byte) (err error) {
+	defer t.refuseOnPanic("UnmarshalBinary", &err)
+	// The bytes are cloned in case the method keeps them.
+	if err := t.value(dst).Addr().Interface().(binaryValue).UnmarshalBinary(bytes.Clone(data)); err != nil {
+		return fmt.Errorf("UnmarshalBinary of %s: %w", t.goType, err)
+	}
+	return nil
+}

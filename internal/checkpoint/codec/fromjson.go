@@ -1,0 +1,217 @@
+package codec
+
+import (
+	"encoding"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/jsondoc"
+)
+
+// JSONReader reads values from JSON. A failure is left in the value's document.
+type JSONReader struct {
+	// Lossy drops unknown fields and clamps numbers that do not fit.
+	Lossy bool
+	// Entity resolves a reference to an entity.
+	Entity func(jsondoc.Value) (slot, generation uint32)
+}
+
+// Read fills the zero value at dst from v. What is left out stays zero, as does
+// anything but a number that is null.
+func (j *JSONReader) Read(t *Type, v jsondoc.Value, dst Ref) { j.read(t, v, dst, 0) }
+
+// Lose fails at v with a wire.ErrDataLoss, unless the reader is lossy.
+func (j *JSONReader) Lose(v jsondoc.Value, format string, args ...any) {
+	if !j.Lossy && v.OK() {
+		v.Fail(Loss(format, args...))
+	}
+}
+
+func (j *JSONReader) read(t *Type, v jsondoc.Value, dst Ref, depth int) {
+	if depth > MaxDepth {
+		v.Invalid("nested over %d deep", MaxDepth)
+	}
+	if v.Kind() == jsondoc.Null {
+		if t.kind.number() {
+			// JavaScript writes null for NaN and the infinities, so zero would be a guess.
+			v.Invalid(`expected a number, found null; write 0, or "NaN"`)
+		}
+		return
+	}
+	switch t.kind {
+	case kindBool:
+		if v.Bool() {
+			t.setBits(dst, 1)
+		}
+	case kindEntity:
+		slot, generation := j.Entity(v)
+		t.setBits(dst, uint64(slot)|uint64(generation)<<32)
+	case kindString:
+		if v.Kind() == jsondoc.Object {
+			*dst.text() = string(readBase64(v))
+		} else {
+			*dst.text() = v.Text()
+		}
+	case kindOpaque:
+		readOpaque(t, v, dst)
+	case kindStruct:
+		for name, member := range v.Members() {
+			if f := t.field(name); f != nil {
+				j.read(f.typ, member, dst.plus(f.offset), depth)
+			} else {
+				j.Lose(member, "%s has no saved field %q; it has %s", t.goType, name, t.fieldNames())
+			}
+		}
+	case kindArray:
+		for i, item := range v.Items() {
+			if i >= t.len {
+				j.Lose(item, "%s has only %d elements", t.goType, t.len)
+				break
+			}
+			j.read(t.elem, item, t.elem.Index(dst, i), depth)
+		}
+	case kindSlice:
+		t.value(dst).Set(reflect.MakeSlice(t.goType, v.Len(), v.Len()))
+		first, n, _ := dst.slice()
+		for i, item := range v.Items() {
+			if i < n {
+				j.read(t.elem, item, t.elem.Index(first, i), depth+1)
+			}
+		}
+	case kindMap:
+		j.readMap(t, v, dst, depth+1)
+	case kindFloat32, kindFloat64:
+		t.setBits(dst, j.readFloat(t, v))
+	default:
+		t.setBits(dst, j.readInteger(t, v))
+	}
+}
+
+func (t *Type) fieldNames() string {
+	if len(t.fields) == 0 {
+		return "none"
+	}
+	names := make([]string, len(t.fields))
+	for i, f := range t.fields {
+		names[i] = f.name
+	}
+	return strings.Join(names, ", ")
+}
+
+func readBase64(v jsondoc.Value) []byte {
+	var encoded jsondoc.Value
+	v.Fields(map[string]*jsondoc.Value{"base64": &encoded})
+	if encoded.Kind() == jsondoc.Null {
+		v.Invalid(`expected a string or {"base64": …}`)
+		return nil
+	}
+	data, err := base64.StdEncoding.DecodeString(encoded.Text())
+	if err != nil {
+		encoded.Invalid("%w", err)
+	}
+	return data
+}
+
+func readOpaque(t *Type, v jsondoc.Value, dst Ref) {
+	var err error
+	if v.Kind() == jsondoc.String {
+		err = t.unmarshalText(dst, v.Text())
+	} else if data := readBase64(v); v.OK() {
+		err = t.unmarshal(dst, data)
+	}
+	if err != nil {
+		v.Invalid("%w", err)
+	}
+}
+
+func (t *Type) unmarshalText(dst Ref, text string) (err error) {
+	defer t.refuseOnPanic("UnmarshalText", &err)
+	u, ok := t.value(dst).Addr().Interface().(encoding.TextUnmarshaler)
+	if !ok {
+		return fmt.Errorf(`%s has no UnmarshalText: write {"base64": …}`, t.goType)
+	}
+	return u.UnmarshalText([]byte(text))
+}
+
+func (j *JSONReader) readMap(t *Type, v jsondoc.Value, dst Ref, depth int) {
+	m := t.value(dst)
+	m.Set(reflect.MakeMap(t.goType))
+	add := func(k, value jsondoc.Value) {
+		key, elem, before := t.key.New(1), t.elem.New(1), m.Len()
+		j.read(t.key, k, key, depth)
+		j.read(t.elem, value, elem, depth)
+		if m.SetMapIndex(t.key.value(key), t.elem.value(elem)); m.Len() == before {
+			k.Invalid("this key appears twice")
+		}
+	}
+	if v.Kind() == jsondoc.Array {
+		for _, pair := range v.Items() {
+			add(pair.Pair())
+		}
+	} else {
+		for key, value := range v.Entries() {
+			add(key, value)
+		}
+	}
+	if t.checkKeys(dst) != nil {
+		v.Invalid("a key appears twice")
+	}
+}
+
+func (j *JSONReader) readFloat(t *Type, v jsondoc.Value) uint64 {
+	text, size := v.Numeral(), 8*t.size
+	if payload, ok := strings.CutPrefix(text, "NaN(0x"); ok && strings.HasSuffix(text, ")") {
+		if bits, err := strconv.ParseUint(payload[:len(payload)-1], 16, size); err == nil && math.IsNaN(toFloat(t.kind, bits)) {
+			return bits
+		}
+	}
+	f, err := strconv.ParseFloat(text, size)
+	if errors.Is(err, strconv.ErrRange) {
+		j.Lose(v, "%.40s does not fit %s", text, t.goType)
+	} else if err != nil {
+		v.Invalid("%.40q is not a number", text)
+	}
+	return fromFloat(t.kind, f)
+}
+
+// readInteger is exact, also for forms such as 1.0 and 1e18.
+func (j *JSONReader) readInteger(t *Type, v jsondoc.Value) uint64 {
+	text := v.Numeral()
+	from, bits, exact := kindInt64, uint64(0), true
+	if i, err := strconv.ParseInt(text, 10, 64); err == nil {
+		bits = uint64(i)
+	} else if f, err := strconv.ParseFloat(text, 64); err != nil && !errors.Is(err, strconv.ErrRange) {
+		v.Invalid("%.40q is not a number", text)
+	} else if whole := wholeNumber(text, f); whole != nil && whole.IsUint64() {
+		from, bits = kindUint64, whole.Uint64()
+	} else if whole != nil && whole.IsInt64() {
+		bits = uint64(whole.Int64())
+	} else {
+		from, bits, exact = kindFloat64, math.Float64bits(f), false
+	}
+	bits, fits := t.convert(from, bits)
+	if !fits || !exact {
+		j.Lose(v, "%.40s does not fit %s", text, t.goType)
+	}
+	return bits
+}
+
+// wholeNumber returns the integer that text spells, or nil. near is its value
+// as a float, which rules out the exponents that would be costly to expand.
+func wholeNumber(text string, near float64) *big.Int {
+	if digits, _, _ := strings.Cut(strings.ToLower(text), "e"); near == 0 && strings.Trim(digits, "+-0.") == "" {
+		return new(big.Int)
+	}
+	if size := math.Abs(near); size >= 1 && size <= 1<<64 && len(text) <= 100 {
+		if r, ok := new(big.Rat).SetString(text); ok && r.IsInt() {
+			return r.Num()
+		}
+	}
+	return nil
+}

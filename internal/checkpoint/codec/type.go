@@ -1,0 +1,261 @@
+// Package codec saves, loads, copies and compares Go values of types known only
+// at run time. A Compiler turns a Go type into a Type once; every operation
+// then walks that Type over raw memory, so unexported fields need no special case.
+//
+// The saved part of a value is all of it but padding, blank fields and what is
+// marked as not saved. No result depends on anything else.
+package codec
+
+import (
+	"encoding"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
+)
+
+// kind is what a value is in a file. The numbers are part of the format.
+type kind uint8
+
+const (
+	kindBool kind = iota + 1
+	kindInt8
+	kindInt16
+	kindInt32
+	kindInt64
+	kindUint8
+	kindUint16
+	kindUint32
+	kindUint64
+	kindFloat32
+	kindFloat64
+	kindEntity
+	kindString
+	kindOpaque // the bytes of a BinaryMarshaler
+	kindArray
+	kindSlice
+	kindMap
+	kindStruct
+	kindOuter // in a schema only: a type that encloses this one
+)
+
+var kindNames = [...]string{"", "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+	"float32", "float64", "entity", "string", "binary-marshaled value", "array", "slice", "map", "struct"}
+
+func (k kind) String() string { return kindNames[k] }
+func (k kind) signed() bool   { return k >= kindInt8 && k <= kindInt64 }
+func (k kind) unsigned() bool { return k >= kindUint8 && k <= kindUint64 }
+func (k kind) float() bool    { return k == kindFloat32 || k == kindFloat64 }
+func (k kind) number() bool   { return k >= kindInt8 && k <= kindFloat64 }
+
+// width is the size in a file of a bool, a number or an entity, and otherwise 0.
+func (k kind) width() int {
+	return int([kindOuter]uint8{0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8}[k])
+}
+
+var scalarKinds = map[reflect.Kind]kind{
+	reflect.Bool: kindBool, reflect.String: kindString, reflect.Float32: kindFloat32, reflect.Float64: kindFloat64,
+	reflect.Int8: kindInt8, reflect.Int16: kindInt16, reflect.Int32: kindInt32, reflect.Int64: kindInt64, reflect.Int: kindInt64,
+	reflect.Uint8: kindUint8, reflect.Uint16: kindUint16, reflect.Uint32: kindUint32, reflect.Uint64: kindUint64,
+	reflect.Uint: kindUint64, reflect.Uintptr: kindUint64,
+}
+
+const (
+	// MaxDepth is how many slices and maps may enclose one another in a value.
+	MaxDepth = 1000
+	// maxTypeDepth is how many types may enclose one another in a schema.
+	maxTypeDepth = 64
+)
+
+// Type describes the saved part of a Go type, or a schema read from a file,
+// which has no Go type. It is immutable.
+type Type struct {
+	kind      kind
+	len       int // of an array
+	key, elem *Type
+	fields    []field
+	empty     bool // it takes no bytes in a file
+
+	goType   reflect.Type
+	size     int
+	unsaved  []field // of a struct; each typ has only goType
+	partial  bool    // it has unsaved fields, not counting those behind a slice or map
+	shares   bool    // assignment does not give an independent copy of just the saved part
+	deep     bool    // its saved part has a slice, a map or a marshaler
+	flat     layout
+	zeroForm func() []byte // of an opaque type: what its zero value marshals to, or nil
+}
+
+type field struct {
+	name   string
+	offset int
+	typ    *Type
+}
+
+// Compiler makes and caches Types. It is safe for concurrent use.
+type Compiler struct {
+	Entity   reflect.Type // a struct of two uint32: slot, then generation
+	NotSaved reflect.Type // a struct with a field of this type has no saved part
+
+	cache sync.Map // by reflect.Type
+}
+
+// Compile returns the Type of rt, or a wire.ErrUnsavable that names the field
+// in the way and the remedy.
+func (c *Compiler) Compile(rt reflect.Type) (*Type, error) {
+	type result struct {
+		t   *Type
+		err error
+	}
+	cached, ok := c.cache.Load(rt)
+	if !ok {
+		t, err := c.compile(rt, rt.String(), nil)
+		cached, _ = c.cache.LoadOrStore(rt, result{t, err})
+	}
+	return cached.(result).t, cached.(result).err
+}
+
+// compile builds a tree whose only back edges lead to a type in outer, which is
+// the shape of a schema.
+func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type) (t *Type, err error) {
+	for _, o := range outer {
+		if o.goType == rt {
+			// o is unfinished, but it holds the slice or map that led here. Whether
+			// it has unsaved fields matters only outside that slice or map.
+			o.shares, o.deep = true, true
+			return o, nil
+		}
+	}
+	if len(outer) >= maxTypeDepth {
+		return nil, fmt.Errorf("%s %w: its type is nested over %d deep", path, wire.ErrUnsavable, maxTypeDepth)
+	}
+	t = &Type{goType: rt, size: int(rt.Size()), kind: scalarKinds[rt.Kind()]}
+	outer = append(outer, t)
+	part := func(rt reflect.Type, suffix string) *Type {
+		if err != nil {
+			return nil
+		}
+		var p *Type
+		if p, err = c.compile(rt, path+suffix, outer); err == nil {
+			t.deep = t.deep || p.deep
+		}
+		return p
+	}
+	switch k := rt.Kind(); {
+	case rt.ConvertibleTo(c.Entity):
+		t.kind = kindEntity
+	case c.marked(rt) || k == reflect.Array && rt.Len() == 0:
+		t.kind = kindStruct
+		t.unsaved = []field{{typ: &Type{goType: rt}}}
+	case isOpaque(rt):
+		t.kind, t.shares, t.deep = kindOpaque, true, true
+		t.zeroForm = sync.OnceValue(t.marshalZero)
+	case t.kind != 0:
+	case k == reflect.Complex64:
+		t.kind, t.len, t.elem = kindArray, 2, part(reflect.TypeFor[float32](), "")
+	case k == reflect.Complex128:
+		t.kind, t.len, t.elem = kindArray, 2, part(reflect.TypeFor[float64](), "")
+	case k == reflect.Array:
+		t.kind, t.len = kindArray, rt.Len()
+		t.elem = part(rt.Elem(), "[]")
+	case k == reflect.Slice:
+		t.kind, t.shares, t.deep = kindSlice, true, true
+		t.elem = part(rt.Elem(), "[]")
+	case k == reflect.Map:
+		t.kind, t.shares, t.deep = kindMap, true, true
+		t.key, t.elem = part(rt.Key(), "[key]"), part(rt.Elem(), "[]")
+	case k == reflect.Struct:
+		t.kind = kindStruct
+		for f := range rt.Fields() {
+			name := f.Tag.Get("ecs")
+			if name == "" {
+				name = f.Name
+			}
+			switch {
+			case f.Name == "_":
+			case name == "-":
+				t.unsaved = append(t.unsaved, field{offset: int(f.Offset), typ: &Type{goType: f.Type}})
+			case t.field(name) != nil:
+				return nil, fmt.Errorf("%s %w: two fields are named %q; change an ecs tag", path, wire.ErrUnsavable, name)
+			default:
+				t.fields = append(t.fields, field{name, int(f.Offset), part(f.Type, "."+f.Name)})
+			}
+		}
+	default:
+		return nil, unsavable(rt, path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.summarize()
+	t.flat = layoutOf(t)
+	return t, nil
+}
+
+func unsavable(rt reflect.Type, path string) error {
+	why := "a " + rt.Kind().String()
+	switch rt.Kind() {
+	case reflect.Pointer, reflect.UnsafePointer:
+		why = "a pointer, which may be shared; hold the value itself or an Entity"
+	case reflect.Interface:
+		why = "an interface; hold a concrete type"
+	}
+	return fmt.Errorf("%s %w: %s is %s. To leave it out, tag the field `ecs:\"-\"` or put it in a struct that embeds "+
+		"ecs.NotSaved; to save it your own way, give the struct MarshalBinary and UnmarshalBinary", path, wire.ErrUnsavable, rt, why)
+}
+
+// summarize derives what an array or a struct takes from its parts.
+func (t *Type) summarize() {
+	switch t.kind {
+	case kindArray:
+		t.empty, t.partial, t.shares = t.elem.empty, t.elem.partial, t.elem.shares
+	case kindStruct:
+		t.empty, t.partial = true, len(t.unsaved) > 0 && t.size > 0
+		for _, f := range t.fields {
+			t.empty = t.empty && f.typ.empty
+			t.partial = t.partial || f.typ.partial
+			t.shares = t.shares || f.typ.shares
+		}
+		t.shares = t.shares || t.partial
+	}
+}
+
+func (t *Type) field(name string) *field {
+	if i := slices.IndexFunc(t.fields, func(f field) bool { return f.name == name }); i >= 0 {
+		return &t.fields[i]
+	}
+	return nil
+}
+
+func (c *Compiler) marked(rt reflect.Type) bool {
+	return rt == c.NotSaved || hasField(rt, func(f reflect.StructField) bool { return f.Type == c.NotSaved })
+}
+
+func hasField(rt reflect.Type, is func(reflect.StructField) bool) bool {
+	if rt.Kind() == reflect.Struct {
+		for f := range rt.Fields() {
+			if is(f) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+type binaryValue interface {
+	encoding.BinaryMarshaler
+	encoding.BinaryUnmarshaler
+}
+
+// isOpaque reports whether rt saves itself. Methods that may have been promoted
+// from an embedded field do not count: they would drop the other fields.
+func isOpaque(rt reflect.Type) bool {
+	has := func(rt reflect.Type) bool {
+		want := reflect.TypeFor[binaryValue]()
+		return rt.Implements(want) || reflect.PointerTo(rt).Implements(want)
+	}
+	return reflect.PointerTo(rt).Implements(reflect.TypeFor[binaryValue]()) &&
+		!hasField(rt, func(f reflect.StructField) bool { return f.Anonymous && has(f.Type) })
+}

@@ -1,0 +1,121 @@
+package backlog
+
+import (
+	"reflect"
+	"slices"
+	"weak"
+
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/internal/base/arena"
+	"github.com/colonnade-ecs/colonnade/internal/world"
+)
+
+// A Channel delivers the events of one type. It holds its inboxes weakly, so one
+// that is dropped stops costing anything.
+type Channel struct {
+	Later   world.Action // Send, as a command
+	world   *world.World
+	side    *side
+	inboxes []weak.Pointer[Inbox]
+}
+
+// An Inbox keeps its own copy of each event until it is read.
+type Inbox struct {
+	Events  *arena.Queue
+	Dropped uint64
+	Sent    uint // counts pushes, so that a loop can tell which came after it began
+
+	limit   int
+	channel *Channel
+	owner   *access.System
+}
+
+// ChannelOf returns w's channel for events of type t.
+func ChannelOf(w *world.World, t reflect.Type) *Channel {
+	s := kind.Of(w)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.channels[t]; c != nil {
+		return c
+	}
+	c := &Channel{world: w, side: s}
+	c.Later = world.Action{Name: "SendLater", Label: t.String(), Type: column.TypeOf(t), Run: func(_ entity, event column.Pointer) (bool, error) {
+		c.send(event)
+		return true, nil
+	}}
+	if s.channels == nil {
+		s.channels = map[reflect.Type]*Channel{}
+	}
+	w.AddAction(&c.Later)
+	s.channels[t] = c
+	return c
+}
+
+// NewInbox returns an inbox of sys, or of the world if that is nil, for at most limit events.
+func (c *Channel) NewInbox(sys *access.System, limit int) *Inbox {
+	t := c.Later.Type
+	in := &Inbox{Events: arena.NewQueue(t), limit: limit, channel: c, owner: sys}
+	if sys != nil {
+		sys.Declare(access.Use{Via: access.ViaInbox, Label: c.Later.Label})
+		c.side.add(sys, c.world.StableName(t.Reflect())+" inbox", t, in)
+	}
+	c.side.mu.Lock()
+	defer c.side.mu.Unlock()
+	if len(c.inboxes) == cap(c.inboxes) {
+		c.prune()
+		c.inboxes = slices.Grow(c.inboxes, len(c.inboxes))
+	}
+	c.inboxes = append(c.inboxes, weak.Make(in))
+	return in
+}
+
+// Send delivers event now. It panics while the world is locked.
+func (c *Channel) Send(event column.Pointer) {
+	c.world.RequireUnlocked("Send", c.Later.Label, entity{}, "record it with SendLater")
+	c.send(event)
+}
+
+func (c *Channel) send(event column.Pointer) {
+	gone := false
+	for _, ref := range c.inboxes {
+		if in := ref.Value(); in != nil {
+			in.push(event)
+		} else {
+			gone = true
+		}
+	}
+	if gone {
+		c.prune()
+	}
+}
+
+func (c *Channel) prune() {
+	c.inboxes = slices.DeleteFunc(c.inboxes, func(ref weak.Pointer[Inbox]) bool { return ref.Value() == nil })
+	if len(c.inboxes) < cap(c.inboxes)/4 {
+		c.inboxes = append([]weak.Pointer[Inbox](nil), c.inboxes...)
+	}
+}
+
+func (in *Inbox) push(event column.Pointer) {
+	if in.Events.Len() == in.limit {
+		in.Events.PopFront()
+		in.Dropped++
+	}
+	in.Events.Push(event)
+	in.Sent++
+}
+
+// WatchInboxes has see told of each use of an inbox of w, with the system that
+// declared it, or nil, and its type. A nil see ends that.
+func WatchInboxes(w *world.World, see func(owner *access.System, label string)) {
+	kind.Of(w).watch = see
+}
+
+// Use returns the waiting events, once whoever watches has seen who asks.
+func (in *Inbox) Use() *arena.Queue {
+	if watch := in.channel.side.watch; watch != nil {
+		watch(in.owner, in.channel.Later.Label)
+	}
+	return in.Events
+}

@@ -1,0 +1,87 @@
+package world
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
+)
+
+// A Bundle is the components that one operation adds or removes together.
+type Bundle struct {
+	World  *World
+	fields *archetype.Bundle
+	keeper Keeper       // if the one component is a marker
+	Type   *column.Type // of the value that the operation takes
+	Label  string       // for messages
+
+	blank column.Pointer // the value that SpawnFunc hands out
+}
+
+// has reports whether the component with the given id is one of b. A mask would
+// answer sooner, but that of component number n takes n bits.
+func (b *Bundle) has(id int) bool {
+	return slices.ContainsFunc(b.fields.Fields(), func(f archetype.Field) bool { return f.Component.ID() == id })
+}
+
+// BundleOf returns the bundle whose components are the fields of the struct t.
+func (w *World) BundleOf(t reflect.Type) *Bundle {
+	w.mu.Lock()
+	b := w.bundles[t]
+	w.mu.Unlock()
+	if b != nil {
+		return b
+	}
+	checkBundle(t)
+	b = &Bundle{World: w, Type: column.TypeOf(t), Label: t.String()}
+	fields := make([]archetype.Field, t.NumField())
+	for i := range fields {
+		f := t.Field(i)
+		fields[i] = archetype.Field{Component: w.ComponentOf(f.Type).AsData("BundleOf").Stored, Offset: f.Offset}
+	}
+	b.fields = archetype.NewBundle(fields...)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return remember(&w.bundles, t, b)
+}
+
+func checkBundle(t reflect.Type) {
+	if t.Kind() != reflect.Struct {
+		panic(Misuse("BundleOf[%v]: a bundle is a struct of components: use ComponentOf, or struct{ %[1]v }", t))
+	}
+	for i := range t.NumField() {
+		f := t.Field(i)
+		if f.Type.Kind() == reflect.Pointer && f.Type.Name() == "" {
+			panic(Misuse("BundleOf[%v]: field %s is a pointer: hold the %v by value", t, f.Name, f.Type.Elem()))
+		}
+		if f.Type.PkgPath() == "" || f.Type == reflect.TypeFor[Entity]() {
+			panic(Misuse("BundleOf[%v]: field %s is a bare %v, so %[1]v is a component and not a bundle: use ComponentOf, or struct{ %[1]v }", t, f.Name, f.Type))
+		}
+		for j := range i {
+			if t.Field(j).Type == f.Type {
+				panic(Misuse("BundleOf[%v]: fields %s and %s are both %v, and an entity has one component of a type: give each its own type", t, t.Field(j).Name, f.Name, f.Type))
+			}
+		}
+	}
+}
+
+// heldBy reports whether e is alive and has all of b.
+func (b *Bundle) heldBy(e Entity) bool {
+	for _, f := range b.fields.Fields() {
+		if b.World.store.Value(f.Component, e) == nil {
+			return false
+		}
+	}
+	return b.World.store.Alive(e)
+}
+
+// replace overwrites values that e has. That is not structural, so it must touch
+// no cache and no observer: goroutines may call it in parallel.
+func (b *Bundle) replace(e Entity, value column.Pointer) {
+	for _, f := range b.fields.Fields() {
+		if typ := f.Component.Type(); typ.Size() != 0 {
+			typ.Copy(b.World.store.At(f.Component, e, uintptr(typ.Size())), column.At(value, f.Offset, 1), 1)
+		}
+	}
+}

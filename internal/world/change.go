@@ -1,0 +1,152 @@
+package world
+
+// This file is the one path for adding to and removing from one entity, and bulk.go
+// for many. An exported operation checks the lock, makes its change, and ends with
+// finish, which applies what observers have recorded. The change itself is one of
+// spawn, insert and remove, which commands call too, so that no route can miss a
+// link or an observer.
+//
+// OnRemove observers run before anything changes, and OnAdd observers after
+// everything has, so an observer that panics leaves the operation either not
+// begun or complete.
+
+import (
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
+)
+
+// Spawn returns a new entity with no components.
+func (w *World) Spawn() Entity {
+	w.RequireUnlocked("Spawn", "", Entity{}, "record it with Commands.Reserve or SpawnLater")
+	return w.spawn(Entity{}, &w.empty, nil)
+}
+
+// Spawn returns a new entity with the components in value.
+func (b *Bundle) Spawn(value column.Pointer) Entity {
+	w := b.World
+	b.requireUnlocked("Spawn", Entity{}, useSpawnLater)
+	e := w.spawn(Entity{}, b, value)
+	w.finish()
+	return e
+}
+
+// Set gives e the components in value, replacing those that it has.
+func (b *Bundle) Set(e Entity, value column.Pointer) {
+	w := b.World
+	if b.heldBy(e) {
+		b.replace(e, value)
+		return
+	}
+	if w.lock.held || !w.insert(e, b, value) {
+		panic(b.setError(e))
+	}
+	w.finish()
+}
+
+// Add is the first half of Set for a component that e lacks, whose values have the
+// given size. The caller knows the type, and so writes the value at the address
+// returned faster than a copy could. Unless before is nil it must then call Added.
+func (c *Component) Add(e Entity, size uintptr) (value column.Pointer, before *archetype.Table) {
+	w := c.World
+	if !w.lock.held {
+		before, value = w.store.Add(e, c.fields, size)
+	}
+	if before == nil {
+		panic(c.setError(e))
+	}
+	if len(w.onAdd) == 0 && !w.reaction.due {
+		return value, nil
+	}
+	return value, before
+}
+
+// Added is the second half of Add. Observers may move e, so it returns the
+// value's address anew, or nil if they have taken it away.
+func (c *Component) Added(e Entity, before *archetype.Table) column.Pointer {
+	c.World.added(e, &c.Bundle, before)
+	c.World.finish()
+	return c.World.store.Value(c.Stored, e)
+}
+
+// Mark gives the living entity e the marker c, has link record what that stands
+// for, and then tells the observers. The caller has checked the lock, and unless it
+// is a command ends with [World.Settle].
+func (c *Component) Mark(e Entity, link func()) {
+	w := c.World
+	before := w.store.Insert(e, c.fields, nil)
+	w.store.Touch()
+	link()
+	w.notify(w.onAdd, &c.Bundle, before, e)
+}
+
+// Remove takes away those of b's components that e has, and reports whether it had any.
+func (b *Bundle) Remove(e Entity) bool {
+	w := b.World
+	b.requireUnlocked("Remove", e, "record it with RemoveLater")
+	had := w.remove(e, b)
+	w.finish()
+	return had
+}
+
+// requireUnlocked is [World.RequireUnlocked], but reads the label only to panic.
+func (b *Bundle) requireUnlocked(op string, e Entity, remedy string) {
+	inline.Do(func() {
+		if b.World.lock.held {
+			panic(b.World.lockedError(op, b.Label, e, remedy))
+		}
+	})
+}
+
+// setError explains a Set on an entity that is dead, or in a world that is locked.
+func (b *Bundle) setError(e Entity) error {
+	if !b.World.store.Alive(e) {
+		return b.World.deadError("Set", b.Label, e)
+	}
+	return b.World.lockedError("Set", b.Label, e, "record it with SetLater")
+}
+
+// spawn makes one entity, under the reserved handle e unless that is zero.
+func (w *World) spawn(e Entity, b *Bundle, value column.Pointer) Entity {
+	return inline.Call(func() Entity {
+		e := w.store.Spawn(e, b.fields, value)
+		if len(w.onAdd) != 0 {
+			w.added(e, b, nil)
+		}
+		return e
+	})
+}
+
+// insert adds or replaces b on e, and reports whether e is alive.
+func (w *World) insert(e Entity, b *Bundle, value column.Pointer) bool {
+	before := w.store.Insert(e, b.fields, value)
+	if len(w.onAdd) != 0 && before != nil {
+		w.added(e, b, before)
+	}
+	return before != nil
+}
+
+// added tells the observers that e, which was in the table before, has got b.
+//
+//go:noinline
+func (w *World) added(e Entity, b *Bundle, before *archetype.Table) { w.notify(w.onAdd, b, before, e) }
+
+// remove takes b from e, and reports whether e had any of it.
+func (w *World) remove(e Entity, b *Bundle) (had bool) {
+	inline.Do(func() {
+		if len(w.onRemove) != 0 || b.keeper != nil {
+			w.removing(e, b)
+		}
+		had = w.store.Remove(e, b.fields)
+	})
+	return had
+}
+
+// removing tells the observers, and then b's keeper, that e is about to lose b.
+func (w *World) removing(e Entity, b *Bundle) {
+	w.store.Headroom(1, 1)
+	w.notify(w.onRemove, b, nil, e)
+	if b.keeper != nil && w.store.Alive(e) {
+		b.keeper.Detach(e)
+	}
+}

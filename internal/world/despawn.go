@@ -1,0 +1,123 @@
+package world
+
+// A despawn concerns only the store, unless the world has OnRemove observers or a
+// side that follows entities. Then it has two halves. prepareDespawn finds all that
+// dies and all that is orphaned, tells the observers while everything is still
+// whole, and has the sides forget the dying. completeDespawn then changes the
+// tables. No user code runs after the first change, so a panic leaves nothing half done.
+
+import (
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
+)
+
+// Despawn destroys e and its dependents, and reports whether e was alive.
+func (w *World) Despawn(e Entity) bool {
+	w.RequireUnlocked("Despawn", "", e, "record it with Commands.Despawn")
+	alive := w.despawn(e)
+	w.finish()
+	return alive
+}
+
+// DespawnAll destroys every entity that q matches, and returns their number, not
+// counting their dependents.
+func (w *World) DespawnAll(q *Query) int {
+	w.RequireUnlocked("DespawnAll", "", Entity{}, UseCall)
+	n := w.despawnTables(w.TablesOf(q, "DespawnAll"))
+	w.finish()
+	return n
+}
+
+// Reset destroys every entity, and gives up every reserved handle.
+func (w *World) Reset() {
+	w.RequireUnlocked("Reset", "", Entity{}, UseCall)
+	w.despawnTables(w.store.Tables())
+	defer w.store.CancelAll() // last, since observers may have reserved handles
+	w.finish()
+}
+
+// despawnsAreWatched reports whether a despawn can concern more than the store.
+func (w *World) despawnsAreWatched() bool { return len(w.onRemove)|len(w.followers) != 0 }
+
+func (w *World) despawn(e Entity) bool {
+	return inline.Call(func() bool {
+		if w.despawnsAreWatched() {
+			return w.despawnWatched(e)
+		}
+		return w.store.Despawn(e)
+	})
+}
+
+func (w *World) despawnWatched(e Entity) bool {
+	if !w.store.Alive(e) {
+		return false
+	}
+	b := w.newBatch()
+	b.members = append(b.members, e)
+	w.prepareDespawn(b)
+	w.completeDespawn(b.members, b.orphans)
+	return true
+}
+
+// despawnTables despawns every entity in tables, and returns their number.
+func (w *World) despawnTables(tables []*archetype.Table) (n int) {
+	for _, t := range tables {
+		n += t.Len()
+	}
+	b := w.newBatch()
+	var dependents []Entity
+	if w.despawnsAreWatched() {
+		b.addTables(tables...)
+		w.prepareDespawn(b)
+		dependents = b.members[n:]
+	}
+	for _, t := range slices.Backward(tables) {
+		w.store.DespawnAll(t)
+	}
+	w.completeDespawn(dependents, b.orphans)
+	return n
+}
+
+func (w *World) prepareDespawn(b *Batch) {
+	w.addDependents(b)
+	for _, f := range w.followers {
+		f.AddOrphans(b)
+	}
+	if len(b.orphans) > 0 {
+		// Each marker can take the orphans of each table, old or new, to one more.
+		w.store.Headroom(len(b.orphans), min(len(w.store.Tables()), 1<<20)<<min(countMarkers(b.orphans), 10))
+	}
+	if len(w.onRemove) != 0 {
+		w.notify(w.onRemove, nil, nil, b.members...)
+		for _, o := range b.orphans {
+			w.notify(w.onRemove, &o.marker.Bundle, nil, o.source)
+		}
+	}
+	for _, o := range b.orphans {
+		o.marker.keeper.Detach(o.source)
+	}
+	for _, f := range w.followers {
+		f.Forget(b.members)
+	}
+}
+
+// countMarkers returns at least the number of different markers among orphans.
+func countMarkers(orphans []orphan) (n int) {
+	for i, o := range orphans {
+		if i == 0 || o.marker != orphans[i-1].marker {
+			n++
+		}
+	}
+	return n
+}
+
+func (w *World) completeDespawn(dying []Entity, orphans []orphan) {
+	for _, e := range dying {
+		w.store.Despawn(e)
+	}
+	for _, o := range orphans {
+		w.store.Remove(o.source, o.marker.fields)
+	}
+}

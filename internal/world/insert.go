@@ -1,0 +1,108 @@
+package world
+
+// InsertBatch is the one way to add entities that refer to one another. It makes n
+// copies of each member of a template, and only then, when every new handle is known,
+// lets the template connect them. With two members and n = 3:
+//
+//	members   root       child
+//	copies    r₀ r₁ r₂   c₀ c₁ c₂     a link from child to root becomes cᵢ → rᵢ
+//
+// A clone's template is entities of the world itself. The members may as well be
+// handles that mean something only to the template, such as those of a file.
+
+import (
+	"math"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+)
+
+// A Template is entities to be copied into a world.
+type Template interface {
+	// Tables returns at least the number of tables that the copies go to.
+	Tables() int
+	// SpawnCopies spawns n copies of member in the store, as the last n rows of
+	// the table returned.
+	SpawnCopies(member Entity, n int) *archetype.Table
+	// Connect gives the copies what lies outside their rows, such as links.
+	Connect(c *Copies)
+}
+
+// Copies maps each member of a template to its copies.
+type Copies struct {
+	*Batch
+	all []Entity // n for the first member, then n for the second, and so on
+	n   int
+}
+
+// Of returns the copies of the member in slot, or nil if that is no member.
+func (c *Copies) Of(slot uint32) []Entity {
+	if i := c.index(slot); i >= 0 {
+		return c.all[i*c.n : (i+1)*c.n]
+	}
+	return nil
+}
+
+// InsertBatch spawns n copies of members, which are at least one and have distinct
+// slots, and appends those of the first to dst. Observers see the copies once all
+// are connected. It panics, naming op, if the world is locked or n is negative.
+func (w *World) InsertBatch(dst []Entity, op string, t Template, members []Entity, n int) []Entity {
+	w.RequireUnlocked(op, "", Entity{}, UseCall)
+	requireCount(op, "", n)
+	b := w.newBatch()
+	b.members = append(b.members, members...)
+	return w.insertBatch(dst, t, b, n)
+}
+
+func (w *World) insertBatch(dst []Entity, t Template, b *Batch, n int) []Entity {
+	members := len(b.members)
+	w.store.Grow(min(n, math.MaxInt/members) * members)
+	w.store.Headroom(n*members+1, min(members, t.Tables())+1)
+	c := &w.scratch.copies
+	*c = Copies{b, slices.Grow(c.all[:0], n*members), n}
+	for _, e := range b.members {
+		c.all = AppendLast(c.all, t.SpawnCopies(e, n), n)
+	}
+	t.Connect(c)
+	w.notify(w.onAdd, nil, nil, c.all...)
+	dst = append(dst, c.all[:n]...)
+	w.finish()
+	return dst
+}
+
+// Clone appends n copies of root to dst. With tree set, its dependents are copied too.
+func (w *World) Clone(dst []Entity, op string, root Entity, n int, tree bool) []Entity {
+	w.RequireUnlocked(op, "", root, UseCall)
+	requireCount(op, "", n)
+	t := w.store.TableOf(root)
+	if t == nil {
+		panic(w.deadError(op, "", root))
+	}
+	w.scratch.cloner = cloner{w, w.empty.fields}
+	if t.Mask().Has(DisabledID) {
+		w.scratch.cloner.without = w.components[DisabledID].fields
+	}
+	b := w.newBatch()
+	if b.members = append(b.members, root); tree {
+		w.addDependents(b)
+	}
+	return w.insertBatch(dst, &w.scratch.cloner, b, n)
+}
+
+// A cloner is the Template whose members live in the world.
+type cloner struct {
+	world   *World
+	without *archetype.Bundle // what the copies do not get
+}
+
+func (c *cloner) Tables() int { return len(c.world.store.Tables()) }
+
+func (c *cloner) SpawnCopies(member Entity, n int) *archetype.Table {
+	return c.world.store.Clone(member, n, c.without)
+}
+
+func (c *cloner) Connect(copies *Copies) {
+	for _, f := range c.world.followers {
+		f.Clone(copies)
+	}
+}

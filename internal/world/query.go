@@ -1,0 +1,101 @@
+package world
+
+import (
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/mask"
+)
+
+// A Query selects tables by their masks. Terms and columns are added before it first runs.
+type Query struct {
+	declared access.Query
+	store    *archetype.Store
+	world    *World
+
+	required, excluded mask.Mask
+	anyOf              []mask.Mask
+	named              mask.Mask // what Exactly tolerates; includes Disabled if that may match
+	exact              bool
+}
+
+// NewQuery returns a query with no terms, for sys or, if that is nil, for the world.
+func (w *World) NewQuery(sys *access.System) *Query {
+	q := &Query{store: w.store, world: w}
+	q.declared = access.Query{Filter: w.store.NewFilter(q.Match), System: sys}
+	q.declared.Filter.Owner = &q.declared
+	return q
+}
+
+// World returns the query's world.
+func (q *Query) World() *World { return q.world }
+
+// Store returns the store of the query's world.
+func (q *Query) Store() *archetype.Store { return q.store }
+
+// Declared returns the query as the scheduler sees it, with its filter.
+func (q *Query) Declared() *access.Query { return &q.declared }
+
+// Require makes q match only the tables that have c.
+func (q *Query) Require(c *Component) {
+	q.required, q.named = q.required.With(c.ID()), q.named.With(c.ID())
+}
+
+// Exclude makes q match only the tables that lack c.
+func (q *Query) Exclude(c *Component) { q.excluded = q.excluded.With(c.ID()) }
+
+// RequireAny makes q match only the tables that have one of choices.
+func (q *Query) RequireAny(choices mask.Mask) {
+	q.anyOf, q.named = append(q.anyOf, choices), q.named.Union(choices)
+}
+
+// Tolerate keeps the component with the given id from ruling a table out.
+func (q *Query) Tolerate(id int) { q.named = q.named.With(id) }
+
+// Exactly rules out every component that q does not name.
+func (q *Query) Exactly() { q.exact = true }
+
+// AddColumn declares a column of c, of which u gives the mode. It panics once q
+// has run, since the tables that q matches are settled by then.
+func (q *Query) AddColumn(op string, c *Component, u access.Use, required bool) {
+	d := &q.declared
+	if c.World != q.world {
+		panic(ForeignError(op, c.Label, "a query"))
+	}
+	if d.Filter.Used() || d.System != nil && !d.System.Open {
+		panic(Misuse("%s on a query that has already run: declare every column right after NewQuery", Spell(op, c.Label)))
+	}
+	if q.Tolerate(c.AsData(op).ID()); required {
+		q.Require(c)
+	}
+	u.Via, u.Label, u.Component, u.Query = access.ViaColumn, c.Label, c.Stored, d
+	d.Columns = append(d.Columns, u)
+	d.System.Declare(u)
+}
+
+// Match reports whether q selects the table with mask m.
+func (q *Query) Match(m mask.Mask) bool {
+	if !m.Contains(q.required) || m.Intersects(q.excluded) || m.Has(DisabledID) && !q.named.Has(DisabledID) {
+		return false
+	}
+	for _, choices := range q.anyOf {
+		if !m.Intersects(choices) {
+			return false
+		}
+	}
+	return !q.exact || q.named.Contains(m)
+}
+
+// TablesOf returns the tables with rows that q matches, in a list that is valid
+// until the next operation. It panics, naming op, if q is of another world.
+func (w *World) TablesOf(q *Query, op string) []*archetype.Table {
+	if q.world != w {
+		panic(ForeignError(op, "", "a query"))
+	}
+	tables := w.scratch.tables[:0]
+	for blocks := q.declared.Filter.Blocks(); len(blocks) > 0; {
+		t := blocks[0].Table()
+		tables, blocks = append(tables, t), blocks[len(t.Blocks()):]
+	}
+	w.scratch.tables = tables
+	return tables
+}

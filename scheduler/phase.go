@@ -1,0 +1,134 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/internal/world"
+)
+
+// A phase is one part of a system's job, and the unit of planning and running.
+// Most systems have one. Those of one system lie in consecutive stages.
+type phase struct {
+	recipe
+	sys    *System
+	driver *access.Query     // of recipe.query
+	filter *archetype.Filter // the driver's
+	label  *label            // the system's
+	meter  meter
+
+	first, last bool // of its system
+	uses        []access.Use
+	confined    bool   // the work could be split, but must stay on one worker
+	confinedBy  string // why, if so
+
+	lanes []*ecs.Commands // one for each task that the phase has ever been cut into
+	inUse int             // the lanes from here on are empty
+}
+
+// bind gives the system its job, and works out what each phase may touch.
+func (sys *System) bind(job Job) {
+	if job.phases == nil {
+		panic(fmt.Errorf("scheduler: the set-up of system %q returned the zero Job: return Serial, PerChunk or Reduce", sys.name()))
+	}
+	for i, r := range job.phases {
+		r.work = r.work.fresh()
+		ph := &phase{recipe: r, sys: sys, label: sys.label, meter: meter{perRow: unknown}, first: i == 0, last: i == len(job.phases)-1}
+		if r.query != nil {
+			ph.driver = sys.driverOf(r.query)
+			ph.filter = ph.driver.Filter
+			ph.filter.Blocks() // a query that has run takes no more columns
+			ph.needLanes(1)
+		}
+		sys.phases = append(sys.phases, ph)
+	}
+	if sys.chunked && !slices.ContainsFunc(sys.phases, func(ph *phase) bool { return ph.driver != nil }) {
+		panic(fmt.Errorf("scheduler: system %q has a Serial job and ChunkCommands: use Commands", sys.name()))
+	}
+	for _, q := range sys.declared.Queries {
+		q.Filter.Blocks()
+	}
+	for _, ph := range sys.phases {
+		ph.findUses()
+	}
+	sys.running = sys.phases[0]
+}
+
+// driverOf returns q as it was declared, and panics unless it may drive the system.
+func (sys *System) driverOf(q *ecs.Query) *access.Query {
+	core := (*world.Query)(q)
+	switch owner := core.Declared().System; {
+	case core.World() != sys.scheduler.world:
+		panic(fmt.Errorf("scheduler: system %q runs on a query of another world: make it with NewQuery(sys)", sys.name()))
+	case owner != nil && owner != sys.declared:
+		panic(fmt.Errorf("scheduler: system %q runs on a query of system %q: make its own with NewQuery(sys)", sys.name(), owner.Name))
+	}
+	return core.Declared()
+}
+
+// mayLoop reports whether the phase may use q, one of its system's queries. On
+// several workers it may not use the driver of another phase, whose columns would
+// otherwise confine it.
+func (ph *phase) mayLoop(q *access.Query) bool {
+	return q == nil || q == ph.driver || ph.split == unsplit ||
+		!slices.ContainsFunc(ph.sys.phases, func(other *phase) bool { return other.driver == q })
+}
+
+func (ph *phase) findUses() {
+	uses := ph.sys.declared.Uses
+	if ph.driver != nil && ph.driver.System == nil {
+		uses = slices.Concat(uses, ph.driver.Columns)
+	}
+	for _, u := range uses {
+		if ph.mayLoop(u.Query) {
+			u.Local = u.Query != nil && u.Query == ph.driver
+			ph.uses = append(ph.uses, u)
+		}
+	}
+	switch {
+	case ph.split == unsplit:
+	case ph.sys.commands != nil:
+		ph.confinedBy, ph.confined = "it records in Commands, not ChunkCommands", true
+	default:
+		ph.confinedBy, ph.confined = access.SelfRace(ph.uses)
+	}
+}
+
+func (ph *phase) name() string { return ph.sys.name() }
+
+// runsAlone reports whether the phase is a Serial job that may touch any variable.
+func (ph *phase) runsAlone() bool { return ph.split == unsplit && !ph.sys.overlap }
+
+// merges reports whether the phase ends with user code: the done of a Reduce.
+func (ph *phase) merges() bool { return ph.split == byBlock }
+
+// exclusive reports whether nothing may run beside the phase: it may touch any
+// variable, or reserve entities.
+func (ph *phase) exclusive() bool {
+	return ph.runsAlone() || !ph.sys.overlap && ph.sys.commands != nil && ph.confined
+}
+
+// tiled reports whether the phase's rows may be cut anywhere and run in any order.
+func (ph *phase) tiled() bool { return ph.tile != nil && !ph.confined }
+
+// drive marks the query of a phase whose chunks are being dealt out. A loop over it
+// would reach rows that the plan takes to be out of reach.
+func (ph *phase) drive(on bool) {
+	if ph.driver != nil && !ph.confined {
+		ph.driver.Driven = on
+	}
+}
+
+func (ph *phase) needLanes(n int) {
+	if !ph.sys.chunked || ph.driver == nil {
+		return
+	}
+	for ph.inUse = n; len(ph.lanes) < n; {
+		lane := world.NewCommands(ph.sys.scheduler.world)
+		lane.RefuseReserve("a chunk buffer")
+		ph.lanes = append(ph.lanes, (*ecs.Commands)(lane))
+	}
+}

@@ -1,0 +1,125 @@
+package scheduler
+
+// Every kind of job does its work in three parts, which is all that running one
+// needs to know of it:
+//
+//	begin ─┬─ run, run, …   worker 1 ─┬─ merge
+//	       └─ run, run, …   worker 2 ─┘
+//
+// begin and merge run on the goroutine that steps, with no task under way.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/ecs"
+)
+
+// A recipe is one phase of a Job, not yet bound to a system.
+type recipe struct {
+	work  work
+	split split
+	query *ecs.Query      // whose chunks are dealt out, if any
+	tile  func(ecs.Chunk) // if the work can be fused: runs it on any rows of query
+}
+
+// A split says where a phase's work may be cut into tasks.
+type split uint8
+
+const (
+	unsplit split = iota
+	byRow
+	byBlock // so that what is merged does not depend on the workers
+	byIndex
+)
+
+type work interface {
+	// fresh returns the work for one more system, so that two share no state.
+	fresh() work
+	// begin gets the spans that are about to run. Work without a query has one, and
+	// may set its length.
+	begin(spans []span)
+	// run does one piece. Pieces that do not overlap may run at once.
+	run(p piece) error
+	// merge ends a run in which every piece was done.
+	merge()
+}
+
+// A piece is the rows, or the indexes, from from up to to of one span.
+type piece struct {
+	chunk          ecs.Chunk // if the phase has a query
+	span, from, to int
+}
+
+// plain is embedded by work that has nothing to begin or merge.
+type plain struct{}
+
+func (plain) begin([]span) {}
+func (plain) merge()       {}
+
+type serialWork struct {
+	plain
+	call func() error
+}
+
+func (w serialWork) fresh() work     { return w }
+func (w serialWork) run(piece) error { return w.call() }
+
+type chunkWork struct {
+	plain
+	tile func(ecs.Chunk)
+}
+
+func (w chunkWork) fresh() work { return w }
+
+func (w chunkWork) run(p piece) error {
+	w.tile(p.chunk)
+	return nil
+}
+
+type rangeWork struct {
+	plain
+	count func() int
+	each  func(from, to int)
+}
+
+func (w rangeWork) fresh() work { return w }
+
+func (w rangeWork) begin(spans []span) {
+	if spans[0].rows = w.count(); spans[0].rows < 0 {
+		panic(fmt.Errorf("scheduler: the count of PerRange returned %d: return 0 or more", spans[0].rows))
+	}
+}
+
+func (w rangeWork) run(p piece) error {
+	w.each(p.from, p.to)
+	return nil
+}
+
+type reduction[A any] struct {
+	initial A
+	fold    func(ecs.Chunk) A
+	join    func(A, A) A
+	done    func(A)
+	folded  []A // by span
+}
+
+func (r reduction[A]) fresh() work { return &r }
+
+func (r *reduction[A]) begin(spans []span) {
+	r.folded = slices.Grow(r.folded[:0], len(spans))[:len(spans)]
+}
+
+func (r *reduction[A]) run(p piece) error {
+	r.folded[p.span] = r.fold(p.chunk)
+	return nil
+}
+
+func (r *reduction[A]) merge() {
+	total := r.initial
+	for _, value := range r.folded {
+		total = r.join(total, value)
+	}
+	clear(r.folded)
+	r.done(total)
+}
