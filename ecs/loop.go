@@ -2,6 +2,7 @@ package ecs
 
 import (
 	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
@@ -39,3 +40,7 @@ func (l loop) goOn() {
 		panic(errMoved)
 	}
 }
+
+// arrayIn and entitiesIn are here for the reason that [loop] gives.
+func (b *binding) arrayIn(block *archetype.Block) column.Pointer { return b.index.In(block) }
+func entitiesIn(block *archetype.Block) []Entity                 { return block.Entities() }

@@ -19,10 +19,10 @@ func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
 		loop := beginLoop(col.query.store())
 	blocks:
 		for _, block := range col.filter.Blocks() {
-			entities := block.Entities()
+			entities := entitiesIn(block)
 			// Safety: no block is empty, its array of T is as long as
 			// entities, and neither pointer is stepped past the last row.
-			e, last, value := &entities[0], &entities[len(entities)-1], (*T)(col.index.In(block))
+			e, last, value := &entities[0], &entities[len(entities)-1], (*T)(col.arrayIn(block))
 			for yield(*e, value) {
 				if loop.broken() {
 					panic(errMoved)
@@ -51,7 +51,7 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 		for _, block := range a.filter.Blocks() {
 			// Safety: as in Each. A tag's address does not move, so there the
 			// rows are counted; the compiler keeps only one of the two tests.
-			x, y, left := (*A)(a.index.In(block)), (*B)(b.index.In(block)), block.Len()-1
+			x, y, left := (*A)(a.arrayIn(block)), (*B)(b.arrayIn(block)), block.Len()-1
 			last := (*A)(unsafe.Add(unsafe.Pointer(x), uintptr(left)*unsafe.Sizeof(*x)))
 			for ; yield(x, y); left-- {
 				if loop.broken() {
