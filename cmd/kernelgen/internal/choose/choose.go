@@ -197,6 +197,9 @@ func (c *chooser) list(values []*lane.Value) {
 			c.b.Trap(c.test(v.Args[0]))
 		case lane.If:
 			test := c.test(v.Args[0])
+			if v.Seldom {
+				test.Flags |= machine.Seldom
+			}
 			c.b.Open(machine.If)
 			c.list(v.Body)
 			c.b.Pos = v.Pos

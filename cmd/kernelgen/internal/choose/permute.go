@@ -32,6 +32,23 @@ func (c *chooser) collect(words []word) *Reg {
 			sources = append(sources, w.from)
 		}
 	}
+	// A blend is cheaper than a permutation. It joins two vectors whose wanted words
+	// are at different places, and leaves the words where they are.
+	if len(sources) > 2 {
+		places := map[*Reg]uint16{}
+		for _, w := range words {
+			places[w.from] |= 1 << w.n
+		}
+		if a, b := sources[0], sources[len(sources)-1]; places[a]&places[b] == 0 {
+			both, words := c.Target.(Permuter).Blend(a, b, places[b]), slices.Clone(words)
+			for i, w := range words {
+				if w.from == a || w.from == b {
+					words[i].from = both
+				}
+			}
+			return c.collect(words)
+		}
+	}
 	sofar := sources[0]
 	for i := min(1, len(sources)-1); i < len(sources); i++ {
 		order := make([]uint32, len(words))

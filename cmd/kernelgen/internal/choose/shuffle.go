@@ -41,7 +41,7 @@ func (c *chooser) pieces(at Address, distance int64, count int) (whole *Reg) {
 
 func (c *chooser) storePieces(at Address, distance int64, count int, whole *Reg) {
 	for n := range count {
-		c.StoreFrom(c.Piece(whole, n), 0, pieceBytes, at.plus(int64(n)*distance))
+		c.StorePiece(whole, n, at.plus(int64(n)*distance))
 	}
 }
 

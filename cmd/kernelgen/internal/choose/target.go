@@ -61,6 +61,7 @@ type Memory interface {
 	Broadcast(at Address, size int, flags machine.Flags) *Reg
 	// LoadPiece replaces the nth piece of x, which is nil for the first.
 	LoadPiece(x *Reg, n int, at Address, flags machine.Flags) *Reg
+	StorePiece(x *Reg, n int, at Address)
 	// Piece returns the nth piece of x as a first piece, and SetPiece puts one back.
 	Piece(x *Reg, n int) *Reg
 	SetPiece(x *Reg, n int, piece *Reg) *Reg
@@ -97,6 +98,8 @@ type Control interface {
 // store just some words of a vector.
 type Permuter interface {
 	Permute(a, b *Reg, words []uint32) *Reg
+	// Blend takes the words whose bits are set from b, and the others from a.
+	Blend(a, b *Reg, words uint16) *Reg
 	StoreSome(at Address, x *Reg, words uint16)
 }
 

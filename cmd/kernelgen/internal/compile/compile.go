@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/choose"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/flow"
@@ -82,6 +84,13 @@ func Package(pkg *source.Package) ([]*Kernel, error) {
 	return kernels, errors.Join(problems...)
 }
 
+// Hidden returns the name of a generated function that users do not call. It is not
+// exported, even if the kernel is.
+func (k *Kernel) Hidden(suffix string) string {
+	first, size := utf8.DecodeRuneInString(k.Func.Name())
+	return string(unicode.ToLower(first)) + k.Func.Name()[size:] + suffix
+}
+
 func (k *Kernel) vectorize() {
 	k.Masked = lane.Clean(masks.Convert(k.LaneFlow, simplify.Rule))
 	k.Simple = simplify.Func(k.Masked)
@@ -108,7 +117,7 @@ func scratch(f *lane.Func) (bytes int64) {
 func ArgName(n int) string { return fmt.Sprint("arg", n) }
 
 func (s *Set) compile(k *Kernel) *Code {
-	code := &Code{Set: s, Symbol: k.Func.Name() + s.Name}
+	code := &Code{Set: s, Symbol: k.Hidden(s.Name)}
 	code.PoolSymbol = code.Symbol + "Constants<>"
 	code.Lowered = lower.Func(k.Simple, s.target(nil, ""))
 	var names []string

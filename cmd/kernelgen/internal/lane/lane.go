@@ -62,7 +62,9 @@ type Value struct {
 	Uniform bool
 	// Bounded marks a short Loop that must run to its end.
 	Bounded bool
-	Pos     token.Pos
+	// Seldom marks an If that is nearly always skipped. Nothing after it uses its values.
+	Seldom bool
+	Pos    token.Pos
 
 	scope *scope
 }

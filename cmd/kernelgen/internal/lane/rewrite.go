@@ -79,7 +79,7 @@ func (r *Rewriter) list(values []*Value) {
 			r.Open(If)
 			r.list(old.Body)
 			r.Pos = old.Pos
-			r.Close(mask)
+			r.Close(mask).Seldom = old.Seldom
 		case Loop:
 			r.loop(old)
 		default:

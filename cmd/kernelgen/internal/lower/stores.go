@@ -105,11 +105,13 @@ func (l *lowerer) storeRows() {
 		// Spelled otherwise than a Canon, so that it is not taken from outside the If.
 		return l.Op(num.Select, l.Op(num.Eq, s.quick, s.quick), s.quick, l.Const(num.Ones(s.quick.Type)))
 	})
-	l.Close(anyNaN)
+	l.Close(anyNaN).Seldom = true
 }
 
 // storeAll stores the given value of each. Narrow fields that lie side by side become one store.
 func (l *lowerer) storeAll(stores []rowStore, valueOf func(rowStore) *lane.Value) {
+	// Only stores with nothing between them are shuffled together, so all values come first.
+	var all []lane.Value
 	for len(stores) > 0 {
 		m, v := inMemory(stores[0].old.Mem), valueOf(stores[0])
 		taken, word, size := 1, l.Zero(num.U32), int64(0)
@@ -123,7 +125,9 @@ func (l *lowerer) storeAll(stores []rowStore, valueOf func(rowStore) *lane.Value
 				taken, v, m.Type = i+1, word, map[int64]num.Type{2: num.U16, 4: num.U32}[size]
 			}
 		}
-		l.Store(m, v)
-		stores = stores[taken:]
+		all, stores = append(all, lane.Value{Mem: m, Args: []*lane.Value{v}}), stores[taken:]
+	}
+	for _, s := range all {
+		l.Store(s.Mem, s.Args...)
 	}
 }

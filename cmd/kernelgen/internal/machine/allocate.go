@@ -30,7 +30,7 @@ type step struct {
 
 	body []step
 	// These are made all at once: for a Loop on the way in and between two turns, and
-	// for an If when it is skipped.
+	// for an If when it is skipped or, if that is the usual case, after its body.
 	enter, again, skip []move
 	phis               []spot // of a Loop
 	zeros              []spot // what a skipped If leaves
@@ -156,6 +156,11 @@ func (a *allocator) branch(in *Instr) step {
 	skipped := a.now
 	s.body = a.list(in.Body)
 	a.now.release(in.end)
+	if in.Flags&Seldom != 0 {
+		skipped.release(in.end)
+		s.again, a.now = conform(&a.now, &skipped, in.start), skipped
+		return s
+	}
 	s.skip = conform(&skipped, &a.now, in.start)
 	for inner := range all(in.Body) {
 		if r := inner.Dst; r != nil && r.dies > in.end {

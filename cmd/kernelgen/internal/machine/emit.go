@@ -171,6 +171,19 @@ func (e *emitter) branch(s step) {
 	e.labels++
 	after, skip := fmt.Sprint("after", e.labels), fmt.Sprint("skip", e.labels)
 	e.instruction(s)
+	body := func() {
+		e.often *= s.share()
+		e.steps(s.body)
+		e.moves(s.again)
+		e.often /= s.share()
+	}
+	if s.Flags&Seldom != 0 {
+		seldom := fmt.Sprint("seldom", e.labels)
+		e.text(s.Jumps[0] + " " + seldom)
+		e.putAside(seldom, e.apart(body), after)
+		e.label(after)
+		return
+	}
 	skipping := e.apart(func() {
 		e.moves(s.skip)
 		for _, zero := range s.zeros {
@@ -185,13 +198,15 @@ func (e *emitter) branch(s step) {
 	if len(skipping) == 0 {
 		skip = after
 	} else {
-		e.aside = slices.Concat(e.aside, []Line{{Text: skip + ":"}}, skipping, []Line{{Text: "JMP " + after}})
+		e.putAside(skip, skipping, after)
 	}
 	e.text(s.Jumps[1] + " " + skip)
-	e.often /= 2
-	e.steps(s.body)
-	e.often *= 2
+	body()
 	e.label(after)
+}
+
+func (e *emitter) putAside(label string, lines []Line, then string) {
+	e.aside = slices.Concat(e.aside, []Line{{Text: label + ":"}}, lines, []Line{{Text: "JMP " + then}})
 }
 
 func (e *emitter) loop(s step) {

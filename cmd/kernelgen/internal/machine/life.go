@@ -81,12 +81,20 @@ func measure(code []*Instr) (regs []*Reg) {
 				if in.Dst != nil {
 					in.Dst.born, regs = in.start, append(regs, in.Dst)
 				}
-				walk(in.Body, often/4)
+				walk(in.Body, often*in.share())
 			}
 		}
 	}
 	walk(code, 1)
 	return regs
+}
+
+// share guesses how often the body of an If runs.
+func (in *Instr) share() float64 {
+	if in.Flags&Seldom != 0 {
+		return 1.0 / 1024
+	}
+	return 1.0 / 2
 }
 
 func phis(loop *Instr) []*Instr {

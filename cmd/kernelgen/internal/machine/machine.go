@@ -45,7 +45,7 @@ const (
 	Loop       // run Body, and again while it holds
 )
 
-// Flags describe a Plain instruction.
+// Flags describe an instruction.
 type Flags uint8
 
 // The flags.
@@ -61,6 +61,8 @@ const (
 	Pinned
 	// Fresh is as Pinned, and never reuses an earlier result: memory may have changed.
 	Fresh
+	// Seldom puts the body of an If out of the way. Nothing after it may use its values.
+	Seldom
 )
 
 // An Instr is one or a few instructions of the processor.

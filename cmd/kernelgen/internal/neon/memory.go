@@ -55,8 +55,9 @@ func (t *target) Broadcast(at choose.Address, size int, flags machine.Flags) *re
 func (t *target) LoadPiece(_ *reg, _ int, at choose.Address, flags machine.Flags) *reg {
 	return t.Load(at, 16, flags)
 }
-func (t *target) Piece(x *reg, _ int) *reg                { return x }
-func (t *target) SetPiece(_ *reg, _ int, piece *reg) *reg { return piece }
+func (t *target) StorePiece(x *reg, _ int, at choose.Address) { t.Store(at, 16, x) }
+func (t *target) Piece(x *reg, _ int) *reg                    { return x }
+func (t *target) SetPiece(_ *reg, _ int, piece *reg) *reg     { return piece }
 
 func (t *target) LoadInto(piece *reg, offset, size int, at choose.Address, flags machine.Flags) *reg {
 	if piece == nil {

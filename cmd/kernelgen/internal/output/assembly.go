@@ -38,10 +38,10 @@ func (w *writer) declarations(simd bool) string {
 			params += ", " + compile.ArgName(i) + " *" + typ
 		}
 		if !simd {
-			fmt.Fprintf(&out, "\nfunc %sSIMD(%s) (did int) { return 0 }\n", k.Func.Name(), params)
+			fmt.Fprintf(&out, "\nfunc %s(%s) (did int) { return 0 }\n", k.Hidden("SIMD"), params)
 			continue
 		}
-		fmt.Fprintf(&out, "\n//go:noescape\nfunc %sSIMD(%s) (did int)\n", k.Func.Name(), params)
+		fmt.Fprintf(&out, "\n//go:noescape\nfunc %s(%s) (did int)\n", k.Hidden("SIMD"), params)
 		for _, code := range k.Code {
 			fmt.Fprintf(&out, "\n//go:noescape\nfunc %s(%s) (did int)\n", code.Symbol, params)
 		}
@@ -59,7 +59,7 @@ func (w *writer) assembly(arch string) string {
 			continue
 		}
 		args, narrowest := 16+8*len(k.Flow.Params), codes[len(codes)-1]
-		printf("\nTEXT ·%sSIMD(SB), NOSPLIT|NOFRAME, $0-%d", k.Func.Name(), args)
+		printf("\nTEXT ·%s(SB), NOSPLIT|NOFRAME, $0-%d", k.Hidden("SIMD"), args)
 		if wide := codes[0]; wide != narrowest {
 			printf("\tCMPB ·kernels%s(SB), $0\n\tJEQ narrow\n\tCMPQ rows+0(FP), $%d\n\tJLT narrow\n\tJMP ·%s(SB)\n\nnarrow:", wide.Name, wide.Lanes, wide.Symbol)
 		}

@@ -2,6 +2,7 @@ package output
 
 import (
 	"fmt"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ type signature struct {
 
 func signatureOf(k *compile.Kernel, file *portable.File) signature {
 	params := k.Flow.Params[:k.Func.Signature().Params().Len()]
-	s := signature{Kernel: k, name: k.Func.Name(), names: file.Names(params, k.Func.Name())}
+	s := signature{Kernel: k, name: k.Func.Name(), names: file.Names(params, k.Hidden(""))}
 	var declared []string
 	for i, root := range params {
 		typ := file.Type(root.Type)
@@ -57,8 +58,8 @@ func (w *writer) main() (string, error) {
 		s := signatureOf(k, file)
 		guards.WriteString(s.guard(file))
 		drivers.WriteString(s.driver(file))
-		fmt.Fprintf(&bodies, "\n// %sPortable runs %[1]s on some of the rows, with every operation rounded on its own.\n", s.name)
-		fmt.Fprintf(&bodies, "func %sPortable(from, to int, %s) {\n%s}\n", s.name, s.declared, file.Body(k.Flow, s.names, w.comment))
+		fmt.Fprintf(&bodies, "\n// %s runs %s on some of the rows, with every operation rounded on its own.\n", s.Hidden("Portable"), s.name)
+		fmt.Fprintf(&bodies, "func %s(from, to int, %s) {\n%s}\n", s.Hidden("Portable"), s.declared, file.Body(k.Flow, s.names, w.comment))
 	}
 	text := start + guards.String() + "\n" + ownLine + "\n" + drivers.String() + bodies.String() + file.Helpers()
 	return head("", w.pkg.Types.Name(), file) + text, nil
@@ -99,10 +100,10 @@ func (s signature) driver(file *portable.File) string {
 			printf("var flags [%d]byte", most)
 		}
 		printf("for rows-row >= %d {\ndid := rows - row\nif did > %d {\ndid = %[2]d\n}", leastRows, most)
-		printf("if did = %sSIMD(did, %s); did == 0 {", s.name, strings.Join(pointers, ", "))
-		printf("did = %d // the assembly has given this group up\n%sPortable(row, row+did, %s)\n}%s\nrow += did\n}\n}", leastRows, s.name, s.passed, report)
+		printf("if did = %s(did, %s); did == 0 {", s.Hidden("SIMD"), strings.Join(pointers, ", "))
+		printf("did = %d // the assembly has given this group up\n%s(row, row+did, %s)\n}%s\nrow += did\n}\n}", leastRows, s.Hidden("Portable"), s.passed, report)
 	}
-	printf("if row < rows {\n%sPortable(row, rows, %s)\n}\n}", s.name, s.passed)
+	printf("if row < rows {\n%s(row, rows, %s)\n}\n}", s.Hidden("Portable"), s.passed)
 	return out.String()
 }
 
@@ -154,6 +155,14 @@ func (s signature) guard(file *portable.File) string {
 		params = append(params, compile.ArgName(i)+" *"+file.Type(root.Type))
 	}
 	wide := func(expr string, value int64) { equal("kernelsWide*("+expr+")", fmt.Sprint("kernelsWide*", value)) }
+	offset := func(a portable.Access, column *flow.Column) {
+		if a.Offset != "0" {
+			wide(a.Offset, column.Offset)
+		}
+		for _, pair := range a.Sizes {
+			equal(pair[0], pair[1])
+		}
+	}
 	sizeof := file.Import("unsafe", "unsafe") + ".Sizeof"
 	for stmt := range flow.Stmts(s.Flow.Body) {
 		for _, column := range []*flow.Column{stmt.To.Column, stmt.From.Column} {
@@ -161,25 +170,21 @@ func (s signature) guard(file *portable.File) string {
 				continue
 			}
 			root := column.Root
+			if _, basic := root.Type.(*types.Basic); basic && root.Space != flow.Table {
+				continue // the signature says it all
+			}
 			start, whole := "*"+compile.ArgName(root.Param), ""
 			if root.Space == flow.Table {
 				header := file.Access(start, root.Header, nil)
-				wide(header.Offset, root.Header.Offset)
+				offset(header, root.Header)
 				start, whole = "("+header.Expr+")", "[0]"
 			}
 			wide(sizeof+"("+start+whole+")", root.Size)
 			if len(column.Path) > 0 && column.Path[len(column.Path)-1] < flow.Element {
 				continue // a slice's length
 			}
-			a := file.Access(start, column, slices.Repeat([]string{"0"}, len(column.Dims)))
-			if a.Offset != "0" {
-				wide(a.Offset, column.Offset)
-			}
-			for _, pair := range a.Sizes {
-				equal(pair[0], pair[1])
-			}
+			offset(file.Access(start, column, slices.Repeat([]string{"0"}, len(column.Dims))), column)
 		}
 	}
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, "(0)]") })
 	return fmt.Sprintf("\nvar _ %s = %s\n\nfunc _(%s) {\n%s\n}\n", file.Type(s.Func.Signature()), s.name, strings.Join(params, ", "), strings.Join(lines, "\n"))
 }

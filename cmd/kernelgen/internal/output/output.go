@@ -104,11 +104,12 @@ func (w *writer) checkNames() error {
 	scope := w.pkg.Types.Scope()
 	needed := map[string]bool{}
 	for _, k := range w.kernels {
-		for _, suffix := range []string{"Rows", "Portable", "SIMD"} {
-			needed[k.Func.Name()+suffix] = true
+		if needed[k.Hidden("SIMD")] {
+			return w.pkg.Refuse(k.Func.Pos(), "another kernel's name differs from "+k.Func.Name()+" only in the case of its first letter", "rename one")
 		}
+		needed[k.Func.Name()+"Rows"], needed[k.Hidden("Portable")], needed[k.Hidden("SIMD")] = true, true, true
 		for _, set := range compile.Sets {
-			needed[k.Func.Name()+set.Name] = true
+			needed[k.Hidden(set.Name)] = true
 		}
 	}
 	for _, name := range []string{"kernelsSource", "kernelsSIMD", "kernelsAVX512", "kernelsStart", "kernelsWide", "len", "cap", "make", "panic", "true", "false", "nil"} {

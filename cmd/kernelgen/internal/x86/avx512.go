@@ -116,6 +116,8 @@ func (t *avx512) Permute(a, b *reg, words []uint32) *reg {
 	return t.vector(machine.Tied|machine.LastInMemory, "VPERMT2PS {2}, {1}, {d}", a, order, b)
 }
 
+func (t *avx512) Blend(a, b *reg, words uint16) *reg { return t.Select(4, t.maskConst(words), b, a) }
+
 func (t *avx512) StoreSome(at choose.Address, x *reg, words uint16) {
 	if words == math.MaxUint16 {
 		t.Store(at, 64, x)

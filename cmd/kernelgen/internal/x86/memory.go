@@ -45,6 +45,14 @@ func (t *common) LoadPiece(x *reg, n int, at choose.Address, flags machine.Flags
 	return t.vector(flags, fmt.Sprintf("%s $%d, %s, {1}, {d}", t.either("VINSERTF128", "VINSERTF32X4"), n, address(at)), at.Base, x)
 }
 
+func (t *common) StorePiece(x *reg, n int, at choose.Address) {
+	if n == 0 {
+		t.Store(at, 16, x)
+		return
+	}
+	t.b.Do(fmt.Sprintf("%s $%d, {1}, %s", t.either("VEXTRACTF128", "VEXTRACTF32X4"), n, address(at)), at.Base, x)
+}
+
 func (t *common) Piece(x *reg, n int) *reg {
 	if n == 0 {
 		return x
@@ -65,7 +73,7 @@ func (t *common) LoadInto(piece *reg, offset, size int, at choose.Address, flags
 }
 
 func (t *common) StoreFrom(piece *reg, offset, size int, at choose.Address) {
-	name := map[[2]int]string{{0, 16}: "VMOVUPS", {0, 8}: "VMOVSD", {8, 8}: "VMOVHPS", {0, 4}: "VMOVSS"}[[2]int{offset, size}]
+	name := map[[2]int]string{{0, 8}: "VMOVSD", {8, 8}: "VMOVHPS", {0, 4}: "VMOVSS"}[[2]int{offset, size}]
 	if name == "" {
 		name = fmt.Sprintf("VPEXTR%s $%d,", units[size], offset/size)
 	}
