@@ -30,8 +30,8 @@ func TestBadCommandLineNamesItsCause(t *testing.T) {
 		"a.png":            `unexpected argument "a.png"`,
 		"-o=":              "-o needs a file name",
 		"-o main.go":       "must end in .png",
-		"-o missing/a.png": "-o: open missing/a.png",
-		"-o folder.png":    "-o: open folder.png",
+		"-o missing/a.png": "-o: cannot write missing/a.png",
+		"-o folder.png":    "-o: cannot write folder.png: it is a directory",
 		"-log ./out.png":   "-o and -log both name",
 	} {
 		err := sample().Parse(strings.Fields(args), io.Discard)

@@ -2,13 +2,12 @@ package cli
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/colonnade-ecs/colonnade/internal/atomicfile"
 )
 
 type output struct {
@@ -40,7 +39,7 @@ func (f *Flags) checkOutputs() error {
 		}
 		abs, err := filepath.Abs(path)
 		if err == nil {
-			err = writable(path)
+			err = atomicfile.Check(path)
 		}
 		if err != nil {
 			return fmt.Errorf("-%s: %w", o.flag, err)
@@ -53,25 +52,17 @@ func (f *Flags) checkOutputs() error {
 	return nil
 }
 
-// writable tries to open path for writing, and leaves it as it was.
-func writable(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil {
-		return errors.Join(file.Close(), os.Remove(path))
-	}
-	if errors.Is(err, fs.ErrExist) {
-		if file, err = os.OpenFile(path, os.O_WRONLY, 0); err == nil {
-			return file.Close()
-		}
-	}
-	return err
-}
-
-// WriteFile stores at path what encode writes. If encode fails, path is untouched.
+// WriteFile stores at path what encode writes. If encode fails, or the disk does,
+// the old file is left as it was.
 func WriteFile(path string, encode func(io.Writer) error) error {
+	// Encoding may take as long as the run. Doing it first means that Ctrl-C leaves
+	// no temporary file behind.
 	var data bytes.Buffer
 	if err := encode(&data); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	return os.WriteFile(path, data.Bytes(), 0o666)
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := data.WriteTo(w)
+		return err
+	})
 }
