@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/colonnade-ecs/colonnade/column/vec"
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
@@ -51,14 +50,32 @@ var (
 	}
 )
 
-// Views show a column of components as one flat slice of floats.
-var (
-	positions     = vec.ViewOf[Position, float32]()
-	velocities    = vec.ViewOf[Velocity, float32]()
-	accelerations = vec.ViewOf[Acceleration, float32]()
-	lives         = vec.ViewOf[Life, float32]()
-	decays        = vec.ViewOf[Decay, float32]()
-)
+// The three kernels say what happens to one particle. From each, go generate makes a
+// function that runs it on whole columns, with a particle in each SIMD lane.
+
+//go:generate go tool kernelgen
+
+//ecs:rows
+func accelerate(v *Velocity, a *Acceleration) {
+	v.X = (v.X + a.X*dt) * damping
+	v.Y = (v.Y + a.Y*dt) * damping
+}
+
+//ecs:rows
+func move(p *Position, v *Velocity) {
+	p.X += v.X * dt
+	p.Y += v.Y * dt
+	if p.Y < 0 { // bounce
+		p.Y *= -rebound
+		v.Y *= -rebound
+	}
+}
+
+//ecs:rows
+func age(life *Life, decay *Decay) (expired bool) {
+	*life -= Life(*decay * dt)
+	return *life <= 0
+}
 
 // newFountains returns a world whose emitters fill it to count particles, and keep it there.
 func newFountains(count int, seed uint64, options ...scheduler.Option) (*ecs.World, *scheduler.Scheduler) {
@@ -67,76 +84,28 @@ func newFountains(count int, seed uint64, options ...scheduler.Option) (*ecs.Wor
 		ecs.ComponentOf[Emitter](w).Set(w.Spawn(), emitter)
 	}
 
-	// Each system does one thing. The scheduler fuses them, so that a particle is
-	// fetched from memory once in a step.
 	s := scheduler.New(w, options...)
-	s.Add("accelerate", accelerate)
-	s.Add("drag", drag)
-	s.Add("move", move)
-	s.Add("bounce", bounce)
-	s.Add("age", age)
-	s.Add("expire", expire)
+	s.Add("accelerate", func(sys *scheduler.System) scheduler.Job {
+		q := ecs.NewQuery(sys)
+		vel, acc := ecs.Write[Velocity](q), ecs.Read[Acceleration](q)
+		return scheduler.PerChunk(q, func(c ecs.Chunk) { accelerateRows(vel.Of(c), acc.Of(c)) })
+	})
+	// The scheduler fuses this with the last, so that a velocity is fetched from memory once.
+	s.Add("move", func(sys *scheduler.System) scheduler.Job {
+		q := ecs.NewQuery(sys)
+		pos, vel := ecs.Write[Position](q), ecs.Write[Velocity](q)
+		return scheduler.PerChunk(q, func(c ecs.Chunk) { moveRows(pos.Of(c), vel.Of(c)) })
+	})
+	s.Add("age", func(sys *scheduler.System) scheduler.Job {
+		q := ecs.NewQuery(sys)
+		life, decay, cmds := ecs.Write[Life](q), ecs.Read[Decay](q), sys.ChunkCommands()
+		return scheduler.PerChunk(q, func(c ecs.Chunk) {
+			// The function is called for each row on which age returns true.
+			ageRows(life.Of(c), decay.Of(c), func(row int) { cmds.Of(c).Despawn(c.Entities()[row]) })
+		})
+	})
 	s.Add("emit", emit(count))
 	return w, s
-}
-
-func accelerate(sys *scheduler.System) scheduler.Job {
-	q := ecs.NewQuery(sys)
-	vel, acc := ecs.Write[Velocity](q), ecs.Read[Acceleration](q)
-	return scheduler.PerChunk(q, func(c ecs.Chunk) {
-		vec.AddScaled(velocities.Floats(vel.Of(c)), accelerations.Floats(acc.Of(c)), dt)
-	})
-}
-
-func drag(sys *scheduler.System) scheduler.Job {
-	q := ecs.NewQuery(sys)
-	vel := ecs.Write[Velocity](q)
-	return scheduler.PerChunk(q, func(c ecs.Chunk) {
-		vec.Scale(velocities.Floats(vel.Of(c)), damping)
-	})
-}
-
-func move(sys *scheduler.System) scheduler.Job {
-	q := ecs.NewQuery(sys)
-	pos, vel := ecs.Write[Position](q), ecs.Read[Velocity](q)
-	return scheduler.PerChunk(q, func(c ecs.Chunk) {
-		vec.AddScaled(positions.Floats(pos.Of(c)), velocities.Floats(vel.Of(c)), dt)
-	})
-}
-
-// bounce needs a branch, so it is a plain loop. It fuses with the others all the same.
-func bounce(sys *scheduler.System) scheduler.Job {
-	q := ecs.NewQuery(sys)
-	pos, vel := ecs.Write[Position](q), ecs.Write[Velocity](q)
-	return scheduler.PerChunk(q, func(c ecs.Chunk) {
-		ps, vs := pos.Of(c), vel.Of(c)
-		for i := range ps {
-			if ps[i].Y < 0 {
-				ps[i].Y *= -rebound
-				vs[i].Y *= -rebound
-			}
-		}
-	})
-}
-
-func age(sys *scheduler.System) scheduler.Job {
-	q := ecs.NewQuery(sys)
-	life, decay := ecs.Write[Life](q), ecs.Read[Decay](q)
-	return scheduler.PerChunk(q, func(c ecs.Chunk) {
-		vec.AddScaled(lives.Floats(life.Of(c)), decays.Floats(decay.Of(c)), -dt)
-	})
-}
-
-func expire(sys *scheduler.System) scheduler.Job {
-	q := ecs.NewQuery(sys)
-	life, cmds := ecs.Read[Life](q), sys.ChunkCommands()
-	return scheduler.PerChunk(q, func(c ecs.Chunk) {
-		for i, left := range life.Of(c) {
-			if left <= 0 {
-				cmds.Of(c).Despawn(c.Entities()[i])
-			}
-		}
-	})
 }
 
 // emit shares the room that is left among the emitters, at a steady rate.
@@ -161,8 +130,8 @@ func emit(count int) func(*scheduler.System) scheduler.Job {
 	}
 }
 
-// particle returns a new particle. Converting a product before adding it keeps the
-// compiler from fusing the two, which it does on some processors and not on others.
+// particle returns a new particle. It is not a kernel, so it converts each product before
+// adding it. Go would otherwise fuse the two, on some processors and not on others.
 func (e *Emitter) particle(r *scheduler.Rand) Particle {
 	p := e.Model
 	p.Velocity.X += float32(e.Spread * float32(r.NormFloat64()))

@@ -78,7 +78,7 @@ func TestCommandPrintsThePlanAndWritesItsFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	var out strings.Builder
 	check.OK(t, run(strings.Fields("-n 5000 -steps 120 -width 160 -cpuprofile cpu.pprof"), &out))
-	if want := `"accelerate" + "drag" + "move" + "bounce"`; !strings.Contains(out.String(), want) {
+	if want := `"accelerate" + "move"`; !strings.Contains(out.String(), want) {
 		t.Errorf("the plan does not fuse %s:\n%s", want, &out)
 	}
 
