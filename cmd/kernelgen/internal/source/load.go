@@ -160,6 +160,14 @@ func (p *Package) build(needed map[ast.Decl]bool) {
 		}
 		program.CreatePackage(pkg.Types, files, &info, true)
 	}
+	for pkg := range p.loaded {
+		for _, imported := range pkg.Imports() {
+			// The type checker makes up an empty package for an import that it cannot find.
+			if program.Package(imported) == nil {
+				program.CreatePackage(imported, nil, nil, true)
+			}
+		}
+	}
 	program.Build()
 	for _, k := range p.Kernels {
 		k.SSA = program.FuncValue(k.Func)
