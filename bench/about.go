@@ -21,7 +21,7 @@ type Info struct {
 func About() Info {
 	b := measure.Build()
 	return Info{
-		Version:   b.Version + ", commit " + b.Commit + ", " + b.Go + ", SIMD " + b.SIMD,
+		Version:   b.Version + ", commit " + b.Commit + ", " + b.Go + ", SIMD " + b.Instructions(),
 		Workloads: plan.WorkloadNames(), Strategies: plan.StrategyNames(),
 		Format: slices.Clone(output.Formats), Vary: slices.Clone(plan.Axes), Kind: slices.Clone(profiler.Kinds),
 	}

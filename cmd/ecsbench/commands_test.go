@@ -41,7 +41,7 @@ type stored struct {
 	Version     int
 	Interrupted bool
 	Machine     struct{ CPU string }
-	Build       struct{ Commit, Go, SIMD string }
+	Build       struct{ Commit, Go, SIMD, Kernels string }
 	Results     []struct {
 		Workload, Strategy, Checksum string
 		Entities, Rank               int
@@ -63,7 +63,26 @@ func (d desk) parse(text string) (s stored) {
 func TestNoCommandPrintsATableOfEveryStrategy(t *testing.T) {
 	d := newDesk(t)
 	out := d.ok("--entities 100 --samples 1 --time 1us")
-	d.contains(out, append(bench.About().Strategies, "iterate, 100 entities", "mixed", "ns/entity", "1.00×", "Too few samples")...)
+	d.contains(out, append(bench.About().Strategies, "iterate, 100 entities", "mixed", "ballistic", "seek", "neuron", "ns/entity", "1.00×", "Too few samples")...)
+}
+
+func TestTheOutputNamesTheInstructionsOfVecAndOfKernels(t *testing.T) {
+	d := newDesk(t)
+	const line = "run --workloads seek --strategies archetype-simd --entities 100 --samples 1 --time 1us"
+	s := d.parse(d.ok(line + " --format json"))
+	if s.Build.Kernels == "" {
+		t.Fatalf("got %+v", s.Build)
+	}
+	want := "SIMD " + s.Build.SIMD + ", "
+	if s.Build.Kernels != s.Build.SIMD {
+		want = "SIMD " + s.Build.SIMD + " (kernels " + s.Build.Kernels + "), "
+	}
+	d.contains(d.ok(line), want)
+
+	t.Setenv("GODEBUG", "cpu.avx512f=off")
+	if s = d.parse(d.ok(line + " --format json")); s.Build.Kernels == "avx512" {
+		t.Errorf("without AVX-512, got %+v", s.Build)
+	}
 }
 
 func TestRunJSON(t *testing.T) {

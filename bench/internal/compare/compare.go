@@ -14,7 +14,7 @@ import (
 )
 
 // factNames lists what two runs should share: first the facts of the machine, then of the run.
-var factNames = []string{"CPU", "OS", "architecture", "cores", "caches", "SIMD path", "Go version", "seed", "fusion"}
+var factNames = []string{"CPU", "OS", "architecture", "cores", "caches", "SIMD path", "kernel path", "Go version", "seed", "fusion"}
 
 const machineFacts = 5
 

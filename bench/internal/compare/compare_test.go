@@ -100,6 +100,7 @@ func TestBothOfOurFormatsWarnOfWhatDiffers(t *testing.T) {
 		`fusion "true" against "false"`: func(s *results.Set) { s.Fusion = false },
 		`seed "1" against "0"`:          func(s *results.Set) { s.Seed = 0 },
 		"SIMD path":                     func(s *results.Set) { s.Build.SIMD = "go" },
+		"kernel path":                   func(s *results.Set) { s.Build.Kernels = "go" },
 		"Go version":                    func(s *results.Set) { s.Build.Go = "go1.27.0" },
 		"different machines: cores":     func(s *results.Set) { s.Machine.Cores = 8 },
 		"different machines: caches":    func(s *results.Set) { s.Machine.Caches[0].Bytes *= 2 },

@@ -27,7 +27,7 @@ var (
 	resultLike = regexp.MustCompile(`(?i)ns/op|\d\s*\pL+/op\b|benchmark\S*\s+\d+\s+\d\S*\s+\S+/\S|^\d+\t\s*\d\S* \S`)
 
 	configLine = regexp.MustCompile(`(?i)^(goos|goarch|pkg|cpu):\s+(.*)`)
-	ourComment = regexp.MustCompile(`(?i)^# (cores|caches|simd|go|seed|fusion|interrupted): (.*)`)
+	ourComment = regexp.MustCompile(`(?i)^# (cores|caches|simd|kernels|go|seed|fusion|interrupted): (.*)`)
 	endLine    = regexp.MustCompile(`^(?:PASS$|ok\s)`)
 	failLine   = regexp.MustCompile(`--- FAIL:|^FAIL\s|(?:^|\s)FAIL$|^exit status [1-9]`)
 	crashLine  = regexp.MustCompile(`^(?:panic|fatal error): `)
@@ -180,6 +180,8 @@ func (f *File) addComment(key, value string) {
 		f.warnInterrupted()
 	case "simd":
 		f.setFact("SIMD path", value)
+	case "kernels":
+		f.setFact("kernel path", value)
 	case "go":
 		f.setFact("Go version", value)
 	default:

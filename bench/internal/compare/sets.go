@@ -108,7 +108,7 @@ func (f *File) addSet(s *results.Set) {
 	if s.Build.Go != "" {
 		seed, fusion = fmt.Sprint(s.Seed), fmt.Sprint(s.Fusion)
 	}
-	for i, value := range []string{m.CPU, m.OS, m.Arch, cores, m.CacheSizes(), s.Build.SIMD, s.Build.Go, seed, fusion} {
+	for i, value := range []string{m.CPU, m.OS, m.Arch, cores, m.CacheSizes(), s.Build.SIMD, s.Build.Kernels, s.Build.Go, seed, fusion} {
 		f.setFact(factNames[i], value)
 	}
 	f.bare = f.bare || m.GOMAXPROCS == 0

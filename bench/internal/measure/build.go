@@ -11,6 +11,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/results"
 	"github.com/colonnade-ecs/colonnade/column/vec"
+	"github.com/colonnade-ecs/colonnade/kernel"
 )
 
 const commitDigits = 12
@@ -18,7 +19,7 @@ const commitDigits = 12
 // Build identifies this program. Its commit ends in "-dirty" if the tree had
 // changes, is the module's version if it was installed as one, and is otherwise "unknown".
 func Build() results.Build {
-	b := results.Build{Version: "(devel)", Go: runtime.Version(), SIMD: vec.Path()}
+	b := results.Build{Version: "(devel)", Go: runtime.Version(), SIMD: vec.Path(), Kernels: kernel.Path()}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		b.Version = cmp.Or(info.Main.Version, b.Version)
 		dirty := ""

@@ -4,6 +4,7 @@
 package model
 
 import (
+	"cmp"
 	"iter"
 	"math/bits"
 )
@@ -48,7 +49,13 @@ type Component struct {
 	Name string
 	// Initial is the value given by Spawn and Add. It is never nil.
 	Initial []float64
+	// Narrow, unless zero, says that the component is really this many 4-byte fields.
+	// A store may leave out the half lane that an odd number does not fill.
+	Narrow int
 }
+
+// Size returns the number of bytes that c uses.
+func (c Component) Size() int { return cmp.Or(4*c.Narrow, c.Lanes()*LaneBytes) }
 
 // Lanes returns the number of float64 values in c.
 func (c Component) Lanes() int { return len(c.Initial) }
@@ -57,14 +64,14 @@ func (c Component) Lanes() int { return len(c.Initial) }
 type Model struct {
 	Components []Component
 	Systems    []System
-	// Typed says that every component is a Pair named in this package, so that a
+	// Typed says that every component is named in this package, so that a
 	// store may give each a Go type. Otherwise layouts are known only at run time.
 	Typed bool
 	// Scheduled says that Step is a step of a simulation, not one bare loop.
 	Scheduled bool
 }
 
-// Names of the components of typed models. The rest are named by Extra.
+// Names of the Pairs of typed models. The rest are named by Extra.
 const (
 	Position     = "Position"
 	Velocity     = "Velocity"
@@ -93,7 +100,7 @@ func (m *Model) Define(name string, lanes int) int {
 // All returns the set of every component.
 func (m *Model) All() Set { return 1<<len(m.Components) - 1 }
 
-// Bytes returns the size of the components in s.
+// Bytes returns the size of the lanes of the components in s.
 func (m *Model) Bytes(s Set) int {
 	n := 0
 	for c := range s.All() {

@@ -41,8 +41,8 @@ type Store interface {
 	// Sum adds up the first lane of a component of the picked entities that have it.
 	Sum(component int) float64
 
-	// Get returns the lanes of an entity's component, for reading and writing. It is not timed.
-	Get(slot, component int) (lanes []float64, ok bool)
+	// Get returns the bytes of an entity's component, for reading and writing. It is not timed.
+	Get(slot, component int) (value []byte, ok bool)
 	// Len returns the number of live entities.
 	Len() int
 	// Tally returns the sum of all that terms without a Dst have read.

@@ -22,6 +22,8 @@ type System struct {
 	// Reads and Writes are disjoint, and hold no tags.
 	Reads, Writes Set
 	Terms         []Term
+	// Rule, unless zero, runs in place of terms.
+	Rule Rule
 }
 
 // AddSystem appends a system that pairs each written component with a read one,

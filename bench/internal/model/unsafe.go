@@ -22,3 +22,10 @@ func Raw(lanes []float64) []byte {
 	// Safety: the bytes span exactly the lanes, which hold no pointers.
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(lanes))), len(lanes)*LaneBytes)
 }
+
+// Values views bytes as values of T, and leaves out any that are left over.
+func Values[T any](data []byte) []T {
+	first := (*T)(unsafe.Pointer(unsafe.SliceData(data)))
+	// Safety: callers name a pointer-free type that the bytes were laid out for, so they are aligned for it.
+	return unsafe.Slice(first, uintptr(len(data))/unsafe.Sizeof(*first))
+}

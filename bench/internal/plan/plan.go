@@ -15,8 +15,11 @@ import (
 
 const defaultEntities = 16_000
 
-// defaultWorkloads has one workload of each sort.
-var defaultWorkloads = []string{"iterate", "iterate-fragmented", "random-access", "spawn", "add-remove", "despawn", "frame", "mixed"}
+// defaultWorkloads has one workload of each sort of storage work, and the models.
+var defaultWorkloads = []string{
+	"iterate", "iterate-fragmented", "random-access", "spawn", "add-remove", "despawn", "frame", "mixed",
+	"ballistic", "seek", "neuron",
+}
 
 // Request is what the user asked for. An empty field takes its default.
 type Request struct {

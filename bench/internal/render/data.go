@@ -51,7 +51,7 @@ func optional(v float64) string {
 func CSV(w io.Writer, s *results.Set) error {
 	rows := [][]string{strings.Fields(`workload strategy entities workers tables width churn
 		ns_per_entity interval_low interval_high ratio rank noisy allocs_per_op bytes_per_entity
-		gb_per_s checksum samples seed fusion interrupted date cpu cores os arch caches go simd commit`)}
+		gb_per_s checksum samples seed fusion interrupted date cpu cores os arch caches go simd commit kernels`)}
 	var caches []string
 	for _, c := range s.Machine.Caches {
 		caches = append(caches, fmt.Sprintf("%s=%d", c.Name, c.Bytes))
@@ -69,7 +69,7 @@ func CSV(w io.Writer, s *results.Set) error {
 			r.Checksum, strconv.Itoa(len(r.Samples)), strconv.FormatUint(s.Seed, 10),
 			strconv.FormatBool(s.Fusion), strconv.FormatBool(s.Interrupted), s.Date,
 			cell(s.Machine.CPU), strconv.Itoa(s.Machine.Cores), s.Machine.OS, s.Machine.Arch,
-			strings.Join(caches, " "), s.Build.Go, s.Build.SIMD, s.Build.Commit,
+			strings.Join(caches, " "), s.Build.Go, s.Build.SIMD, s.Build.Commit, s.Build.Kernels,
 		})
 	}
 	return csv.NewWriter(w).WriteAll(rows)
@@ -84,6 +84,9 @@ func Go(w io.Writer, s *results.Set) error {
 	// differs between the runs that one compares goes in lines that it ignores.
 	fmt.Fprintf(&b, "# cores: %d\n# caches: %s\n# go: %s\n# simd: %s\n# commit: %s\n# seed: %d\n# fusion: %t\n",
 		m.Cores, m.CacheSizes(), s.Build.Go, s.Build.SIMD, s.Build.Commit, s.Seed, s.Fusion)
+	if s.Build.Kernels != "" {
+		fmt.Fprintf(&b, "# kernels: %s\n", s.Build.Kernels)
+	}
 	if s.Interrupted {
 		b.WriteString("# interrupted: true\n")
 	}

@@ -59,7 +59,7 @@ func TestCSVRowsCarryTheirRun(t *testing.T) {
 	}
 	for name, want := range map[string]string{
 		"seed": "1", "fusion": "false", "interrupted": "true", "date": s.Date, "cpu": "Test CPU", "cores": "4",
-		"os": "linux", "arch": "amd64", "caches": "L1=32768 L2=1048576", "simd": "avx2", "commit": s.Build.Commit,
+		"os": "linux", "arch": "amd64", "caches": "L1=32768 L2=1048576", "simd": "avx2", "commit": s.Build.Commit, "kernels": "avx512",
 	} {
 		if got[name] != want {
 			t.Errorf("%s is %q, want %q", name, got[name], want)

@@ -99,7 +99,7 @@ func SVG(w io.Writer, s *results.Set) error {
 	}
 	p := newPlot(s, s.Curves()[0], timeMetric, wide)
 	p.setCaption(fmt.Sprintf("%s, %s, SIMD %s. Medians with 95%% intervals; upright lines mark where the data outgrows a cache.",
-		s.Machine.CPU, s.Build.Go, s.Build.SIMD))
+		s.Machine.CPU, s.Build.Go, s.Build.Instructions()))
 	return execute(w, "picture.svg", p)
 }
 

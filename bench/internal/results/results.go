@@ -37,7 +37,18 @@ type Build struct {
 	Version string `json:"version"`
 	Commit  string `json:"commit"`
 	Go      string `json:"go"`
+	// SIMD names the instructions of package vec, and Kernels those of compiled kernels.
+	// Results from before there were kernels have none.
 	SIMD    string `json:"simd"`
+	Kernels string `json:"kernels,omitempty"`
+}
+
+// Instructions names the SIMD instructions in use, for a reader.
+func (b Build) Instructions() string {
+	if b.Kernels == "" || b.Kernels == b.SIMD {
+		return b.SIMD
+	}
+	return b.SIMD + " (kernels " + b.Kernels + ")"
 }
 
 // Case is one piece of work that strategies compete on. Tables, Width and Churn
@@ -118,7 +129,7 @@ func (s *Set) Environment() []string {
 	if len(m.Caches) > 0 {
 		hardware += ", " + m.CacheSizes()
 	}
-	software := fmt.Sprintf("%s %s/%s, SIMD %s, commit %s, seed %d", b.Go, m.OS, m.Arch, b.SIMD, b.Commit, s.Seed)
+	software := fmt.Sprintf("%s %s/%s, SIMD %s, commit %s, seed %d", b.Go, m.OS, m.Arch, b.Instructions(), b.Commit, s.Seed)
 	if !s.Fusion {
 		software += ", no fusion"
 	}

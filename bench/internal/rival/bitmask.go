@@ -81,12 +81,12 @@ func (s *bitmaskStore) spawn(handles []handle, e *model.Event) {
 	}
 }
 
-func (s *bitmaskStore) Get(slot, c int) ([]float64, bool) {
+func (s *bitmaskStore) Get(slot, c int) ([]byte, bool) {
 	h := s.Handles.Slots[slot]
 	if !s.entities.alive(h) || !s.masks[h.index()].Has(c) {
 		return nil, false
 	}
-	return s.columns[c].at(h.index()), true
+	return model.Raw(s.columns[c].at(h.index())), true
 }
 
 func (s *bitmaskStore) Sum(c int) (sum float64) {
@@ -101,6 +101,13 @@ func (s *bitmaskStore) Sum(c int) (sum float64) {
 }
 
 func (s *bitmaskStore) runSystems(systems []model.System) {
+	if loops, sys := ruleOf(systems); loops != nil {
+		for c := range s.columns {
+			s.tile[c] = s.columns[c].scattered(nil)
+		}
+		loops.masked(len(s.masks), maskView(s.masks), sys.Require, s.tile)
+		return
+	}
 	s.rows = extend(s.rows, tileRows)
 	for lo := 0; lo < len(s.masks); lo += tileRows {
 		masks := s.masks[lo:min(lo+tileRows, len(s.masks))]

@@ -64,12 +64,12 @@ func (s *mapStore) remove(h handle, c int) {
 	}
 }
 
-func (s *mapStore) Get(slot, c int) ([]float64, bool) {
+func (s *mapStore) Get(slot, c int) ([]byte, bool) {
 	row, ok := s.maps[c][s.Handles.Slots[slot]]
 	if !ok {
 		return nil, false
 	}
-	return s.slabs[c].at(row), true
+	return model.Raw(s.slabs[c].at(row)), true
 }
 
 func (s *mapStore) Sum(c int) (sum float64) {

@@ -108,12 +108,12 @@ func (s *objectStore) spawn(handles []handle, e *model.Event) {
 	}
 }
 
-func (s *objectStore) Get(slot, c int) ([]float64, bool) {
+func (s *objectStore) Get(slot, c int) ([]byte, bool) {
 	o := s.find(s.Handles.Slots[slot])
 	if o == nil || !o.mask().Has(c) {
 		return nil, false
 	}
-	return o[s.offsets[c]:][:s.Components[c].Lanes()], true
+	return model.Raw(o[s.offsets[c]:][:s.Components[c].Lanes()]), true
 }
 
 func (s *objectStore) Sum(c int) (sum float64) {
@@ -128,6 +128,13 @@ func (s *objectStore) Sum(c int) (sum float64) {
 }
 
 func (s *objectStore) runSystems(systems []model.System) {
+	if loops, sys := ruleOf(systems); loops != nil && len(s.data) > 0 {
+		for c, offset := range s.offsets {
+			s.tile[c] = model.Scattered{Data: s.data[offset:], Stride: s.size}
+		}
+		loops.masked(len(s.data)/s.size, viewOf[model.Set](s.data[maskLane:], s.size), sys.Require, s.tile)
+		return
+	}
 	s.rows = extend(s.rows, tileRows)
 	for lo, step := 0, tileRows*s.size; lo < len(s.data); lo += step {
 		tile := s.data[lo:min(lo+step, len(s.data))]

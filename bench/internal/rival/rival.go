@@ -2,7 +2,7 @@
 //
 // Each is written as its advocate would write it. No interface or closure is
 // called for each entity, except by the tree's library. Handles carry a
-// generation, and every use checks it. A system between two Pairs runs as a
+// generation, and every use checks it. A rule, or a system between two Pairs, runs as a
 // hand-written loop wherever that is the faster form. Any other system first
 // collects a tile of matching rows and then runs each term over the tile, so
 // that layouts known only at run time cost a rival no more than they cost tables.
@@ -62,8 +62,11 @@ func (b *base) Tally() uint64          { return b.tally }
 func (b *base) Times() []time.Duration { return b.times }
 func (b *base) Close()                 {}
 
-// runTile runs the terms of sys over the entities in b.tile.
+// runTile runs sys over the entities in b.tile.
 func (b *base) runTile(sys *model.System) {
+	if sys.Rule != 0 {
+		rules[sys.Rule].gathered(b.tile)
+	}
 	for i := range sys.Terms {
 		t := &sys.Terms[i]
 		// A term never looks at its missing side, so any component may stand in.

@@ -31,6 +31,7 @@ type sliceStore struct {
 	groups []*group
 	bySet  map[model.Set]int
 	live   int
+	raw    [][]byte // the columns that a rule is running on
 }
 
 func (s *sliceStore) Len() int { return s.live }
@@ -68,23 +69,25 @@ func (s *sliceStore) spawn(handles []handle, set model.Set) {
 	g.rows += len(handles)
 	s.live += len(handles)
 	for c := range set.All() {
-		col, start := &g.columns[c], len(g.columns[c].data)
+		// Rows lie side by side, as in a slice of the component's type, even if they end within a lane.
+		col, size := &g.columns[c], s.Components[c].Size()
 		col.initial = s.Components[c].Initial
-		col.data = extend(col.data, g.rows*len(col.initial))
-		fresh := col.data[start:]
-		for n := copy(fresh, col.initial); n < len(fresh); {
-			n += copy(fresh[n:], fresh[:min(n, tileRows*len(col.initial))])
+		col.data = extend(col.data, (g.rows*size+model.LaneBytes-1)/model.LaneBytes)
+		fresh := model.Raw(col.data)[(g.rows-len(handles))*size : g.rows*size]
+		for n := copy(fresh, model.Raw(col.initial)[:size]); n < len(fresh); {
+			n += copy(fresh[n:], fresh[:min(n, tileRows*size)])
 		}
 	}
 }
 
-func (s *sliceStore) Get(slot, c int) ([]float64, bool) {
+func (s *sliceStore) Get(slot, c int) ([]byte, bool) {
 	h := s.Handles.Slots[slot]
 	g := s.groups[h.generation()]
 	if !g.has.Has(c) || int(h.index()) >= g.rows {
 		return nil, false
 	}
-	return g.columns[c].at(h.index()), true
+	size := s.Components[c].Size()
+	return model.Raw(g.columns[c].data)[int(h.index())*size:][:size], true
 }
 
 func (s *sliceStore) Sum(c int) (sum float64) {
@@ -109,6 +112,13 @@ func (s *sliceStore) runSystems(systems []model.System) {
 		for _, g := range s.groups {
 			if !sys.Matches(g.has) {
 				continue
+			}
+			if sys.Rule != 0 {
+				s.raw = s.raw[:0]
+				for c := range g.columns {
+					s.raw = append(s.raw, model.Raw(g.columns[c].data))
+				}
+				rules[sys.Rule].packed(s.raw)
 			}
 			for j := range sys.Terms {
 				t := &sys.Terms[j]

@@ -118,12 +118,12 @@ func (s *sparseStore) Apply(events []model.Event) {
 	}
 }
 
-func (s *sparseStore) Get(slot, c int) ([]float64, bool) {
+func (s *sparseStore) Get(slot, c int) ([]byte, bool) {
 	row, ok := s.pools[c].find(s.Handles.Slots[slot])
 	if !ok {
 		return nil, false
 	}
-	return s.pools[c].at(row), true
+	return model.Raw(s.pools[c].at(row)), true
 }
 
 func (s *sparseStore) Sum(c int) (sum float64) {
@@ -140,6 +140,8 @@ func (s *sparseStore) runSystems(systems []model.System) {
 	for i := range systems {
 		sys := &systems[i]
 		switch t, pairs := sys.PairTerm(); {
+		case sys.Rule != 0:
+			rules[sys.Rule].joined(s.pools)
 		case sys.Exclude == 0 && sys.Require.Len() == 1:
 			// There is nothing to join, so the packed array is all that the system needs.
 			only := &sys.Terms[0]

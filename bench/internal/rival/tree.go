@@ -103,9 +103,9 @@ func (s *treeStore) find(h handle, c int) (row uint32, ok bool) {
 	return s.tree.Get(treeKey(h, c))
 }
 
-func (s *treeStore) Get(slot, c int) ([]float64, bool) {
+func (s *treeStore) Get(slot, c int) ([]byte, bool) {
 	if row, ok := s.find(s.Handles.Slots[slot], c); ok {
-		return s.slabs[c].at(row), true
+		return model.Raw(s.slabs[c].at(row)), true
 	}
 	return nil, false
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 	"github.com/colonnade-ecs/colonnade/bench/internal/rival"
+	"github.com/colonnade-ecs/colonnade/bench/internal/rule"
 )
 
 // everything returns the built-in workloads, the shipped scenarios, and one that
@@ -85,12 +86,41 @@ func TestStrategiesAgree(t *testing.T) {
 }
 
 func TestStrategiesAgreeAcrossBlocksAndWorkers(t *testing.T) {
-	names := []string{"frame", "spawn", "add-remove", "shapes"}
+	names := []string{"frame", "spawn", "add-remove", "shapes", "ballistic", "seek", "neuron"}
 	if testing.Short() {
 		names = names[:1]
 	}
 	for _, name := range names {
 		checkAgreement(t, named(t, name), Params{Entities: 9000, Workers: 2, Fusion: true})
+	}
+}
+
+// Go fuses a product with a sum on arm64 and with GOAMD64=v3, and kernels never do.
+func TestModelsHaveOneChecksumOnEveryArchitecture(t *testing.T) {
+	for name, want := range map[string]uint64{"ballistic": 0x286601ccb4a37bd2, "seek": 0x809a96993f0aba38, "neuron": 0x0cd9be27d62b2a89} {
+		for _, s := range Strategies() {
+			if got := play(prepare(t, named(t, name), s, Params{Entities: 301, Seed: 1}), 100).Checksum(); got != want {
+				t.Errorf("%s on %s: checksum %#x, want %#x", name, s.Name, got, want)
+			}
+		}
+	}
+}
+
+func TestBallsAreThrownAgainBeforeTheySettle(t *testing.T) {
+	var store model.Store
+	watched := Strategy{New: func(cfg model.Config) model.Store {
+		store = rival.Slices.New(cfg)
+		return store
+	}}
+	const balls = 20
+	play(prepare(t, named(t, "ballistic"), watched, Params{Entities: balls}), 10*rule.BallisticSteps)
+	var highest float32
+	for slot := range balls {
+		value, _ := store.Get(slot, 0)
+		highest = max(highest, model.Values[rule.Position3](value)[0].Y)
+	}
+	if !(highest > 1) {
+		t.Errorf("the highest ball is at %v m", highest)
 	}
 }
 
@@ -105,13 +135,15 @@ func (f faulty) Step() {
 		return
 	}
 	f.Store.Step()
-	a, _ := f.Get(0, 0)
-	b, _ := f.Get(1, 0)
+	first, _ := f.Get(0, 0)
+	second, _ := f.Get(1, 0)
 	switch f.fault {
 	case "one bit":
-		a[1] = math.Float64frombits(math.Float64bits(a[1]) ^ 1)
+		first[len(first)/2] ^= 1
 	case "values swapped":
-		a[0], a[1], b[0], b[1] = b[0], b[1], a[0], a[1]
+		for i := range first {
+			first[i], second[i] = second[i], first[i]
+		}
 	}
 }
 
@@ -146,6 +178,9 @@ func (f faulty) Tally() uint64 {
 func TestChecksumNoticesAWrongResult(t *testing.T) {
 	for name, faults := range map[string][]string{
 		"iterate":       {"no step", "one bit", "values swapped"},
+		"ballistic":     {"no step", "one bit", "values swapped"},
+		"seek":          {"no step", "one bit", "values swapped"},
+		"neuron":        {"no step", "one bit", "values swapped"},
 		"random-access": {"one not read"},
 		"spawn":         {"component missing", "one survives"},
 		"spawn-cold":    {"component missing"},
@@ -256,7 +291,7 @@ func TestLoopsDoNotAllocate(t *testing.T) {
 				continue
 			}
 			trial := prepare(t, w, s, Params{Entities: 150, Fusion: true, Churn: new(0.0)})
-			if trial.Reset != nil || w.Name == "add-remove" || w.Name == "add-remove-large" {
+			if trial.Reset != nil && w.Name != "ballistic" || w.Name == "add-remove" || w.Name == "add-remove-large" {
 				continue
 			}
 			// The scheduler's lists grow in the first steps, as it learns what each system costs.
@@ -281,7 +316,7 @@ func TestEstimateBoundsTheHeap(t *testing.T) {
 		t.Skip("builds many large worlds")
 	}
 	p := Params{Entities: 12_000}
-	for _, name := range []string{"add-remove", "mixed", "status-effects"} {
+	for _, name := range []string{"add-remove", "mixed", "status-effects", "ballistic"} {
 		for _, s := range Strategies() {
 			w := named(t, name)
 			if !w.Supports(s) {

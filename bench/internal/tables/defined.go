@@ -7,7 +7,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 )
 
-// defined is a component whose layout is known only at run time.
+// defined is a component that is changed through its bytes, as one laid out at run time must be.
 type defined struct {
 	handle  ecs.Dynamic
 	initial []byte

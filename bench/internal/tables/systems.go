@@ -118,6 +118,9 @@ func (s *store) job(scope ecs.Scope, sys *model.System) (*ecs.Query, func(ecs.Ch
 		terms = append(terms, s.components[c].dynamic().Without())
 	}
 	q := ecs.NewQuery(scope, terms...)
+	if sys.Rule != 0 {
+		return q, ruleJobs[sys.Rule](q, s.style == simd)
+	}
 	if !s.config.Typed {
 		return q, s.definedJob(q, sys)
 	}

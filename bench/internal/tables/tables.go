@@ -19,7 +19,7 @@ type style int
 const (
 	rows    style = iota // Zip, and one call for each entity
 	columns              // Chunks, and bulk calls
-	simd                 // vec, and bulk calls
+	simd                 // vec or compiled kernels, and bulk calls
 )
 
 // The strategies differ only in the calls that they make.
@@ -29,7 +29,7 @@ var (
 	Columns = strategy(columns, "archetype-columns",
 		"Colonnade: plain loops over the slices of Chunks, and bulk calls for changes to all entities")
 	SIMD = strategy(simd, "archetype-simd",
-		"Colonnade: as archetype-columns, with the kernels of package vec for the loops")
+		"Colonnade: as archetype-columns, with package vec or compiled kernels for the loops")
 )
 
 func strategy(st style, name, description string) model.Strategy {
@@ -111,12 +111,12 @@ func (s *store) Tally() uint64 { return s.tally.Load() }
 
 func (s *store) Sum(c int) float64 { return s.components[c].sum(s.Picked) }
 
-func (s *store) Get(slot, c int) ([]float64, bool) {
+func (s *store) Get(slot, c int) ([]byte, bool) {
 	d, e := s.components[c].dynamic(), s.Slots[slot]
 	if !d.Has(e) {
 		return nil, false
 	}
-	return model.Lanes(d.Bytes(e)), true
+	return d.Bytes(e), true
 }
 
 func (s *store) Apply(events []model.Event) {

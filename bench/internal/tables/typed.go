@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+	"github.com/colonnade-ecs/colonnade/bench/internal/rule"
 	"github.com/colonnade-ecs/colonnade/ecs"
 )
 
@@ -35,6 +36,13 @@ var typedComponents = map[string]func(*ecs.World, model.Component) component{
 	model.Extra(9):     newTyped[extra[[9]int]],
 	model.Extra(10):    newTyped[extra[[10]int]],
 	model.Extra(11):    newTyped[extra[[11]int]],
+
+	model.Position3: newRuleComponent[rule.Position3],
+	model.Velocity3: newRuleComponent[rule.Velocity3],
+	model.Position2: newRuleComponent[rule.Position2],
+	model.Velocity2: newRuleComponent[rule.Velocity2],
+	model.Fighter:   newRuleComponent[rule.Fighter],
+	model.Cell:      newRuleComponent[rule.Cell],
 }
 
 // typed is a component with a Go type. All share one shape, whose size is a

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/colonnade-ecs/colonnade/column/vec"
+	"github.com/colonnade-ecs/colonnade/kernel"
 )
 
 // A target is a bound on one measured figure.
@@ -56,7 +57,7 @@ type reading struct {
 }
 
 func allTargets() []target {
-	return slices.Concat(loopTargets(), stepTargets(), growthTargets(), routeTargets(), featureTargets(), checkpointTargets(), memoryTargets())
+	return slices.Concat(loopTargets(), kernelTargets(), stepTargets(), growthTargets(), routeTargets(), featureTargets(), checkpointTargets(), memoryTargets())
 }
 
 func main() {
@@ -92,7 +93,8 @@ func run(args []string, stdout, stderr io.Writer, shrink int) (status int) {
 	}
 
 	const row = "%-22s %-10s %9s  %-7s %s\n"
-	fmt.Fprintf(stdout, "%s %s/%s, %d cores, vec: %s\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), vec.Path())
+	fmt.Fprintf(stdout, "%s %s/%s, %d cores, vec: %s, kernels: %s\n\n",
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), vec.Path(), kernel.Path())
 	fmt.Fprintf(stdout, row, "name", "target", "measured", "", "what")
 	met := 0
 	for _, t := range targets {

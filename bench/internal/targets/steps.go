@@ -72,7 +72,7 @@ func (h *handFused) Step() {
 		t := sys.Terms[0]
 		dst, _ := h.Get(0, t.Dst)
 		src, _ := h.Get(0, t.Src)
-		kernels = append(kernels, kernel{dst[:lanes], src[:lanes], t.K})
+		kernels = append(kernels, kernel{model.Lanes(dst[:lanes*model.LaneBytes]), model.Lanes(src[:lanes*model.LaneBytes]), t.K})
 	}
 	part := func(from, to int) {
 		for lo := from; lo < to; lo += h.tileLanes {

@@ -7,7 +7,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 )
 
-// Every built-in model defines its components in this order, as far as it needs them.
+// Every built-in model made of Pairs defines its components in this order, as far as it needs them.
 const (
 	position = iota
 	velocity
@@ -71,6 +71,7 @@ func Builtin() []Workload {
 			Name: "mixed", Description: "frame over 32 tables, while 1% of entities a step die, are born, or gain or lose a component",
 			axes: []Axis{Entities, Width, Tables, Churn, Workers}, removes: true, plan: planMixed, start: startSteps,
 		},
+		ballistic.workload(), seek.workload(), neuron.workload(),
 	}
 }
 

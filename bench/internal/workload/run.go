@@ -73,7 +73,8 @@ func (r *run) populate() []model.Set {
 	}
 	for slot, set := range sets {
 		for c := range set.All() {
-			lanes, _ := r.store.Get(slot, c)
+			value, _ := r.store.Get(slot, c)
+			lanes := model.Lanes(value)
 			for i := range lanes {
 				// From 1 to 2, with every bit of the fraction in play.
 				lanes[i] = math.Float64frombits(math.Float64bits(1) | mix(mix(r.seed, uint64(slot)), uint64(c<<16|i))>>12)
@@ -103,13 +104,19 @@ func mix(h, x uint64) uint64 {
 func (r *run) checksum() uint64 {
 	h := mix(mix(r.results, r.store.Tally()), uint64(r.store.Len()))
 	for slot := range r.config.Slots {
-		for c := range r.Components {
-			lanes, ok := r.store.Get(slot, c)
+		for c, component := range r.Components {
+			value, ok := r.store.Get(slot, c)
 			if !ok {
 				continue
 			}
 			h = mix(h, uint64(slot)*model.MaxComponents+uint64(c))
-			for _, x := range lanes {
+			if component.Narrow > 0 {
+				for _, bits := range model.Values[uint32](value)[:component.Narrow] {
+					h = mix(h, uint64(bits))
+				}
+				continue
+			}
+			for _, x := range model.Lanes(value) {
 				h = mix(h, math.Float64bits(x))
 			}
 		}

@@ -30,7 +30,7 @@ func Of(c results.Case, strategy string, samples ...float64) results.Result {
 func Run(cases ...[]results.Result) *results.Set {
 	s := &results.Set{
 		Version: results.Version, Date: "2026-01-02T03:04:05Z", Seed: 1, Fusion: true,
-		Build: results.Build{Version: "v1.0.0", Commit: "0123456789ab", Go: "go1.26.0", SIMD: "avx2"},
+		Build: results.Build{Version: "v1.0.0", Commit: "0123456789ab", Go: "go1.26.0", SIMD: "avx2", Kernels: "avx512"},
 		Machine: machine.Facts{
 			CPU: "Test CPU", Cores: 4, GOMAXPROCS: 4, OS: "linux", Arch: "amd64",
 			Caches: []machine.Cache{{Name: "L1", Bytes: 32 << 10}, {Name: "L2", Bytes: 1 << 20}},
