@@ -31,55 +31,37 @@ TEXT ·accelerateAVX512(SB), $192-32
 	VMOVUPS accelerateAVX512Constants<>+64(SB), Z4
 	VMOVUPS accelerateAVX512Constants<>+128(SB), Z5
 	VMOVUPS accelerateAVX512Constants<>+384(SB), Z6
-	VMOVUPS accelerateAVX512Constants<>+448(SB), Z7
-	VMOVUPS accelerateAVX512Constants<>+512(SB), Z8
-	VMOVUPS accelerateAVX512Constants<>+576(SB), Z9
-	VMOVUPS accelerateAVX512Constants<>+640(SB), Z10
-	KMOVW accelerateAVX512Constants<>+704(SB), K1
-	KMOVW accelerateAVX512Constants<>+712(SB), K2
 
 loop1:
 
 	// fountain.go:60: v.X = (v.X + a.X*dt) * damping
-	VMOVUPS 0(BX), Z11
-	VMOVUPS 64(BX), Z12
-	VMOVUPS Z11, Z13
-	VPERMT2PS Z12, Z0, Z13
-	VMOVUPS 0(CX), Z14
-	VMOVUPS 64(CX), Z15
-	VMOVUPS Z14, Z16
-	VPERMT2PS Z15, Z0, Z16
-	VMULPS Z4, Z16, Z16
-	VADDPS Z16, Z13, Z13
-	VMULPS Z5, Z13, Z13
+	VMOVUPS 0(BX), Z7
+	VMOVUPS 64(BX), Z8
+	VMOVUPS Z7, Z9
+	VPERMT2PS Z8, Z0, Z9
+	VMOVUPS 0(CX), Z10
+	VMOVUPS 64(CX), Z11
+	VMOVUPS Z10, Z12
+	VPERMT2PS Z11, Z0, Z12
+	VMULPS Z4, Z12, Z12
+	VADDPS Z12, Z9, Z9
+	VMULPS Z5, Z9, Z9
 
 	// fountain.go:61: v.Y = (v.Y + a.Y*dt) * damping
-	VPERMT2PS Z12, Z1, Z11
-	VPERMT2PS Z15, Z1, Z14
-	VMULPS Z4, Z14, Z12
-	VADDPS Z12, Z11, Z11
-	VMULPS Z5, Z11, Z11
-	VCMPPS $3, Z11, Z13, K3
-	VMOVUPS Z13, Z12
-	VPERMT2PS Z11, Z2, Z12
-	VMOVUPS Z12, 0(BX)
-	VMOVUPS Z13, Z12
-	VPERMT2PS Z11, Z3, Z12
-	VMOVUPS Z12, 64(BX)
-	KORTESTW K3, K3
-	JEQ after2
-	VCMPPS $0, Z13, Z13, K3
-	VPBLENDMD Z13, Z6, K3, Z12
-	VPERMPS Z12, Z7, Z13
-	VMOVUPS Z13, K1, 0(BX)
-	VPERMPS Z12, Z8, Z12
-	VMOVUPS Z12, K1, 64(BX)
-	VCMPPS $0, Z11, Z11, K3
-	VPBLENDMD Z11, Z6, K3, Z11
-	VPERMPS Z11, Z9, Z12
-	VMOVUPS Z12, K2, 0(BX)
-	VPERMPS Z11, Z10, Z11
-	VMOVUPS Z11, K2, 64(BX)
+	VPERMT2PS Z8, Z1, Z7
+	VPERMT2PS Z11, Z1, Z10
+	VMULPS Z4, Z10, Z8
+	VADDPS Z8, Z7, Z7
+	VMULPS Z5, Z7, Z7
+	VCMPPS $3, Z7, Z9, K1
+	VMOVUPS Z9, Z8
+	VPERMT2PS Z7, Z2, Z8
+	VMOVUPS Z8, 0(BX)
+	VMOVUPS Z9, Z8
+	VPERMT2PS Z7, Z3, Z8
+	VMOVUPS Z8, 64(BX)
+	KORTESTW K1, K1
+	JNE seldom2
 
 after2:
 	LEAQ 128(BX), BX
@@ -95,6 +77,18 @@ done:
 	VZEROUPPER
 	RET
 
+seldom2:
+	VCMPPS $0, Z9, Z9, K1
+	VPBLENDMD Z9, Z6, K1, Z8
+	VCMPPS $0, Z7, Z7, K1
+	VPBLENDMD Z7, Z6, K1, Z7
+	VMOVUPS Z8, Z9
+	VPERMT2PS Z7, Z2, Z9
+	VMOVUPS Z9, 0(BX)
+	VPERMT2PS Z7, Z3, Z8
+	VMOVUPS Z8, 64(BX)
+	JMP after2
+
 DATA accelerateAVX512Constants<>+0(SB)/32, $"\x00\x00\x00\x00\x02\x00\x00\x00\x04\x00\x00\x00\x06\x00\x00\x00\x08\x00\x00\x00\x0a\x00\x00\x00\x0c\x00\x00\x00\x0e\x00\x00\x00"
 DATA accelerateAVX512Constants<>+32(SB)/32, $"\x10\x00\x00\x00\x12\x00\x00\x00\x14\x00\x00\x00\x16\x00\x00\x00\x18\x00\x00\x00\x1a\x00\x00\x00\x1c\x00\x00\x00\x1e\x00\x00\x00"
 DATA accelerateAVX512Constants<>+64(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
@@ -109,16 +103,7 @@ DATA accelerateAVX512Constants<>+320(SB)/32, $"\x08\x00\x00\x00\x18\x00\x00\x00\
 DATA accelerateAVX512Constants<>+352(SB)/32, $"\x0c\x00\x00\x00\x1c\x00\x00\x00\x0d\x00\x00\x00\x1d\x00\x00\x00\x0e\x00\x00\x00\x1e\x00\x00\x00\x0f\x00\x00\x00\x1f\x00\x00\x00"
 DATA accelerateAVX512Constants<>+384(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 DATA accelerateAVX512Constants<>+416(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-DATA accelerateAVX512Constants<>+448(SB)/32, $"\x10\x00\x00\x00\x01\x00\x00\x00\x11\x00\x00\x00\x03\x00\x00\x00\x12\x00\x00\x00\x05\x00\x00\x00\x13\x00\x00\x00\x07\x00\x00\x00"
-DATA accelerateAVX512Constants<>+480(SB)/32, $"\x14\x00\x00\x00\x09\x00\x00\x00\x15\x00\x00\x00\x0b\x00\x00\x00\x16\x00\x00\x00\x0d\x00\x00\x00\x17\x00\x00\x00\x0f\x00\x00\x00"
-DATA accelerateAVX512Constants<>+512(SB)/32, $"\x18\x00\x00\x00\x01\x00\x00\x00\x19\x00\x00\x00\x03\x00\x00\x00\x1a\x00\x00\x00\x05\x00\x00\x00\x1b\x00\x00\x00\x07\x00\x00\x00"
-DATA accelerateAVX512Constants<>+544(SB)/32, $"\x1c\x00\x00\x00\x09\x00\x00\x00\x1d\x00\x00\x00\x0b\x00\x00\x00\x1e\x00\x00\x00\x0d\x00\x00\x00\x1f\x00\x00\x00\x0f\x00\x00\x00"
-DATA accelerateAVX512Constants<>+576(SB)/32, $"\x00\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00\x11\x00\x00\x00\x04\x00\x00\x00\x12\x00\x00\x00\x06\x00\x00\x00\x13\x00\x00\x00"
-DATA accelerateAVX512Constants<>+608(SB)/32, $"\x08\x00\x00\x00\x14\x00\x00\x00\x0a\x00\x00\x00\x15\x00\x00\x00\x0c\x00\x00\x00\x16\x00\x00\x00\x0e\x00\x00\x00\x17\x00\x00\x00"
-DATA accelerateAVX512Constants<>+640(SB)/32, $"\x00\x00\x00\x00\x18\x00\x00\x00\x02\x00\x00\x00\x19\x00\x00\x00\x04\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\x1b\x00\x00\x00"
-DATA accelerateAVX512Constants<>+672(SB)/32, $"\x08\x00\x00\x00\x1c\x00\x00\x00\x0a\x00\x00\x00\x1d\x00\x00\x00\x0c\x00\x00\x00\x1e\x00\x00\x00\x0e\x00\x00\x00\x1f\x00\x00\x00"
-DATA accelerateAVX512Constants<>+704(SB)/16, $"\x55\x55\x00\x00\x00\x00\x00\x00\xaa\xaa\x00\x00\x00\x00\x00\x00"
-GLOBL accelerateAVX512Constants<>(SB), RODATA|NOPTR, $720
+GLOBL accelerateAVX512Constants<>(SB), RODATA|NOPTR, $448
 
 // 8 rows at a time.
 TEXT ·accelerateAVX2(SB), $160-32
@@ -159,36 +144,12 @@ loop1:
 	VCMPPS $3, Y3, Y5, Y4
 	VUNPCKLPS Y3, Y5, Y6
 	VMOVUPS X6, 0(BX)
-	VEXTRACTF128 $1, Y6, X6
-	VMOVUPS X6, 32(BX)
+	VEXTRACTF128 $1, Y6, 32(BX)
 	VUNPCKHPS Y3, Y5, Y6
 	VMOVUPS X6, 16(BX)
-	VEXTRACTF128 $1, Y6, X6
-	VMOVUPS X6, 48(BX)
+	VEXTRACTF128 $1, Y6, 48(BX)
 	VTESTPS Y4, Y4
-	JEQ after2
-	VCMPPS $0, Y5, Y5, Y4
-	VBLENDVPS Y4, Y5, Y2, Y4
-	VMOVSS X4, 0(BX)
-	VPEXTRD $1, X4, 8(BX)
-	VPEXTRD $2, X4, 16(BX)
-	VPEXTRD $3, X4, 24(BX)
-	VEXTRACTF128 $1, Y4, X4
-	VMOVSS X4, 32(BX)
-	VPEXTRD $1, X4, 40(BX)
-	VPEXTRD $2, X4, 48(BX)
-	VPEXTRD $3, X4, 56(BX)
-	VCMPPS $0, Y3, Y3, Y4
-	VBLENDVPS Y4, Y3, Y2, Y3
-	VMOVSS X3, 4(BX)
-	VPEXTRD $1, X3, 12(BX)
-	VPEXTRD $2, X3, 20(BX)
-	VPEXTRD $3, X3, 28(BX)
-	VEXTRACTF128 $1, Y3, X3
-	VMOVSS X3, 36(BX)
-	VPEXTRD $1, X3, 44(BX)
-	VPEXTRD $2, X3, 52(BX)
-	VPEXTRD $3, X3, 60(BX)
+	JNE seldom2
 
 after2:
 	LEAQ 64(BX), BX
@@ -203,6 +164,19 @@ done:
 	MOVQ AX, did+24(FP)
 	VZEROUPPER
 	RET
+
+seldom2:
+	VCMPPS $0, Y5, Y5, Y4
+	VBLENDVPS Y4, Y5, Y2, Y4
+	VCMPPS $0, Y3, Y3, Y5
+	VBLENDVPS Y5, Y3, Y2, Y3
+	VUNPCKLPS Y3, Y4, Y5
+	VMOVUPS X5, 0(BX)
+	VEXTRACTF128 $1, Y5, 32(BX)
+	VUNPCKHPS Y3, Y4, Y3
+	VMOVUPS X3, 16(BX)
+	VEXTRACTF128 $1, Y3, 48(BX)
+	JMP after2
 
 DATA accelerateAVX2Constants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
 DATA accelerateAVX2Constants<>+32(SB)/32, $"\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f"
@@ -230,76 +204,61 @@ TEXT ·moveAVX512(SB), $192-32
 	MOVQ arg1+16(FP), CX
 	VMOVUPS moveAVX512Constants<>+0(SB), Z0
 	VMOVUPS moveAVX512Constants<>+128(SB), Z1
-	VMOVUPS moveAVX512Constants<>+512(SB), Z2
-	VMOVUPS moveAVX512Constants<>+576(SB), Z3
-	VMOVUPS moveAVX512Constants<>+384(SB), Z4
-	VMOVUPS moveAVX512Constants<>+448(SB), Z5
-	VMOVUPS moveAVX512Constants<>+320(SB), Z6
-	VMOVUPS moveAVX512Constants<>+64(SB), Z7
-	VMOVUPS moveAVX512Constants<>+256(SB), Z8
+	VMOVUPS moveAVX512Constants<>+384(SB), Z2
+	VMOVUPS moveAVX512Constants<>+448(SB), Z3
+	VMOVUPS moveAVX512Constants<>+512(SB), Z4
+	VMOVUPS moveAVX512Constants<>+576(SB), Z5
+	VMOVUPS moveAVX512Constants<>+64(SB), Z6
+	VMOVUPS moveAVX512Constants<>+256(SB), Z7
+	VMOVUPS moveAVX512Constants<>+320(SB), Z8
 	VMOVUPS moveAVX512Constants<>+192(SB), Z9
-	VMOVUPS moveAVX512Constants<>+640(SB), Z10
-	VMOVUPS moveAVX512Constants<>+704(SB), Z11
-	KMOVW moveAVX512Constants<>+768(SB), K1
-	KMOVW moveAVX512Constants<>+776(SB), K2
+	KMOVW moveAVX512Constants<>+640(SB), K1
 
 loop1:
 
 	// fountain.go:66: p.X += v.X * dt
-	VMOVUPS 0(CX), Z12
-	VMOVUPS 64(CX), Z13
-	VMOVUPS Z12, Z14
-	VPERMT2PS Z13, Z0, Z14
-	VMULPS Z7, Z14, Z14
-	VMOVUPS 0(BX), Z15
-	VMOVUPS 64(BX), Z16
-	VMOVUPS Z15, Z17
-	VPERMT2PS Z16, Z0, Z17
-	VADDPS Z17, Z14, Z14
+	VMOVUPS 0(CX), Z10
+	VMOVUPS 64(CX), Z11
+	VMOVUPS Z10, Z12
+	VPERMT2PS Z11, Z0, Z12
+	VMULPS Z6, Z12, Z12
+	VMOVUPS 0(BX), Z13
+	VMOVUPS 64(BX), Z14
+	VMOVUPS Z13, Z15
+	VPERMT2PS Z14, Z0, Z15
+	VADDPS Z15, Z12, Z12
 
 	// fountain.go:67: p.Y += v.Y * dt
-	VPERMT2PS Z13, Z1, Z12
-	VMULPS Z7, Z12, Z13
-	VPERMT2PS Z16, Z1, Z15
-	VADDPS Z15, Z13, Z13
+	VPERMT2PS Z11, Z1, Z10
+	VMULPS Z6, Z10, Z11
+	VPERMT2PS Z14, Z1, Z13
+	VADDPS Z13, Z11, Z11
 
 	// fountain.go:68: if p.Y < 0 { // bounce
-	VCMPPS $17, Z9, Z13, K3
+	VCMPPS $17, Z9, Z11, K2
 
 	// fountain.go:69: p.Y *= -rebound
-	VMULPS Z8, Z13, Z15
+	VMULPS Z7, Z11, Z13
 
 	// fountain.go:70: v.Y *= -rebound
-	VMULPS Z8, Z12, Z16
-	VCMPPS $3, Z16, Z16, K4
-	VPBLENDMD Z6, Z16, K4, Z16
-	VPBLENDMD Z16, Z12, K3, Z12
-	VPBLENDMD Z15, Z13, K3, Z13
-	VCMPPS $3, Z13, Z14, K3
-	VMOVUPS Z14, Z15
-	VPERMT2PS Z13, Z4, Z15
-	VMOVUPS Z15, 0(BX)
-	VMOVUPS Z14, Z15
-	VPERMT2PS Z13, Z5, Z15
-	VMOVUPS Z15, 64(BX)
-	VPERMPS Z12, Z2, Z15
-	VMOVUPS Z15, K1, 0(CX)
-	VPERMPS Z12, Z3, Z12
-	VMOVUPS Z12, K1, 64(CX)
-	KORTESTW K3, K3
-	JEQ after2
-	VCMPPS $0, Z14, Z14, K3
-	VPBLENDMD Z14, Z6, K3, Z12
-	VPERMPS Z12, Z10, Z14
-	VMOVUPS Z14, K2, 0(BX)
-	VPERMPS Z12, Z11, Z12
-	VMOVUPS Z12, K2, 64(BX)
-	VCMPPS $0, Z13, Z13, K3
-	VPBLENDMD Z13, Z6, K3, Z12
-	VPERMPS Z12, Z2, Z13
-	VMOVUPS Z13, K1, 0(BX)
-	VPERMPS Z12, Z3, Z12
-	VMOVUPS Z12, K1, 64(BX)
+	VMULPS Z7, Z10, Z14
+	VCMPPS $3, Z14, Z14, K3
+	VPBLENDMD Z8, Z14, K3, Z14
+	VPBLENDMD Z14, Z10, K2, Z10
+	VPBLENDMD Z13, Z11, K2, Z11
+	VCMPPS $3, Z11, Z12, K2
+	VMOVUPS Z12, Z13
+	VPERMT2PS Z11, Z2, Z13
+	VMOVUPS Z13, 0(BX)
+	VMOVUPS Z12, Z13
+	VPERMT2PS Z11, Z3, Z13
+	VMOVUPS Z13, 64(BX)
+	VPERMPS Z10, Z4, Z13
+	VMOVUPS Z13, K1, 0(CX)
+	VPERMPS Z10, Z5, Z10
+	VMOVUPS Z10, K1, 64(CX)
+	KORTESTW K2, K2
+	JNE seldom2
 
 after2:
 	LEAQ 128(BX), BX
@@ -314,6 +273,18 @@ done:
 	MOVQ AX, did+24(FP)
 	VZEROUPPER
 	RET
+
+seldom2:
+	VCMPPS $0, Z12, Z12, K2
+	VPBLENDMD Z12, Z8, K2, Z10
+	VCMPPS $0, Z11, Z11, K2
+	VPBLENDMD Z11, Z8, K2, Z11
+	VMOVUPS Z10, Z12
+	VPERMT2PS Z11, Z2, Z12
+	VMOVUPS Z12, 0(BX)
+	VPERMT2PS Z11, Z3, Z10
+	VMOVUPS Z10, 64(BX)
+	JMP after2
 
 DATA moveAVX512Constants<>+0(SB)/32, $"\x00\x00\x00\x00\x02\x00\x00\x00\x04\x00\x00\x00\x06\x00\x00\x00\x08\x00\x00\x00\x0a\x00\x00\x00\x0c\x00\x00\x00\x0e\x00\x00\x00"
 DATA moveAVX512Constants<>+32(SB)/32, $"\x10\x00\x00\x00\x12\x00\x00\x00\x14\x00\x00\x00\x16\x00\x00\x00\x18\x00\x00\x00\x1a\x00\x00\x00\x1c\x00\x00\x00\x1e\x00\x00\x00"
@@ -335,12 +306,8 @@ DATA moveAVX512Constants<>+512(SB)/32, $"\x00\x00\x00\x00\x10\x00\x00\x00\x02\x0
 DATA moveAVX512Constants<>+544(SB)/32, $"\x08\x00\x00\x00\x14\x00\x00\x00\x0a\x00\x00\x00\x15\x00\x00\x00\x0c\x00\x00\x00\x16\x00\x00\x00\x0e\x00\x00\x00\x17\x00\x00\x00"
 DATA moveAVX512Constants<>+576(SB)/32, $"\x00\x00\x00\x00\x18\x00\x00\x00\x02\x00\x00\x00\x19\x00\x00\x00\x04\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\x1b\x00\x00\x00"
 DATA moveAVX512Constants<>+608(SB)/32, $"\x08\x00\x00\x00\x1c\x00\x00\x00\x0a\x00\x00\x00\x1d\x00\x00\x00\x0c\x00\x00\x00\x1e\x00\x00\x00\x0e\x00\x00\x00\x1f\x00\x00\x00"
-DATA moveAVX512Constants<>+640(SB)/32, $"\x10\x00\x00\x00\x01\x00\x00\x00\x11\x00\x00\x00\x03\x00\x00\x00\x12\x00\x00\x00\x05\x00\x00\x00\x13\x00\x00\x00\x07\x00\x00\x00"
-DATA moveAVX512Constants<>+672(SB)/32, $"\x14\x00\x00\x00\x09\x00\x00\x00\x15\x00\x00\x00\x0b\x00\x00\x00\x16\x00\x00\x00\x0d\x00\x00\x00\x17\x00\x00\x00\x0f\x00\x00\x00"
-DATA moveAVX512Constants<>+704(SB)/32, $"\x18\x00\x00\x00\x01\x00\x00\x00\x19\x00\x00\x00\x03\x00\x00\x00\x1a\x00\x00\x00\x05\x00\x00\x00\x1b\x00\x00\x00\x07\x00\x00\x00"
-DATA moveAVX512Constants<>+736(SB)/32, $"\x1c\x00\x00\x00\x09\x00\x00\x00\x1d\x00\x00\x00\x0b\x00\x00\x00\x1e\x00\x00\x00\x0d\x00\x00\x00\x1f\x00\x00\x00\x0f\x00\x00\x00"
-DATA moveAVX512Constants<>+768(SB)/16, $"\xaa\xaa\x00\x00\x00\x00\x00\x00\x55\x55\x00\x00\x00\x00\x00\x00"
-GLOBL moveAVX512Constants<>(SB), RODATA|NOPTR, $784
+DATA moveAVX512Constants<>+640(SB)/8, $"\xaa\xaa\x00\x00\x00\x00\x00\x00"
+GLOBL moveAVX512Constants<>(SB), RODATA|NOPTR, $648
 
 // 8 rows at a time.
 TEXT ·moveAVX2(SB), $160-32
@@ -353,8 +320,8 @@ TEXT ·moveAVX2(SB), $160-32
 	MOVQ arg1+16(FP), CX
 	VMOVUPS moveAVX2Constants<>+0(SB), Y0
 	VMOVUPS moveAVX2Constants<>+64(SB), Y1
-	VMOVUPS moveAVX2Constants<>+96(SB), Y2
-	VMOVUPS moveAVX2Constants<>+32(SB), Y3
+	VMOVUPS moveAVX2Constants<>+32(SB), Y2
+	VMOVUPS moveAVX2Constants<>+96(SB), Y3
 
 loop1:
 
@@ -379,7 +346,7 @@ loop1:
 	VADDPS Y7, Y5, Y5
 
 	// fountain.go:68: if p.Y < 0 { // bounce
-	VCMPPS $17, Y3, Y5, Y7
+	VCMPPS $17, Y2, Y5, Y7
 
 	// fountain.go:69: p.Y *= -rebound
 	VMULPS Y1, Y5, Y8
@@ -393,12 +360,10 @@ loop1:
 	VCMPPS $3, Y5, Y6, Y7
 	VUNPCKLPS Y5, Y6, Y8
 	VMOVUPS X8, 0(BX)
-	VEXTRACTF128 $1, Y8, X8
-	VMOVUPS X8, 32(BX)
+	VEXTRACTF128 $1, Y8, 32(BX)
 	VUNPCKHPS Y5, Y6, Y8
 	VMOVUPS X8, 16(BX)
-	VEXTRACTF128 $1, Y8, X8
-	VMOVUPS X8, 48(BX)
+	VEXTRACTF128 $1, Y8, 48(BX)
 	VMOVSS X4, 4(CX)
 	VPEXTRD $1, X4, 12(CX)
 	VPEXTRD $2, X4, 20(CX)
@@ -409,29 +374,7 @@ loop1:
 	VPEXTRD $2, X4, 52(CX)
 	VPEXTRD $3, X4, 60(CX)
 	VTESTPS Y7, Y7
-	JEQ after2
-	VCMPPS $0, Y6, Y6, Y4
-	VBLENDVPS Y4, Y6, Y2, Y4
-	VMOVSS X4, 0(BX)
-	VPEXTRD $1, X4, 8(BX)
-	VPEXTRD $2, X4, 16(BX)
-	VPEXTRD $3, X4, 24(BX)
-	VEXTRACTF128 $1, Y4, X4
-	VMOVSS X4, 32(BX)
-	VPEXTRD $1, X4, 40(BX)
-	VPEXTRD $2, X4, 48(BX)
-	VPEXTRD $3, X4, 56(BX)
-	VCMPPS $0, Y5, Y5, Y4
-	VBLENDVPS Y4, Y5, Y2, Y4
-	VMOVSS X4, 4(BX)
-	VPEXTRD $1, X4, 12(BX)
-	VPEXTRD $2, X4, 20(BX)
-	VPEXTRD $3, X4, 28(BX)
-	VEXTRACTF128 $1, Y4, X4
-	VMOVSS X4, 36(BX)
-	VPEXTRD $1, X4, 44(BX)
-	VPEXTRD $2, X4, 52(BX)
-	VPEXTRD $3, X4, 60(BX)
+	JNE seldom2
 
 after2:
 	LEAQ 64(BX), BX
@@ -446,6 +389,19 @@ done:
 	MOVQ AX, did+24(FP)
 	VZEROUPPER
 	RET
+
+seldom2:
+	VCMPPS $0, Y6, Y6, Y4
+	VBLENDVPS Y4, Y6, Y3, Y4
+	VCMPPS $0, Y5, Y5, Y6
+	VBLENDVPS Y6, Y5, Y3, Y5
+	VUNPCKLPS Y5, Y4, Y6
+	VMOVUPS X6, 0(BX)
+	VEXTRACTF128 $1, Y6, 32(BX)
+	VUNPCKHPS Y5, Y4, Y4
+	VMOVUPS X4, 16(BX)
+	VEXTRACTF128 $1, Y4, 48(BX)
+	JMP after2
 
 DATA moveAVX2Constants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
 DATA moveAVX2Constants<>+32(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"

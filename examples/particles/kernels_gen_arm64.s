@@ -56,11 +56,7 @@ loop1:
 	WORD $(0x6ea0a41f | 4<<5 | 4<<16) // umaxp.4s V31, V4, V4
 	FMOVD F31, R16
 	CMP $0, R16
-	BEQ after2
-	WORD $(0x4e803800 | 3 | 9<<5 | 6<<16) // zip1.4s V3, V9, V6
-	FMOVQ F3, 0(R0)
-	WORD $(0x4e807800 | 3 | 9<<5 | 6<<16) // zip2.4s V3, V9, V6
-	FMOVQ F3, 16(R0)
+	BNE seldom2
 
 after2:
 	ADD R2, R0, R0
@@ -74,6 +70,13 @@ done:
 	SUB R21, R16
 	MOVD R16, did+24(FP)
 	RET
+
+seldom2:
+	WORD $(0x4e803800 | 3 | 9<<5 | 6<<16) // zip1.4s V3, V9, V6
+	FMOVQ F3, 0(R0)
+	WORD $(0x4e807800 | 3 | 9<<5 | 6<<16) // zip2.4s V3, V9, V6
+	FMOVQ F3, 16(R0)
+	JMP after2
 
 DATA accelerateNEONConstants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f"
 DATA accelerateNEONConstants<>+32(SB)/24, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x20\x00\x00\x00\x00\x00\x00\x00"
@@ -150,11 +153,7 @@ loop1:
 	WORD $(0x6ea0a41f | 7<<5 | 7<<16) // umaxp.4s V31, V7, V7
 	FMOVD F31, R16
 	CMP $0, R16
-	BEQ after2
-	WORD $(0x4e803800 | 4 | 10<<5 | 8<<16) // zip1.4s V4, V10, V8
-	FMOVQ F4, 0(R0)
-	WORD $(0x4e807800 | 4 | 10<<5 | 8<<16) // zip2.4s V4, V10, V8
-	FMOVQ F4, 16(R0)
+	BNE seldom2
 
 after2:
 	ADD R2, R0, R0
@@ -168,6 +167,13 @@ done:
 	SUB R21, R16
 	MOVD R16, did+24(FP)
 	RET
+
+seldom2:
+	WORD $(0x4e803800 | 4 | 10<<5 | 8<<16) // zip1.4s V4, V10, V8
+	FMOVQ F4, 0(R0)
+	WORD $(0x4e807800 | 4 | 10<<5 | 8<<16) // zip2.4s V4, V10, V8
+	FMOVQ F4, 16(R0)
+	JMP after2
 
 DATA moveNEONConstants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 DATA moveNEONConstants<>+32(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf"
