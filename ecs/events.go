@@ -49,7 +49,7 @@ func NewInbox[T any](s Scope, limit int) *Inbox[T] {
 	return &Inbox[T]{backlog.ChannelOf(w, t).NewInbox(sys, limit)}
 }
 
-// waiting returns in's events. It and front are not generic, for the reason that [loop] gives.
+// waiting returns in's events. It, front and pop are not generic, for the reason that [loop] gives.
 func waiting(in *backlog.Inbox) *arena.Queue { return in.Use() }
 
 // front returns the oldest event, or nil unless that was among the first sent events
@@ -61,14 +61,17 @@ func front(in *backlog.Inbox, sent uint) column.Pointer {
 	return nil
 }
 
+func pop(in *backlog.Inbox) { in.Events.PopFront() }
+
 // Read yields the waiting events, oldest first, and removes each as it does.
 // Those after a break, and those sent during the loop, wait for the next call.
 func (in *Inbox[T]) Read() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		events, sent := waiting(in.inbox), in.inbox.Sent
+		waiting(in.inbox)
+		sent := in.inbox.Sent
 		for p := front(in.inbox, sent); p != nil; p = front(in.inbox, sent) {
 			event := *column.As[T](p)
-			events.PopFront()
+			pop(in.inbox)
 			if !yield(event) {
 				return
 			}

@@ -38,11 +38,11 @@ func (c *checker) arm(w *world.World, ph *phase) {
 	for _, r := range resource.All(w) {
 		u := access.Use{Via: access.ViaResource, Resource: &r.Resource}
 		writes := func(v access.Use) bool { return v.Write && u.Same(v) }
-		if (!ph.runsAlone() || slices.ContainsFunc(ph.uses, u.Same)) && !slices.ContainsFunc(ph.uses, writes) {
+		if (!ph.runsAlone || slices.ContainsFunc(ph.uses, u.Same)) && !slices.ContainsFunc(ph.uses, writes) {
 			c.keep(region{r.Type.Bytes(r.Value, 1), nil, r.Label, u.Rule().Remedy})
 		}
 	}
-	if ph.runsAlone() {
+	if ph.runsAlone {
 		return
 	}
 	for _, component := range w.Components() {

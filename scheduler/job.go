@@ -18,7 +18,7 @@ func Serial(run func() error) Job {
 	if run == nil {
 		panic(errors.New("scheduler: Serial needs a function, and got nil"))
 	}
-	return Job{[]recipe{{work: serialWork{call: run}, split: unsplit}}}
+	return Job{[]recipe{{work: &serialWork{call: run}, split: unsplit}}}
 }
 
 // PerChunk returns a job that calls run on chunks that together hold each entity
@@ -30,7 +30,7 @@ func PerChunk(q *ecs.Query, run func(ecs.Chunk)) Job {
 	if q == nil || run == nil {
 		panic(errors.New("scheduler: PerChunk needs a query and a function, and got nil"))
 	}
-	return Job{[]recipe{{work: chunkWork{tile: run}, split: byRow, query: q, tile: run}}}
+	return Job{[]recipe{{work: &chunkWork{tile: run}, split: byRow, query: q, tile: run}}}
 }
 
 // Reduce returns a job that folds each chunk of q to a value, merges the values
@@ -56,7 +56,7 @@ func PerRange(count func() int, run func(from, to int)) Job {
 	if count == nil || run == nil {
 		panic(errors.New("scheduler: PerRange needs two functions, and got nil"))
 	}
-	return Job{[]recipe{{work: rangeWork{count: count, each: run}, split: byIndex}}}
+	return Job{[]recipe{{work: &rangeWork{count: count, each: run}, split: byIndex}}}
 }
 
 // Phases returns a job that runs jobs in turn, each to its end before the next

@@ -21,6 +21,7 @@ type phase struct {
 	meter  meter
 
 	first, last bool // of its system
+	runsAlone   bool // it is a Serial job that may touch any variable
 	uses        []access.Use
 	confined    bool   // the work could be split, but must stay on one worker
 	confinedBy  string // why, if so
@@ -37,6 +38,7 @@ func (sys *System) bind(job Job) {
 	for i, r := range job.phases {
 		r.work = r.work.fresh()
 		ph := &phase{recipe: r, sys: sys, label: sys.label, meter: meter{perRow: unknown}, first: i == 0, last: i == len(job.phases)-1}
+		ph.runsAlone = r.split == unsplit && !sys.overlap
 		if r.query != nil {
 			ph.driver = sys.driverOf(r.query)
 			ph.filter = ph.driver.Filter
@@ -99,16 +101,13 @@ func (ph *phase) findUses() {
 
 func (ph *phase) name() string { return ph.sys.name() }
 
-// runsAlone reports whether the phase is a Serial job that may touch any variable.
-func (ph *phase) runsAlone() bool { return ph.split == unsplit && !ph.sys.overlap }
-
 // merges reports whether the phase ends with user code: the done of a Reduce.
 func (ph *phase) merges() bool { return ph.split == byBlock }
 
 // exclusive reports whether nothing may run beside the phase: it may touch any
 // variable, or reserve entities.
 func (ph *phase) exclusive() bool {
-	return ph.runsAlone() || !ph.sys.overlap && ph.sys.commands != nil && ph.confined
+	return ph.runsAlone || !ph.sys.overlap && ph.sys.commands != nil && ph.confined
 }
 
 // tiled reports whether the phase's rows may be cut anywhere and run in any order.

@@ -31,7 +31,7 @@ type stage struct {
 	lock    string // the reason with which it locks the world
 	waits   string // why the first phase is not in the stage before
 	gated   bool   // some system does not run in every step
-	plain   bool   // no phase has anything to begin or merge
+	plain   bool   // each phase is a whole job, with nothing to begin or merge
 	listed  bool   // the passes' spans are those of the store
 	version uint64 // at this version
 }
@@ -132,7 +132,7 @@ func (s *Scheduler) join(st *stage, ph *phase) {
 	st.passes = append(st.passes, pass{members: members, tiler: newTiler(st.width(members))})
 	sys := ph.sys
 	st.gated = st.gated || sys.startup || sys.every > 1 || len(sys.conditions) > 0
-	st.plain = st.plain && (ph.split == unsplit || ph.split == byRow)
+	st.plain = st.plain && len(sys.phases) == 1 && (ph.split == unsplit || ph.split == byRow)
 	st.lock = "a step is running"
 	if len(st.phases) == 1 {
 		st.lock = fmt.Sprintf("system %q is running", sys.name())

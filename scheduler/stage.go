@@ -28,29 +28,32 @@ func (s *Scheduler) runStage(st *stage) (failure *Error) {
 		st.listed, st.version = true, version
 	}
 	if !st.plain {
-		s.begin(st, active)
+		st.begin(active)
 	}
-	if leader.runsAlone() {
+	if leader.runsAlone {
 		s.alone = leader.sys
 	}
 
 	b := &s.batch
 	expected, timed := 0.0, b.traced
-	for m := range each(active) {
-		ph := st.phases[m]
-		if !ph.first || !ph.last {
-			ph.sys.running = ph
-		}
-		ph.meter.runs++
-		expected += ph.meter.expected()
-		timed = timed || ph.meter.runs >= ph.meter.timeAt
+	for rest := active; rest != 0; rest &= rest - 1 {
+		meter := &st.phases[first(rest)].meter
+		meter.runs++
+		expected += meter.expected()
+		timed = timed || meter.runs >= meter.timeAt
 	}
 	long := expected >= s.tuning.Parallel
 	b.timed = timed || long
-	if len(st.phases) == 1 && !b.timed && st.plain && s.checker == nil {
-		failure = s.runShort(leader, st.passes[0].spans)
-	} else {
+	switch {
+	case len(st.phases) > 1 || b.timed || !st.plain || s.checker != nil:
 		failure = s.runJobs(st, active, long)
+	case leader.tile != nil:
+		leader.runShort(st.passes[0].spans)
+	default:
+		leader.label.set()
+		if err := leader.work.run(ecs.Chunk{}, 0, 0, 1); err != nil {
+			return s.failure(leader.sys, err)
+		}
 	}
 
 	m := len(st.phases) - 1 // no other can have commands that are not deferred
@@ -62,14 +65,22 @@ func (s *Scheduler) runStage(st *stage) (failure *Error) {
 }
 
 // begin begins the active phases. Those that are fused have nothing to begin.
-func (s *Scheduler) begin(st *stage, active set) {
+func (st *stage) begin(active set) {
+	for _, ph := range st.phases {
+		if !ph.first || !ph.last {
+			ph.sys.running = ph
+		}
+	}
 	for i := range st.passes {
 		p := &st.passes[i]
-		if ph := st.phases[first(p.members)]; p.members&active != 0 {
-			ph.label.set()
-			if ph.work.begin(p.spans); ph.driver == nil {
-				ph.meter.rows = p.spans[0].rows
-			}
+		switch ph := st.phases[first(p.members)]; {
+		case p.members&active == 0:
+		case ph.split == byIndex:
+			ph.label.set() // its count is the user's code
+			ph.work.begin(p.spans)
+			ph.meter.rows = p.spans[0].rows
+		default:
+			ph.work.begin(p.spans)
 		}
 	}
 }
@@ -91,22 +102,15 @@ func (s *Scheduler) due(st *stage) (active set) {
 	return active
 }
 
-// runShort is runJobs for a stage of one short job, for which even one task would
+// runShort is runJobs for a stage of one short per-chunk job, for which even one task would
 // cost as much as the work. It leaves a panic to Step.
-func (s *Scheduler) runShort(ph *phase, spans []span) *Error {
+func (ph *phase) runShort(spans []span) {
 	ph.label.set()
-	if ph.tile == nil {
-		if err := ph.work.run(piece{}); err != nil {
-			return s.failure(ph.sys, err)
-		}
-		return nil
-	}
 	ph.drive(true)
 	for i := range spans {
 		ph.tile(ecs.Chunk(ph.filter.Chunk(spans[i].block)))
 	}
 	ph.drive(false)
-	return nil
 }
 
 // runJobs runs the active phases to their ends.
@@ -114,13 +118,9 @@ func (s *Scheduler) runJobs(st *stage, active set, long bool) *Error {
 	if s.checker != nil {
 		s.checker.arm(s.world, st.phases[0])
 	}
-	for m := range each(active) {
-		st.phases[m].drive(true)
-	}
+	st.drive(active, true)
 	failure, failed := s.runTasks(st, active, long)
-	for m := range each(active) {
-		st.phases[m].drive(false)
-	}
+	st.drive(active, false)
 	if s.batch.timed {
 		s.collect(st, active)
 	}
@@ -135,6 +135,12 @@ func (s *Scheduler) runJobs(st *stage, active set, long bool) *Error {
 		}
 	}
 	return failure
+}
+
+func (st *stage) drive(active set, on bool) {
+	for ; active != 0; active &= active - 1 {
+		st.phases[first(active)].drive(on)
+	}
 }
 
 // runTasks runs every chunk of a stage, and returns as [batch.verdict] does.

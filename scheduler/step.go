@@ -17,20 +17,11 @@ import (
 // in the same way, and if it ran on the caller's goroutine ends that too.
 //
 // Other errors match [ErrBusy], [ErrClosed] or [ErrOrder], and mean that nothing ran.
-func (s *Scheduler) Step() error {
+func (s *Scheduler) Step() (err error) {
 	if s.turn.Shared() {
-		return s.stepShared()
+		s.turn.Enter()
+		defer s.turn.Leave()
 	}
-	return s.step()
-}
-
-func (s *Scheduler) stepShared() error {
-	s.turn.Enter()
-	defer s.turn.Leave()
-	return s.step()
-}
-
-func (s *Scheduler) step() (err error) {
 	w := s.world
 	switch reason, locked := w.Locked(); {
 	case s.closed:

@@ -102,7 +102,7 @@ func (sys *System) records() bool { return sys.chunked || sys.commands != nil }
 
 // mayRecord reports whether the system records, or may yet ask for Commands as it runs.
 func (sys *System) mayRecord() bool {
-	return sys.records() || !sys.overlap && slices.ContainsFunc(sys.phases, func(ph *phase) bool { return ph.runsAlone() || ph.merges() })
+	return sys.records() || !sys.overlap && slices.ContainsFunc(sys.phases, func(ph *phase) bool { return ph.runsAlone || ph.merges() })
 }
 
 // buffers returns the system's buffer, if it has one, after all its lanes.

@@ -89,14 +89,16 @@ func (t *task) rows(span int) (from, to int) {
 func (b *batch) single(t *task, ph *phase, member int) {
 	ph.label.set()
 	for i := t.start.span; i <= t.end.span && i < len(t.pass.spans); i++ {
-		sp, p := &t.pass.spans[i], piece{span: i}
-		if p.from, p.to = t.rows(i); sp.members&t.members == 0 || p.from >= p.to {
+		sp := &t.pass.spans[i]
+		from, to := t.rows(i)
+		if sp.members&t.members == 0 || from >= to {
 			continue
 		}
+		var chunk ecs.Chunk
 		if sp.block != nil {
-			p.chunk = ecs.Chunk(ph.filter.Tile(sp.block, p.from, p.to, t.lane))
+			chunk = ecs.Chunk(ph.filter.Tile(sp.block, from, to, t.lane))
 		}
-		if err := ph.work.run(p); err != nil {
+		if err := ph.work.run(chunk, i, from, to); err != nil {
 			t.failure, t.failed = b.scheduler.failure(ph.sys, err), member
 			return
 		}

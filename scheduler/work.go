@@ -39,16 +39,11 @@ type work interface {
 	// begin gets the spans that are about to run. Work without a query has one, and
 	// may set its length.
 	begin(spans []span)
-	// run does one piece. Pieces that do not overlap may run at once.
-	run(p piece) error
+	// run does the rows or indexes from from up to to of one span; c is those rows,
+	// if there is a query. Pieces that do not overlap may run at once.
+	run(c ecs.Chunk, span, from, to int) error
 	// merge ends a run in which every piece was done.
 	merge()
-}
-
-// A piece is the rows, or the indexes, from from up to to of one span.
-type piece struct {
-	chunk          ecs.Chunk // if the phase has a query
-	span, from, to int
 }
 
 // plain is embedded by work that has nothing to begin or merge.
@@ -62,18 +57,18 @@ type serialWork struct {
 	call func() error
 }
 
-func (w serialWork) fresh() work     { return w }
-func (w serialWork) run(piece) error { return w.call() }
+func (w *serialWork) fresh() work                        { return w }
+func (w *serialWork) run(ecs.Chunk, int, int, int) error { return w.call() }
 
 type chunkWork struct {
 	plain
 	tile func(ecs.Chunk)
 }
 
-func (w chunkWork) fresh() work { return w }
+func (w *chunkWork) fresh() work { return w }
 
-func (w chunkWork) run(p piece) error {
-	w.tile(p.chunk)
+func (w *chunkWork) run(c ecs.Chunk, _, _, _ int) error {
+	w.tile(c)
 	return nil
 }
 
@@ -83,16 +78,16 @@ type rangeWork struct {
 	each  func(from, to int)
 }
 
-func (w rangeWork) fresh() work { return w }
+func (w *rangeWork) fresh() work { return w }
 
-func (w rangeWork) begin(spans []span) {
+func (w *rangeWork) begin(spans []span) {
 	if spans[0].rows = w.count(); spans[0].rows < 0 {
 		panic(fmt.Errorf("scheduler: the count of PerRange returned %d: return 0 or more", spans[0].rows))
 	}
 }
 
-func (w rangeWork) run(p piece) error {
-	w.each(p.from, p.to)
+func (w *rangeWork) run(_ ecs.Chunk, _, from, to int) error {
+	w.each(from, to)
 	return nil
 }
 
@@ -110,8 +105,8 @@ func (r *reduction[A]) begin(spans []span) {
 	r.folded = slices.Grow(r.folded[:0], len(spans))[:len(spans)]
 }
 
-func (r *reduction[A]) run(p piece) error {
-	r.folded[p.span] = r.fold(p.chunk)
+func (r *reduction[A]) run(c ecs.Chunk, span, _, _ int) error {
+	r.folded[span] = r.fold(c)
 	return nil
 }
 

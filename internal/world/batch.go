@@ -2,6 +2,7 @@ package world
 
 import (
 	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 	"github.com/colonnade-ecs/colonnade/internal/base/paged"
 )
 
@@ -66,12 +67,15 @@ func (b *Batch) addTables(tables ...*archetype.Table) {
 }
 
 // addDependents has the sides add to b, breadth first, until none has more to add.
-func (w *World) addDependents(b *Batch) {
-	for done := 0; done < len(b.members); {
-		newest := b.members[done:]
-		done = len(b.members)
-		for _, f := range w.followers {
-			f.AddDependents(b, newest)
+func (w *World) addDependents(b *Batch) (mayOrphan bool) {
+	inline.Inner(func() {
+		for done := 0; done < len(b.members); {
+			newest := b.members[done:]
+			done = len(b.members)
+			for i := range w.followers {
+				mayOrphan = w.followers[i].AddDependents(b, newest) || mayOrphan
+			}
 		}
-	}
+	})
+	return mayOrphan
 }

@@ -64,9 +64,10 @@ func (c *Component) Add(e Entity, size uintptr) (value column.Pointer, before *a
 // Added is the second half of Add. Observers may move e, so it returns the
 // value's address anew, or nil if they have taken it away.
 func (c *Component) Added(e Entity, before *archetype.Table) column.Pointer {
-	c.World.added(e, &c.Bundle, before)
-	c.World.finish()
-	return c.World.store.Value(c.Stored, e)
+	w := c.World
+	w.notify(w.onAdd, &c.Bundle, before, e)
+	w.finish()
+	return c.at(e)
 }
 
 // Mark gives the living entity e the marker c, has link record what that stands

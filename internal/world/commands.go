@@ -53,11 +53,16 @@ var opNames = [firstAction]string{"SetLater", "RemoveLater", "SpawnLater", "Rese
 type Action struct {
 	Name, Label string       // for messages, as in Name[Label]
 	Type        *column.Type // of the value that it takes
-	// Run applies one command. It reports false if that named an entity that is not alive.
-	Run func(e Entity, value column.Pointer) (alive bool, err error)
+	Runner
 
 	world *World
 	op    Op
+}
+
+// A Runner applies the commands of one Action.
+type Runner interface {
+	// Run reports false if the command named an entity that is not alive.
+	Run(e Entity, value column.Pointer) (alive bool, err error)
 }
 
 // AddAction makes a, which must stay where it is, one of w's actions.

@@ -81,7 +81,18 @@ func (w *World) despawnTables(tables []*archetype.Table) (n int) {
 }
 
 func (w *World) prepareDespawn(b *Batch) {
-	w.addDependents(b)
+	inline.Do(func() {
+		if w.addDependents(b) || len(w.onRemove) != 0 {
+			w.announceDespawn(b)
+		}
+		for i := range w.followers {
+			w.followers[i].Forget(b.members)
+		}
+	})
+}
+
+// announceDespawn finds the orphans, tells the observers, and then cuts the orphans loose.
+func (w *World) announceDespawn(b *Batch) {
 	for _, f := range w.followers {
 		f.AddOrphans(b)
 	}
@@ -89,17 +100,12 @@ func (w *World) prepareDespawn(b *Batch) {
 		// Each marker can take the orphans of each table, old or new, to one more.
 		w.store.Headroom(len(b.orphans), min(len(w.store.Tables()), 1<<20)<<min(countMarkers(b.orphans), 10))
 	}
-	if len(w.onRemove) != 0 {
-		w.notify(w.onRemove, nil, nil, b.members...)
-		for _, o := range b.orphans {
-			w.notify(w.onRemove, &o.marker.Bundle, nil, o.source)
-		}
+	w.notify(w.onRemove, nil, nil, b.members...)
+	for _, o := range b.orphans {
+		w.notify(w.onRemove, &o.marker.Bundle, nil, o.source)
 	}
 	for _, o := range b.orphans {
 		o.marker.keeper.Detach(o.source)
-	}
-	for _, f := range w.followers {
-		f.Forget(b.members)
 	}
 }
 
@@ -114,10 +120,12 @@ func countMarkers(orphans []orphan) (n int) {
 }
 
 func (w *World) completeDespawn(dying []Entity, orphans []orphan) {
-	for _, e := range dying {
-		w.store.Despawn(e)
-	}
-	for _, o := range orphans {
-		w.store.Remove(o.source, o.marker.fields)
-	}
+	inline.Do(func() {
+		for _, e := range dying {
+			w.store.Despawn(e)
+		}
+		for _, o := range orphans {
+			w.store.Remove(o.source, o.marker.fields)
+		}
+	})
 }

@@ -61,7 +61,7 @@ func (w *World) notify(list []*observer, b *Bundle, before *archetype.Table, ent
 		for _, e := range entities {
 			for _, o := range list {
 				if o.concerns(b, before) {
-					if value := w.store.Value(o.component.Stored, e); value != nil {
+					if value := o.component.at(e); value != nil {
 						o.call(e, value, w.reaction.next)
 					}
 				}

@@ -46,6 +46,11 @@ const DisabledID = 0
 // ID returns the component's bit in masks.
 func (c *Component) ID() int { return c.Stored.ID() }
 
+// at returns the address of e's value, or nil.
+func (c *Component) at(e Entity) column.Pointer {
+	return c.World.store.At(c.Stored, e, uintptr(c.Type.Size()))
+}
+
 // ByName orders components by their stable names.
 func ByName(a, b *Component) int { return strings.Compare(a.Name, b.Name) }
 

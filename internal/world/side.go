@@ -17,8 +17,9 @@ type Side interface {
 	// the next four methods are never called, and it does not slow a despawn.
 	FollowsEntities() bool
 	// AddDependents adds to b the entities that die with any of newest, and are
-	// cloned with their tree. It is called again with those that any side adds.
-	AddDependents(b *Batch, newest []Entity)
+	// cloned with their tree. It is called again with those that any side adds. It
+	// reports false if it is sure that they leave no orphan.
+	AddDependents(b *Batch, newest []Entity) (mayOrphan bool)
 	// AddOrphans notes in b the survivors that lose a marker when b's members die.
 	// Like AddDependents it must change nothing, as an observer may yet panic.
 	AddOrphans(b *Batch)
@@ -55,14 +56,14 @@ type Side interface {
 // nothing to compact, check or count.
 type Standalone struct{}
 
-func (Standalone) FollowsEntities() bool              { return false }
-func (Standalone) AddDependents(*Batch, []Entity)     {}
-func (Standalone) AddOrphans(*Batch)                  {}
-func (Standalone) Forget([]Entity)                    {}
-func (Standalone) Clone(*Copies)                      {}
-func (Standalone) Compact()                           {}
-func (Standalone) Check() error                       { return nil }
-func (Standalone) Measure(func(*Component, int, int)) {}
+func (Standalone) FollowsEntities() bool               { return false }
+func (Standalone) AddDependents(*Batch, []Entity) bool { return false }
+func (Standalone) AddOrphans(*Batch)                   {}
+func (Standalone) Forget([]Entity)                     {}
+func (Standalone) Clone(*Copies)                       {}
+func (Standalone) Compact()                            {}
+func (Standalone) Check() error                        { return nil }
+func (Standalone) Measure(func(*Component, int, int))  {}
 
 // kinds lists the registered kinds. The order is that of the packages'
 // initialisation, so wherever an order can show, kinds go by name.

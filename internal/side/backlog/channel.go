@@ -40,10 +40,7 @@ func ChannelOf(w *world.World, t reflect.Type) *Channel {
 		return c
 	}
 	c := &Channel{world: w, side: s}
-	c.Later = world.Action{Name: "SendLater", Label: t.String(), Type: column.TypeOf(t), Run: func(_ entity, event column.Pointer) (bool, error) {
-		c.send(event)
-		return true, nil
-	}}
+	c.Later = world.Action{Name: "SendLater", Label: t.String(), Type: column.TypeOf(t), Runner: c}
 	if s.channels == nil {
 		s.channels = map[reflect.Type]*Channel{}
 	}
@@ -73,10 +70,11 @@ func (c *Channel) NewInbox(sys *access.System, limit int) *Inbox {
 // Send delivers event now. It panics while the world is locked.
 func (c *Channel) Send(event column.Pointer) {
 	c.world.RequireUnlocked("Send", c.Later.Label, entity{}, "record it with SendLater")
-	c.send(event)
+	_, _ = c.Run(entity{}, event) // it cannot fail
 }
 
-func (c *Channel) send(event column.Pointer) {
+// Run is Send as a command.
+func (c *Channel) Run(_ entity, event column.Pointer) (bool, error) {
 	gone := false
 	for _, ref := range c.inboxes {
 		if in := ref.Value(); in != nil {
@@ -88,6 +86,7 @@ func (c *Channel) send(event column.Pointer) {
 	if gone {
 		c.prune()
 	}
+	return true, nil
 }
 
 func (c *Channel) prune() {

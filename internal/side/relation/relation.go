@@ -50,7 +50,7 @@ func (s *side) relationOf(c *world.Component) *Relation {
 	if !c.AsMarker(r) {
 		return nil
 	}
-	r.Later = world.Action{Name: "SetLater", Label: c.Label, Type: entityType, Run: r.run}
+	r.Later = world.Action{Name: "SetLater", Label: c.Label, Type: entityType, Runner: r}
 	s.world.AddAction(&r.Later)
 	s.relations = append(slices.Clip(s.relations), r)
 	slices.SortStableFunc(s.relations, func(a, b *Relation) int { return world.ByName(a.Marker, b.Marker) })
@@ -67,7 +67,8 @@ func (r *Relation) Set(source, target entity) error {
 	return w.Settle()
 }
 
-func (r *Relation) run(source entity, value column.Pointer) (alive bool, err error) {
+// Run is Set as a command.
+func (r *Relation) Run(source entity, value column.Pointer) (alive bool, err error) {
 	target := *column.As[entity](value)
 	if !r.Store.Alive(source) || !r.Store.Alive(target) {
 		return false, nil

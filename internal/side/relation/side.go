@@ -2,7 +2,6 @@ package relation
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/colonnade-ecs/colonnade/internal/side/relation/links"
@@ -27,20 +26,17 @@ func (s *side) FollowsEntities() bool { return true }
 
 // AddDependents adds the sources of cascading relations. Two such relations together
 // may form a cycle, which ends because a batch takes no entity twice.
-func (s *side) AddDependents(b *world.Batch, newest []entity) {
-	if !slices.ContainsFunc(s.relations, func(r *Relation) bool { return r.cascade && r.Links.Len() > 0 }) {
-		return
-	}
+func (s *side) AddDependents(b *world.Batch, newest []entity) (mayOrphan bool) {
 	for _, e := range newest {
 		for _, r := range s.relations {
-			if !r.cascade {
-				continue
-			}
-			for source := r.Links.First(e.Slot()); source != 0; source = r.Links.Next(source) {
+			source := r.Links.First(e.Slot())
+			mayOrphan = mayOrphan || source != 0 && !r.cascade
+			for ; source != 0 && r.cascade; source = r.Links.Next(source) {
 				b.Add(r.Store.InSlot(source))
 			}
 		}
 	}
+	return mayOrphan
 }
 
 func (s *side) AddOrphans(b *world.Batch) {
@@ -72,14 +68,15 @@ func (s *side) Forget(entities []entity) {
 func (s *side) Clone(c *world.Copies) {
 	for _, r := range s.relations {
 		for _, e := range c.Members() {
+			copies := c.Of(e.Slot())
 			if target := r.Links.Target(e.Slot()); target != 0 && !c.Has(target) {
-				for _, source := range c.Of(e.Slot()) {
+				for _, source := range copies {
 					r.Links.Link(source.Slot(), target)
 				}
 			}
 			for original := r.Links.First(e.Slot()); original != 0; original = r.Links.Next(original) {
 				for i, source := range c.Of(original) {
-					r.Links.Link(source.Slot(), c.Of(e.Slot())[i].Slot())
+					r.Links.Link(source.Slot(), copies[i].Slot())
 				}
 			}
 		}
