@@ -17,7 +17,7 @@ func LengthError(function, first string, firstLen int, other string, otherLen in
 func Overlap[A, B any](a []A, b []B) bool {
 	// Safety: the addresses are only compared. Nothing between the two conversions can move the stack.
 	aStart, bStart := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
-	return aStart < bStart+uintptr(len(b))*unsafe.Sizeof(b[0]) && bStart < aStart+uintptr(len(a))*unsafe.Sizeof(a[0])
+	return max(aStart, bStart) < min(aStart+uintptr(len(a))*unsafe.Sizeof(a[0]), bStart+uintptr(len(b))*unsafe.Sizeof(b[0]))
 }
 
 // Report calls selected(first+i) for each i under count at which flags has a 1. The

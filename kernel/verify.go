@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"runtime/debug"
@@ -65,15 +66,16 @@ func (d Dependency) change() string {
 		return ""
 	}
 	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range info.Deps {
-			if used := module; module.Path == d.Path {
-				if module.Replace != nil {
-					used = module.Replace
-				}
-				if used.Version != d.Version {
-					return fmt.Sprintf("%s is now at %s, not %s", d.Path, used.Version, d.Version)
-				}
-			}
+		return d.changeAmong(info.Deps)
+	}
+	return ""
+}
+
+// changeAmong is change for a release, given the modules of the program.
+func (d Dependency) changeAmong(modules []*debug.Module) string {
+	for _, module := range modules {
+		if used := cmp.Or(module.Replace, module); module.Path == d.Path && used.Version != d.Version {
+			return fmt.Sprintf("%s is now at %s, not %s", d.Path, used.Version, d.Version)
 		}
 	}
 	return ""

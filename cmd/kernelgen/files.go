@@ -25,11 +25,11 @@ func staleFiles(files map[string][]byte) (stale []string, err error) {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return nil, err
-		case len(old) > 0 && !source.IsGenerated(path, old):
-			return nil, fmt.Errorf("%s was not written by kernelgen, and would be lost: rename it", path)
+		case !source.IsGenerated(path, old):
+			return nil, fmt.Errorf("%s was not written by kernelgen, and would be lost: rename it, or delete it if it is what is left of a generated file", path)
 		}
 		// Git may have given the file Windows line ends.
-		if !bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), files[path]) {
+		if err == nil && files[path] == nil || !bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), files[path]) {
 			stale = append(stale, path)
 		}
 	}

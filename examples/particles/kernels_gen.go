@@ -16,12 +16,17 @@ var kernelsSIMD, kernelsAVX512 = kernelsStart()
 func kernelsStart() (simd, avx512 bool) {
 	kernel.Register("github.com/colonnade-ecs/colonnade/examples/particles", kernelsSource)
 	kernel.Verify("github.com/colonnade-ecs/colonnade/examples/particles", []kernel.Dependency{
-		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "Particle", Sum: 0x9822a0136e338331},
-		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "Velocity", Sum: 0x107688738fca5deb},
-		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "accelerate", Sum: 0x3ce28650dc01a3ae},
-		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "age", Sum: 0xf89c803668aaf991},
-		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "dt", Sum: 0xe6a629dc6bbce598},
-		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "move", Sum: 0x328ec10af1295c71},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "Acceleration", Sum: 0x64bde3177d8d6f4f},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "Decay", Sum: 0x185e614824b75c56},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "Life", Sum: 0xbf4467dbec09c157},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "Position", Sum: 0x04969342786dd5d4},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "Velocity", Sum: 0x7ea1ab1e6a4febd5},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "accelerate", Sum: 0x54a162efd96d85d7},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "age", Sum: 0xfec9b17b6b7d0e27},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "damping", Sum: 0xf48c65ee250254d8},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "dt", Sum: 0x243183ec83caed77},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "move", Sum: 0x397b017e976186ca},
+		{Path: "github.com/colonnade-ecs/colonnade/examples/particles", Name: "rebound", Sum: 0x042244b1d2ae384f},
 	})
 	return kernel.Supports("avx2") || kernel.Supports("neon"), kernel.Supports("avx512")
 }
@@ -66,7 +71,7 @@ func _(arg0 *Life, arg1 *Decay) {
 	var _ [kernelsWide * (unsafe.Sizeof(*arg0))]struct{} = [kernelsWide * 4]struct{}{}
 }
 
-//line kernels_gen.go:70
+//line kernels_gen.go:75
 
 // accelerateRows runs accelerate on each row. It panics if the slices of rows differ in length.
 func accelerateRows(v []Velocity, a []Acceleration) {

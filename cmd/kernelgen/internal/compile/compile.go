@@ -67,21 +67,28 @@ const MostScratch = 32 << 10
 
 // Package compiles the kernels of pkg. Its error has a line for each one that is refused.
 func Package(pkg *source.Package) ([]*Kernel, error) {
-	var kernels []*Kernel
-	var problems []error
+	kernels, problems := make([]*Kernel, len(pkg.Kernels)), make([]error, len(pkg.Kernels))
 	var backEnds sync.WaitGroup
-	for _, found := range pkg.Kernels {
+	for i, found := range pkg.Kernels {
 		k := &Kernel{Kernel: found}
-		var err error
-		if k.Flow, err = inline.Kernel(pkg, found, inline.ForPortable); err == nil {
-			k.LaneFlow, err = inline.Kernel(pkg, found, inline.ForLanes)
-		}
-		if kernels, problems = append(kernels, k), append(problems, err); err == nil {
-			backEnds.Go(k.vectorize)
+		what := k.Func.Name() + " at " + pkg.Place(k.Func.Pos())
+		if kernels[i], problems[i] = k, k.translate(pkg, what); problems[i] == nil {
+			backEnds.Go(func() {
+				defer source.Fault(what, &problems[i])
+				k.vectorize()
+			})
 		}
 	}
 	backEnds.Wait()
 	return kernels, errors.Join(problems...)
+}
+
+func (k *Kernel) translate(pkg *source.Package, what string) (err error) {
+	defer source.Fault(what, &err)
+	if k.Flow, err = inline.Kernel(pkg, k.Kernel, inline.ForPortable); err == nil {
+		k.LaneFlow, err = inline.Kernel(pkg, k.Kernel, inline.ForLanes)
+	}
+	return err
 }
 
 // Hidden returns the name of a generated function that users do not call. It is not

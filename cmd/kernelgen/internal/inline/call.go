@@ -40,6 +40,8 @@ func (t *translator) callExpression(v *ssa.Call) value {
 	for _, arg := range v.Call.Args {
 		args = append(args, t.value(arg))
 	}
+	defer func(outer []earlyRead) { t.early = outer }(t.early)
+	t.early = append(t.early, t.earlyReads(v)...)
 	if only := callee.choices; len(only) == 1 && only[0].function != nil {
 		return t.apply(v, only[0].function, args)
 	}

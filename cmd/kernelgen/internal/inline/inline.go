@@ -72,6 +72,7 @@ type translator struct {
 	call  *call        // the function being inlined
 	pos   token.Pos    // the code being translated
 	stmts int
+	early []earlyRead // of the calls in progress
 }
 
 // parameters makes a root for each parameter, and for the result.

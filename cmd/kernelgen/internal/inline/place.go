@@ -252,7 +252,10 @@ func (t *translator) storeThrough(store *ssa.Store) {
 			return
 		}
 	}
-	t.follow(t.reference(store.Addr), func(c choice) { t.store(c.place(), x) })
+	t.follow(t.reference(store.Addr), func(c choice) {
+		t.checkOrder(c.place())
+		t.store(c.place(), x)
+	})
 }
 
 // isOnlyRead reports whether nothing but the given store can write through a pointer or slice.

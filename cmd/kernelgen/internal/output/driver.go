@@ -61,6 +61,7 @@ func (w *writer) main() (string, error) {
 		fmt.Fprintf(&bodies, "\n// %s runs %s on some of the rows, with every operation rounded on its own.\n", s.Hidden("Portable"), s.name)
 		fmt.Fprintf(&bodies, "func %s(from, to int, %s) {\n%s}\n", s.Hidden("Portable"), s.declared, file.Body(k.Flow, s.names, w.comment))
 	}
+	guards.WriteString(absenceGuards(w.pkg.Own, slices.Concat(w.pkg.Own.Absent, file.Builtins())))
 	text := start + guards.String() + "\n" + ownLine + "\n" + drivers.String() + bodies.String() + file.Helpers()
 	return head("", w.pkg.Types.Name(), file) + text, nil
 }

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/compile"
@@ -14,12 +15,11 @@ import (
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/source"
 )
 
-// The generated files. The last goes in each other package that kernels depend on.
+// The generated files.
 const (
-	mainFile   = source.Prefix + ".go"
-	simdFile   = source.Prefix + "_simd.go"
-	plainFile  = source.Prefix + "_nosimd.go"
-	sourceFile = source.Prefix + "_source.go"
+	mainFile  = source.Prefix + ".go"
+	simdFile  = source.Prefix + "_simd.go"
+	plainFile = source.Prefix + "_nosimd.go"
 )
 
 func assemblyFile(arch string) string { return source.Prefix + "_" + arch + ".s" }
@@ -99,11 +99,17 @@ func (w *writer) comment(pos token.Pos) string {
 	return place + ": " + code
 }
 
+// ownName matches the names that generated code has for itself.
+var ownName = regexp.MustCompile(`^kernels(Source|SharedSource|SIMD|AVX512|Start|Wide|Check\w+|U?[Ii]nt\d+|Layout\d+|_m(in|ax)_\w+)$`)
+
 // checkNames refuses a package that has a name which generated code needs.
 func (w *writer) checkNames() error {
 	scope := w.pkg.Types.Scope()
 	needed := map[string]bool{}
 	for _, k := range w.kernels {
+		if ownName.MatchString(k.Hidden("SIMD")) {
+			return w.pkg.Refuse(k.Func.Pos(), "generated code needs the name "+k.Hidden("SIMD"), "rename this kernel")
+		}
 		if needed[k.Hidden("SIMD")] {
 			return w.pkg.Refuse(k.Func.Pos(), "another kernel's name differs from "+k.Func.Name()+" only in the case of its first letter", "rename one")
 		}
@@ -112,12 +118,12 @@ func (w *writer) checkNames() error {
 			needed[k.Hidden(set.Name)] = true
 		}
 	}
-	for _, name := range []string{"kernelsSource", "kernelsSIMD", "kernelsAVX512", "kernelsStart", "kernelsWide", "len", "cap", "make", "panic", "true", "false", "nil"} {
+	for _, name := range []string{"len", "cap", "make", "panic", "true", "false", "nil"} {
 		needed[name] = true
 	}
 	for _, name := range scope.Names() {
 		builtin := types.Universe.Lookup(name)
-		if _, isType := builtin.(*types.TypeName); needed[name] || isType && name != "any" && name != "error" && name != "comparable" {
+		if _, isType := builtin.(*types.TypeName); needed[name] || ownName.MatchString(name) || isType && name != "any" && name != "error" && name != "comparable" {
 			return w.pkg.Refuse(scope.Lookup(name).Pos(), "generated code needs the name "+name, "rename this")
 		}
 	}

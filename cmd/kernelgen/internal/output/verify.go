@@ -41,7 +41,7 @@ func fileNames(use *source.Use) (names []string) {
 func (w *writer) start(file *portable.File) (string, error) {
 	var own, list []string
 	for _, use := range w.pkg.Uses {
-		if use.Dir == w.pkg.Dir || use.Path == w.pkg.Types.Path() {
+		if use == w.pkg.Own {
 			own = fileNames(use)
 		} else if use.Version != "" {
 			list = append(list, fmt.Sprintf("{Path: %q, Version: %q},", use.Module, use.Version))
@@ -88,27 +88,24 @@ const kernelsWide = %[4]s.Sizeof(uintptr(0)) / 8
 }
 
 var (
-	embedLine   = regexp.MustCompile(`(?m)^//go:embed .*`)
-	quoted      = regexp.MustCompile(`"([^"]+)"`)
-	packageLine = regexp.MustCompile(`(?m)^package (\pL[\pL\pN_]*)`)
-	registered  = regexp.MustCompile(`Register\("([^"]+)"`)
+	embedLine = regexp.MustCompile(`(?m)^//go:embed .*`)
+	quoted    = regexp.MustCompile(`"([^"]+)"`)
 )
 
 // shareSource adds the file that embeds source to each other package that needs one.
 // If this package has one, for the kernels of others, it is kept up to date.
 func (w *writer) shareSource() error {
-	uses := slices.DeleteFunc(slices.Clone(w.pkg.Uses), func(use *source.Use) bool {
-		return use.Version != "" || use.Path == w.pkg.Types.Path() || len(use.Decls) == 0
-	})
-	if text, err := os.ReadFile(filepath.Join(w.pkg.Dir, sourceFile)); err == nil {
-		if name, path := packageLine.FindSubmatch(text), registered.FindSubmatch(text); name != nil && path != nil {
-			uses = append(uses, &source.Use{Dir: w.pkg.Dir, Name: string(name[1]), Path: string(path[1])})
-		}
-	}
+	uses := slices.DeleteFunc(slices.Clone(w.pkg.Uses), func(use *source.Use) bool { return use.Version != "" })
 	for _, use := range uses {
 		// The kernels of yet other packages may need the files that are listed already.
-		path, names := filepath.Join(use.Dir, sourceFile), fileNames(use)
+		path, names, absent := filepath.Join(use.Dir, source.SharedFile), fileNames(use), slices.Clone(use.Absent)
+		if use == w.pkg.Own {
+			names, absent = nil, nil // the main file has those
+		}
 		old, _ := os.ReadFile(path) // there need not be one
+		if match := absentLine.FindSubmatch(old); match != nil {
+			absent = append(absent, strings.Fields(string(match[1]))...)
+		}
 		for _, match := range quoted.FindAllSubmatch(embedLine.Find(old), -1) {
 			if _, err := os.Stat(filepath.Join(use.Dir, string(match[1]))); err == nil {
 				names = append(names, string(match[1]))
@@ -121,9 +118,9 @@ func (w *writer) shareSource() error {
 		file := portable.NewFile(types.NewPackage(use.Path, use.Name))
 		file.Import("embed", "kernelsEmbed")
 		text := fmt.Sprintf("// Kernels in other packages were compiled from these files, and stop the program if\n"+
-			"// what they use here has changed.\n\n//line %s is out of date; run go generate:1\n\n%s\nfunc init() { %s.Register(%q, kernelsSharedSource) }\n",
-			sourceFile, embedding(file, "kernelsSharedSource", names), file.Import(source.Runtime, "kernelsRuntime"), use.Path)
-		if err := w.addGo(path, head("", use.Name, file)+text); err != nil {
+			"// what they use here has changed.\n\n//line %s is out of date; run go generate on all packages:1\n\n%s\nfunc init() { %s.Register(%q, kernelsSharedSource) }\n",
+			source.SharedFile, embedding(file, "kernelsSharedSource", names), file.Import(source.Runtime, "kernelsRuntime"), use.Path)
+		if err := w.addGo(path, head("", use.Name, file)+text+absenceGuards(use, absent)); err != nil {
 			return err
 		}
 	}

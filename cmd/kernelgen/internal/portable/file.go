@@ -17,10 +17,11 @@ import (
 // A File collects what the functions of one generated file need beside them:
 // imports, helpers, and stand-ins for the types of other packages.
 type File struct {
-	pkg     *types.Package
-	imports map[string]string // the name of each path
-	helpers map[string]string // the text of each name
-	mirrors []types.Type
+	pkg      *types.Package
+	imports  map[string]string // the name of each path
+	helpers  map[string]string // the text of each name
+	mirrors  []types.Type
+	builtins []string
 }
 
 // NewFile starts a file of the package.
@@ -71,6 +72,9 @@ func (f *File) Helpers() string {
 	}
 	return out.String()
 }
+
+// Builtins returns which of min and max the functions printed so far call.
+func (f *File) Builtins() []string { return f.builtins }
 
 // Names returns a name for each parameter: its own, unless generated code needs that.
 func (f *File) Names(params []*flow.Root, kernel string) []string {

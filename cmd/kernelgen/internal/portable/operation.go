@@ -134,6 +134,8 @@ func (p *printer) minMax(op num.Op, t num.Type, x, y string) string {
 			unordered = " || x != x"
 		}
 		p.helpers[name] = fmt.Sprintf("func %s(x, y %v) %[2]v {\nif %s%s {\nreturn x\n}\nreturn y\n}", name, t, first, unordered)
+	} else {
+		p.builtins = append(p.builtins, name)
 	}
 	return fmt.Sprintf("%s(%s, %s)", name, x, y)
 }

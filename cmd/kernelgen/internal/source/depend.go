@@ -7,7 +7,9 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 )
@@ -20,11 +22,14 @@ type Use struct {
 	// cannot be edited.
 	Module, Version string
 	Decls           []Decl
+	// Absent are names that would change what a kernel means if the package declared them.
+	Absent []string
+	Types  *types.Package
 
 	files []string // those that every build includes
 }
 
-// A Decl is a top-level declaration, or of one import.
+// A Decl is a top-level declaration, or one entry of a group.
 type Decl struct {
 	File, Name string
 	Offset     int // of its start, in bytes
@@ -35,6 +40,7 @@ type Decl struct {
 type search struct {
 	*Package
 	needed   map[ast.Decl]bool
+	seen     map[ast.Node]bool // the functions and entries among those
 	uses     map[*packages.Package]*Use
 	problems []error
 	// A call through a type parameter names only an interface's method. So any
@@ -46,12 +52,13 @@ type search struct {
 // dependencies returns the declarations that the kernels need, and sets p.Uses.
 // It fails if one of them does not compile.
 func (p *Package) dependencies() (map[ast.Decl]bool, error) {
-	s := &search{Package: p, needed: map[ast.Decl]bool{}, uses: map[*packages.Package]*Use{}, abstract: map[string]bool{}}
+	s := &search{Package: p, needed: map[ast.Decl]bool{}, seen: map[ast.Node]bool{}, uses: map[*packages.Package]*Use{}, abstract: map[string]bool{}}
+	p.Own = s.useOf(p.root)
 	for _, k := range p.Kernels {
 		s.add(k.Func)
 	}
-	for before := 0; before != len(s.needed); {
-		before = len(s.needed)
+	for before := 0; before != len(s.seen); {
+		before = len(s.seen)
 		for _, named := range s.named {
 			for method := range named.Methods() {
 				if s.abstract[method.Name()] {
@@ -60,7 +67,15 @@ func (p *Package) dependencies() (map[ast.Decl]bool, error) {
 			}
 		}
 	}
+	for _, named := range s.named {
+		for name := range s.abstract {
+			if found, path, _ := types.LookupFieldOrMethod(named, true, named.Obj().Pkg(), name); found != nil {
+				s.addPromotion(named, name, len(path)-1)
+			}
+		}
+	}
 	p.Uses = slices.SortedFunc(maps.Values(s.uses), func(a, b *Use) int { return cmp.Compare(a.Path, b.Path) })
+	s.problems = slices.CompactFunc(s.problems, func(a, b error) bool { return a.Error() == b.Error() })
 	return s.needed, errors.Join(s.problems...)
 }
 
@@ -85,17 +100,37 @@ func (s *search) add(object types.Object) {
 			continue
 		}
 		for _, decl := range file.Decls {
-			if contains(decl, object.Pos()) && !s.needed[decl] {
+			if contains(decl, object.Pos()) {
 				s.needed[decl] = true
-				s.record(pkg, decl, object.Name())
-				s.walk(pkg, file, decl)
+				s.addEntry(pkg, file, decl, object)
 			}
 		}
 	}
 }
 
+// addEntry takes in a function, or of a group the entry that declares object.
+func (s *search) addEntry(pkg *packages.Package, file *ast.File, decl ast.Decl, object types.Object) {
+	entry, text := ast.Node(decl), ast.Node(decl)
+	if group, ok := decl.(*ast.GenDecl); ok {
+		for _, spec := range group.Specs {
+			// A constant with no value repeats the text of the last that has one.
+			if value, ok := spec.(*ast.ValueSpec); !ok || group.Tok != token.CONST || value.Values != nil {
+				text = spec
+			}
+			if entry = spec; contains(spec, object.Pos()) {
+				break
+			}
+		}
+	}
+	if !s.seen[entry] {
+		s.seen[entry] = true
+		s.record(pkg, entry, object.Name())
+		s.walk(pkg, file, text)
+	}
+}
+
 // walk takes in what a declaration mentions, and its errors.
-func (s *search) walk(pkg *packages.Package, file *ast.File, decl ast.Decl) {
+func (s *search) walk(pkg *packages.Package, file *ast.File, decl ast.Node) {
 	var visit func(ast.Node) bool
 	visit = func(node ast.Node) bool {
 		switch node := node.(type) {
@@ -107,11 +142,19 @@ func (s *search) walk(pkg *packages.Package, file *ast.File, decl ast.Decl) {
 				}
 			}
 			return false
+		case *ast.SelectorExpr:
+			if selection := pkg.TypesInfo.Selections[node]; selection != nil {
+				s.addPromotion(selection.Recv(), node.Sel.Name, len(selection.Index())-1)
+			}
 		case *ast.Ident:
 			switch object := pkg.TypesInfo.Uses[node].(type) {
 			case nil:
 			case *types.PkgName:
 				s.addImport(pkg, file, object)
+			case *types.Builtin:
+				if object.Pkg() == nil {
+					s.mustLack(pkg.Types, object.Name())
+				}
 			default:
 				s.add(object)
 			}
@@ -119,10 +162,34 @@ func (s *search) walk(pkg *packages.Package, file *ast.File, decl ast.Decl) {
 		return true
 	}
 	ast.Inspect(decl, visit)
-	for _, problem := range pkg.TypeErrors {
-		if contains(decl, problem.Pos) {
-			s.problems = append(s.problems, s.Refuse(problem.Pos, problem.Msg, "a kernel depends on this, so mend it first"))
+	for _, spec := range file.Imports {
+		if spec.Name != nil && spec.Name.Name == "." {
+			s.record(pkg, spec, "the import of "+spec.Path.Value)
 		}
+	}
+	s.addErrors(pkg, decl)
+}
+
+// addErrors takes in the errors in a declaration, or the first in its file's syntax.
+func (s *search) addErrors(pkg *packages.Package, decl ast.Node) {
+	name := s.Fset.File(decl.Pos()).Name()
+	for _, problem := range pkg.Errors {
+		if problem.Kind == packages.ParseError && strings.HasPrefix(problem.Pos, name+":") {
+			s.problems = append(s.problems, &Refusal{Place: strings.TrimPrefix(problem.Pos, s.Dir+string(filepath.Separator)), Problem: problem.Msg, Remedy: "mend the syntax first"})
+			return
+		}
+	}
+	for _, problem := range pkg.TypeErrors {
+		if !contains(decl, problem.Pos) || strings.HasPrefix(problem.Msg, "\t") { // a tab continues the error before
+			continue
+		}
+		remedy := "a kernel depends on this, so mend it first"
+		if missing, ok := strings.CutPrefix(problem.Msg, "undefined: "); ok && strings.HasSuffix(missing, "Rows") {
+			remedy = "a kernel cannot call generated code, so call the function for one row"
+		} else if ok {
+			remedy = "a kernel depends on this, so declare it, in a file that has no build constraint and does not use cgo"
+		}
+		s.problems = append(s.problems, s.Refuse(problem.Pos, problem.Msg, remedy))
 	}
 }
 
@@ -133,7 +200,7 @@ func (s *search) addImport(pkg *packages.Package, file *ast.File, name *types.Pk
 			continue
 		}
 		if imported := s.loaded[name.Imported()]; imported == nil || len(imported.GoFiles) == 0 {
-			s.problems = append(s.problems, s.Refuse(spec.Pos(), "package "+spec.Path.Value+" cannot be found", "check its path, and run go mod tidy"))
+			s.problems = append(s.problems, s.Refuse(spec.Pos(), "package "+spec.Path.Value+" cannot be found", "check its path, and run go mod tidy; files that use cgo do not count"))
 		}
 	}
 }
@@ -146,10 +213,10 @@ func (s *search) record(pkg *packages.Package, node ast.Node, name string) bool 
 	use := s.useOf(pkg)
 	text := s.Fset.File(node.Pos())
 	if use.Version == "" && !slices.Contains(use.files, text.Name()) {
-		// The check at start-up could not vouch for such a file. A type's size is checked when compiling.
-		if d, ok := node.(*ast.GenDecl); !ok && !isImport(node) || ok && d.Tok == token.CONST {
-			s.problems = append(s.problems, s.Refuse(node.Pos(), "a kernel depends on this, in a file that uses cgo or that only some builds include",
-				"move it to a plain file, since one generated kernel serves every build"))
+		// The check at start-up could not vouch for such a file.
+		if _, isImport := node.(*ast.ImportSpec); !isImport {
+			s.problems = append(s.problems, s.Refuse(node.Pos(), "a kernel depends on "+name+", in a file that only some builds include",
+				"move it to a file with no build constraint, since one generated kernel serves every build"))
 		}
 		return false
 	}
@@ -161,19 +228,19 @@ func (s *search) record(pkg *packages.Package, node ast.Node, name string) bool 
 	return true
 }
 
-func isImport(node ast.Node) bool {
-	_, ok := node.(*ast.ImportSpec)
-	return ok
+// versionOf returns the release of a module that is in use, or "" if its files can be edited.
+func versionOf(module *packages.Module) string {
+	if module.Replace != nil {
+		return module.Replace.Version
+	}
+	return module.Version
 }
 
 func (s *search) useOf(pkg *packages.Package) *Use {
 	if use := s.uses[pkg]; use != nil {
 		return use
 	}
-	use := &Use{Path: pkg.PkgPath, Name: pkg.Name, Dir: pkg.Dir, Module: pkg.Module.Path, Version: pkg.Module.Version}
-	if pkg.Module.Replace != nil {
-		use.Version = pkg.Module.Replace.Version
-	}
+	use := &Use{Path: pkg.PkgPath, Name: pkg.Name, Dir: pkg.Dir, Module: pkg.Module.Path, Version: versionOf(pkg.Module), Types: pkg.Types}
 	for _, file := range pkg.Syntax {
 		name := s.Fset.File(file.FileStart).Name()
 		if len(file.Decls) > 0 && slices.Contains(pkg.GoFiles, name) && !isConditional(name, file) {
