@@ -86,9 +86,12 @@ func (s *Store) capacityFor(rows int) int32 {
 	return capacity
 }
 
+// blocksLeft returns how many more blocks can be made.
+func (s *Store) blocksLeft() int { return MaxBlocks - (len(s.blocks) - 1) + len(s.spareBlocks) }
+
 // needBlocks panics unless n more blocks can be made.
 func (s *Store) needBlocks(n int) {
-	if n > MaxBlocks-(len(s.blocks)-1)+len(s.spareBlocks) {
+	if n > s.blocksLeft() {
 		panic(fmt.Errorf("archetype: the limit of %d blocks in one world is reached: Compact frees those of empty tables", MaxBlocks))
 	}
 }
@@ -106,10 +109,15 @@ func (s *Store) newBlock(t *Table) (b *Block) {
 }
 
 // Headroom panics unless there are blocks enough for that many rows to enter that
-// many tables, so that an operation of several steps cannot fail half-rt.
-func (s *Store) Headroom(rows, tables int) {
-	s.needBlocks(rows/int(s.blockRows) + min(rows, tables))
+// many tables, so that an operation of several steps cannot fail half way.
+func (s *Store) Headroom(rows, tables int) { s.needBlocks(s.blocksToEnter(rows, tables)) }
+
+// HasHeadroom reports whether [Store.Headroom] would return.
+func (s *Store) HasHeadroom(rows, tables int) bool {
+	return s.blocksToEnter(rows, tables) <= s.blocksLeft()
 }
+
+func (s *Store) blocksToEnter(rows, tables int) int { return rows/int(s.blockRows) + min(rows, tables) }
 
 func (s *Store) addBlock(t *Table, capacity int32) *Block {
 	b := s.newBlock(t)

@@ -21,17 +21,18 @@ type Bundle struct {
 	add    routes
 	remove routes
 	fields []Field
+	listed bool // in Store.travelled
 }
 
 // NewBundle returns the bundle of the given fields. It panics if a component
 // appears twice.
 func NewBundle(fields ...Field) *Bundle {
-	for i, f := range fields {
-		for _, earlier := range fields[:i] {
-			if earlier.Component == f.Component {
-				panic(fmt.Errorf("archetype: %v appears twice in a bundle", f.Component.typ.Reflect()))
-			}
+	seen := map[*Component]bool{}
+	for _, f := range fields {
+		if seen[f.Component] {
+			panic(fmt.Errorf("archetype: %v appears twice in a bundle", f.Component.typ.Reflect()))
 		}
+		seen[f.Component] = true
 	}
 	return &Bundle{fields: append([]Field(nil), fields...)}
 }
@@ -111,14 +112,11 @@ func (s *Store) spawning(b *Bundle) *route {
 
 // connect builds the route that adds b to from, which is nil for a new entity.
 func (s *Store) connect(from *Table, b *Bundle) *route {
-	var m mask.Mask
-	if from != nil {
-		m = from.mask
-	}
+	words := s.setOut(from, b)
 	for _, f := range b.fields {
-		m = m.With(f.Component.id)
+		words = withBit(words, f.Component.id)
 	}
-	e := newRoute(from, s.Table(m))
+	e := newRoute(from, s.Table(mask.FromWords(words)))
 	for k, f := range b.fields {
 		i := e.to.columnOf(f.Component)
 		if i >= 0 {
@@ -133,11 +131,24 @@ func (s *Store) connect(from *Table, b *Bundle) *route {
 
 // disconnect builds the route that removes b from from.
 func (s *Store) disconnect(from *Table, b *Bundle) *route {
-	m := from.mask
+	words := s.setOut(from, b)
 	for _, f := range b.fields {
-		m = m.Without(f.Component.id)
+		if id := f.Component.id; id/64 < len(words) {
+			words[id/64] &^= 1 << (id % 64)
+		}
 	}
-	return newRoute(from, s.Table(m))
+	return newRoute(from, s.Table(mask.FromWords(words)))
+}
+
+// setOut begins a new route of b, and returns the words of from's mask as scratch.
+func (s *Store) setOut(from *Table, b *Bundle) []uint64 {
+	if s.sheds && !b.listed {
+		b.listed, s.travelled = true, append(s.travelled, b)
+	}
+	if s.shedIfDue(from); from == nil {
+		return s.words[:0]
+	}
+	return from.mask.AppendWords(s.words[:0])
 }
 
 func newRoute(from, to *Table) *route {

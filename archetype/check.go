@@ -17,8 +17,8 @@ func (s *Store) Check() error {
 		}
 	}
 	for rank, t := range s.order {
-		if int(t.rank) != rank {
-			return fmt.Errorf("table %v has rank %d at place %d", t.mask, t.rank, rank)
+		if err := s.checkRank(rank, t); err != nil {
+			return err
 		}
 	}
 	if rows != s.live || blocks+len(s.spareBlocks) != len(s.blocks)-1 {
@@ -28,6 +28,18 @@ func (s *Store) Check() error {
 		return fmt.Errorf("components index %d arrays, tables have %d", indexed, arrays)
 	}
 	return s.checkSlots()
+}
+
+// checkRank verifies one place in the order, where t is nil if its table has been shed.
+func (s *Store) checkRank(rank int, t *Table) error {
+	if t != nil && int(t.rank) != rank {
+		return fmt.Errorf("table %v has rank %d at place %d", t.mask, t.rank, rank)
+	}
+	words := s.ranks.at(rank)
+	if int(s.ranks.find(words)) != rank || s.lookUp(words) != t || t == nil && s.occupied[rank/64]&(1<<(rank%64)) != 0 {
+		return fmt.Errorf("the history disagrees with the table at place %d", rank)
+	}
+	return nil
 }
 
 func (s *Store) countArrays() (n int) {

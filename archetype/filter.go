@@ -11,10 +11,10 @@ import (
 
 // A Filter finds the blocks of the tables whose masks satisfy a predicate.
 //
-// It tests each table once, and keeps the answers as bits. Its list of blocks is
-// the AND of those with the store's bits for "has rows", so an empty table costs
-// one bit. The store does not know its filters: each catches up when it is used,
-// and one that is dropped is simply collected.
+// It tests each table once, when it first finds rows there, and keeps the answers
+// as bits. Its list of blocks is the AND of those with the store's bits for "has
+// rows", so an empty table costs only bits. The store does not know its filters:
+// each catches up when it is used, and one that is dropped is simply collected.
 type Filter struct {
 	store  *Store
 	layout atomic.Uint64 // the store's, when blocks was listed
@@ -23,12 +23,13 @@ type Filter struct {
 	mu      sync.Mutex // held to catch up
 	match   func(mask.Mask) bool
 	epoch   uint64
-	tested  int
-	matched []uint64 // by rank
+	answers []answers // for each 64 ranks
 
 	// Owner may say whose filter this is, for the messages of a [Store.Watch].
 	Owner fmt.Stringer
 }
+
+type answers struct{ tested, matched uint64 }
 
 // NewFilter returns a filter for match, which must always give the same answer
 // for the same mask once the filter has been used.
@@ -72,19 +73,21 @@ func (f *Filter) catchUp() {
 		return
 	}
 	if f.epoch != s.epoch {
-		f.epoch, f.tested, f.matched = s.epoch, 0, f.matched[:0]
+		f.epoch, f.answers = s.epoch, f.answers[:0]
 	}
-	for ; f.tested < len(s.order); f.tested++ {
-		if f.tested/64 == len(f.matched) {
-			f.matched = append(f.matched, 0)
-		}
-		if f.match(s.order[f.tested].mask) {
-			f.matched[f.tested/64] |= 1 << (f.tested % 64)
-		}
+	for len(f.answers) < len(s.occupied) {
+		f.answers = append(f.answers, answers{})
 	}
 	f.blocks = f.blocks[:0]
-	for i, word := range f.matched {
-		for word &= s.occupied[i]; word != 0; word &= word - 1 {
+	for i, occupied := range s.occupied {
+		a := &f.answers[i]
+		for word := occupied &^ a.tested; word != 0; word &= word - 1 {
+			if f.match(s.order[i*64+bits.TrailingZeros64(word)].mask) {
+				a.matched |= word & -word
+			}
+		}
+		a.tested |= occupied
+		for word := occupied & a.matched; word != 0; word &= word - 1 {
 			f.blocks = append(f.blocks, s.order[i*64+bits.TrailingZeros64(word)].blocks...)
 		}
 	}

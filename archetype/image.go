@@ -12,12 +12,18 @@ import (
 // one that looks at a store's memory. A loader builds one by filling Tables and
 // calling [Image.PlaceSlots].
 type Image struct {
-	Tables []TableImage // in order, empty ones too
+	Tables []TableImage // in order, empty ones too unless made by [Store.ViewOccupied]
 	Free   []uint32     // a stack of slots: the last is taken first
 
 	records    []record
 	ownRecords []record // the buffers of OwnSlots
 	ownFree    []uint32
+
+	sparse     bool    // Tables lacks the empty ones
+	history    history // if so: every table, with components by id
+	ownHistory history
+	numbers    []int    // unless nil, the number that stands for each of those ids
+	union      []uint64 // all the ids in history
 }
 
 // A TableImage is the rows of one set of components.
@@ -25,6 +31,7 @@ type TableImage struct {
 	Components []int // what the numbers mean is up to whoever fills the Image
 	Runs       []Run
 	Rows       int
+	rank       int // in a sparse Image
 }
 
 // A Run is consecutive rows, with one array for each of the table's components.
@@ -43,21 +50,27 @@ func (r *Run) entities() []Entity {
 // View makes dst describe the store, with components numbered by id. It reuses
 // dst's lists and copies no row, so dst is valid until the version changes.
 func (s *Store) View(dst *Image) {
-	dst.records, dst.Free = s.records, s.free
-	dst.Tables = arena.Resize(dst.Tables, len(s.order))
-	for i, t := range s.order {
-		table := &dst.Tables[i]
-		table.Rows, table.Components = t.Len(), table.Components[:0]
+	dst.sparse = false
+	dst.records, dst.Free, dst.Tables = s.records, s.free, dst.Tables[:0]
+	for _, t := range s.Tables() {
+		dst.addTable(t)
+	}
+}
+
+// addTable appends a view of t, in the memory of whichever table had its place.
+func (m *Image) addTable(t *Table) {
+	m.Tables = arena.Resize(m.Tables, len(m.Tables)+1)
+	table := &m.Tables[len(m.Tables)-1]
+	table.Rows, table.rank, table.Components = t.Len(), int(t.rank), table.Components[:0]
+	for _, c := range t.components {
+		table.Components = append(table.Components, c.id)
+	}
+	table.Runs = arena.Resize(table.Runs, len(t.Blocks()))
+	for k, b := range t.Blocks() {
+		run := &table.Runs[k]
+		*run = Run{Len: b.Len(), block: b.id, Entities: b.entities, Arrays: run.Arrays[:0]}
 		for _, c := range t.components {
-			table.Components = append(table.Components, c.id)
-		}
-		table.Runs = arena.Resize(table.Runs, len(t.Blocks()))
-		for k, b := range t.Blocks() {
-			run := &table.Runs[k]
-			*run = Run{Len: b.Len(), block: b.id, Entities: b.entities, Arrays: run.Arrays[:0]}
-			for _, c := range t.components {
-				run.Arrays = append(run.Arrays, c.array(b.id))
-			}
+			run.Arrays = append(run.Arrays, c.array(b.id))
 		}
 	}
 }
@@ -67,10 +80,15 @@ func (s *Store) BlockFor(rows int) (length, capacity int) {
 	return min(rows, int(s.blockRows)), int(s.capacityFor(rows))
 }
 
-// OwnSlots gives a view its own copy of the slots, in buffers that it reuses.
+// OwnSlots gives a view its own copy of the slots and of the order of tables, in
+// buffers that it reuses.
 func (m *Image) OwnSlots() {
 	m.ownRecords, m.ownFree = append(m.ownRecords[:0], m.records...), append(m.ownFree[:0], m.Free...)
 	m.records, m.Free = m.ownRecords, m.ownFree
+	if own := &m.ownHistory; m.sparse {
+		*own = history{append(own.words[:0], m.history.words...), append(own.ends[:0], m.history.ends...)}
+		m.history = *own
+	}
 }
 
 // Slots returns one more than the highest slot. Slot 0 is never used.

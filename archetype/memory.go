@@ -3,6 +3,9 @@ package archetype
 // Compact gives spare memory to the collector. It changes no order and no handle.
 func (s *Store) Compact() {
 	s.version++
+	if s.sheds {
+		s.shed(nil)
+	}
 	for _, first := range s.tables {
 		for t := first; t != nil; t = t.next {
 			s.compactTable(t)
@@ -15,6 +18,10 @@ func (s *Store) Compact() {
 		c.expose()
 	}
 	s.records, s.free = exact(s.records), exact(s.free)
+	s.order, s.ranks.words, s.ranks.ends = exact(s.order), exact(s.ranks.words), exact(s.ranks.ends)
+	for _, b := range s.spareBlocks {
+		b.arrays = nil
+	}
 }
 
 func (s *Store) compactTable(t *Table) {

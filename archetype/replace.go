@@ -6,6 +6,7 @@ package archetype
 // image's records name, as they do after a rollback, no record is touched.
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/colonnade-ecs/colonnade/mask"
@@ -46,9 +47,9 @@ func (s *Store) CopyFrom(src *Image, ids []int) {
 // clearTables drops every row, and if bare is set every block. It goes backwards
 // so that tables refilled to the same sizes get the same blocks again.
 func (s *Store) clearTables(bare bool) {
-	for _, t := range slices.Backward(s.order) {
-		if t.Len() > 0 {
-			s.truncate(t)
+	for i := len(s.occupied) - 1; i >= 0; i-- {
+		for s.occupied[i] != 0 {
+			s.truncate(s.order[i*64+bits.Len64(s.occupied[i])-1])
 		}
 	}
 	if !bare {
@@ -65,33 +66,24 @@ func (s *Store) clearTables(bare bool) {
 
 // install fills the empty tables from src.
 func (s *Store) install(src *Image, ids []int, adopt bool) {
-	before := s.order
-	for _, t := range before {
-		t.rank = -1
-	}
-	s.order, s.occupied, s.live = s.order[:0], s.occupied[:0], 0
-	extended := true // the new order begins with the old one
+	s.installOrder(src, ids)
+	s.live = 0
 	for i := range src.Tables {
 		table := &src.Tables[i]
-		// The two lists share an array, so before is intact only from len(s.order) on.
-		var t, old *Table
-		if len(s.order) < len(before) {
-			old = before[len(s.order)]
+		if table.Rows == 0 {
+			continue
 		}
-		if t = old; old == nil || !old.is(table.Components, ids) {
-			t = s.tableFor(table.Components, ids)
-			extended = extended && old == nil
+		s.words = wordsOf(s.words, table.Components, ids)
+		t := s.order[s.ranks.find(s.words)]
+		if t == nil {
+			t = s.Table(mask.FromWords(s.words))
 		}
-		s.list(t)
 		if adopt && t.Len() == 0 {
 			s.adoptRuns(t, table, ids)
 		} else {
 			s.copyRuns(t, table, ids)
 		}
 		s.live += table.Rows
-	}
-	if !extended || len(s.order) < len(before) {
-		s.epoch++
 	}
 	s.pending = 0
 	if s.live+len(s.free) < len(s.records)-1 {
@@ -105,17 +97,50 @@ func (s *Store) install(src *Image, ids []int, adopt bool) {
 	s.version++
 }
 
-func (t *Table) is(numbers, ids []int) bool {
-	return len(numbers) == len(t.components) &&
-		!slices.ContainsFunc(numbers, func(n int) bool { return !t.mask.Has(ids[n]) })
+// installOrder makes the order of tables that of src, and keeps as much of the
+// present one as agrees with it.
+func (s *Store) installOrder(src *Image, ids []int) {
+	next, count := 0, src.NumTables()
+	if src.sparse && src.numbersAreIDs(ids) {
+		next = s.ranks.shared(&src.history)
+	}
+	for i := next; i < count; i++ {
+		s.words = src.maskOf(s.words[:0], i, ids)
+		switch rank := int(s.ranks.find(s.words)); {
+		case rank == next:
+			next++
+		case rank < 0 || rank > next: // any other is listed twice
+			s.truncateOrder(next)
+			s.rankNext(s.words, s.lookUp(s.words))
+			next++
+		}
+	}
+	s.truncateOrder(next)
 }
 
-func (s *Store) tableFor(numbers, ids []int) *Table {
-	own := make([]int, len(numbers))
-	for i, n := range numbers {
-		own[i] = ids[n]
+// truncateOrder takes their places from all but the first n tables. All are empty.
+func (s *Store) truncateOrder(n int) {
+	if n == len(s.order) {
+		return
 	}
-	return s.Table(mask.Of(own...))
+	for _, t := range s.order[n:] {
+		if t != nil {
+			t.rank = -1
+		}
+	}
+	clear(s.order[n:])
+	s.order, s.occupied = s.order[:n], s.occupied[:(n+63)/64]
+	s.ranks.truncate(n)
+	s.epoch++
+}
+
+// wordsOf returns the mask of the numbered components, in the memory of dst.
+func wordsOf(dst []uint64, numbers, ids []int) []uint64 {
+	dst = dst[:0]
+	for _, n := range numbers {
+		dst = withBit(dst, ids[n])
+	}
+	return dst
 }
 
 func (s *Store) adoptRuns(t *Table, src *TableImage, ids []int) {

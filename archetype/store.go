@@ -30,10 +30,13 @@ package archetype
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/mask"
 )
 
 // Limits of one store. Going past one panics.
@@ -53,19 +56,26 @@ type Store struct {
 	live    int
 	pending int // reserved slots
 
-	order    []*Table // the tables that have held an entity, by rank
+	ranks    ranking  // the masks of the tables that have held an entity
+	order    []*Table // those tables, by rank; nil where one has been shed
 	occupied []uint64 // one bit for each rank: the table has rows
 	layout   uint64   // changes when a block gains its first row or loses its last; never 0
 	epoch    uint64   // changes when order does, other than by growing
 	watch    func(*Filter)
 
 	tables      map[uint64]*Table // by the hash of their mask
-	tableCount  uint32
+	tableCount  int               // in that map
+	nextTableID uint32
 	components  []*Component
 	handles     Component // owns the arrays of entities
 	blockRows   int32
 	spareBlocks []*Block
 	sorting     column.Group // scratch for Reorder
+	words       []uint64     // scratch for a mask
+
+	sheds                bool      // see shed.go
+	newWeight, oldWeight int       // of the tables that are new since the last shedding, and of the rest
+	travelled            []*Bundle // those that have had a route
 }
 
 var handleType = column.TypeOf(reflect.TypeFor[Entity]())
@@ -96,5 +106,31 @@ func (s *Store) Version() uint64 { return s.version }
 func (s *Store) Touch() { s.version++ }
 
 // Tables returns every table that has held an entity, in order. The caller must
-// not change the slice.
-func (s *Store) Tables() []*Table { return s.order }
+// not change the slice. For each that has been shed it makes a stand-in, which is
+// only to be read; [Store.Occupied] is cheaper.
+func (s *Store) Tables() []*Table {
+	if !slices.Contains(s.order, nil) {
+		return s.order
+	}
+	all := slices.Clone(s.order)
+	for rank, t := range all {
+		if t == nil {
+			all[rank] = s.newTable(mask.FromWords(s.ranks.at(rank)))
+		}
+	}
+	return all
+}
+
+// Occupied yields the tables that have rows, in order. The loop must not change the store.
+func (s *Store) Occupied() iter.Seq[*Table] {
+	return func(yield func(*Table) bool) {
+		for rank := range bitsOf(s.occupied) {
+			if !yield(s.order[rank]) {
+				return
+			}
+		}
+	}
+}
+
+// MaxOccupied returns at least the number of tables that have rows, in constant time.
+func (s *Store) MaxOccupied() int { return s.tableCount }

@@ -9,7 +9,7 @@ import (
 )
 
 // A Table holds the entities that have exactly one set of components. It lasts
-// as long as its store.
+// as long as its store, but see [Store.ShedEmptyTables].
 type Table struct {
 	tail       *Block // the last of blocks, or the store's block 0
 	id         uint32 // by creation; only spreads the route caches
@@ -20,19 +20,57 @@ type Table struct {
 	columns    []*Component // those that take memory; a block's arrays follow this list
 	mask       mask.Mask
 	firstCap   int32  // the capacity that a new first block gets
+	shed       bool   // the store has let go of it
 	next       *Table // with the same hash
 }
 
 // Table returns the table for m, whose ids must all be components of s. A new
 // table takes no place in the order until it holds an entity.
 func (s *Store) Table(m mask.Mask) *Table {
-	hash := m.Hash()
-	for t := s.tables[hash]; t != nil; t = t.next {
-		if t.mask.Equal(m) {
-			return t
-		}
+	s.words = m.AppendWords(s.words[:0])
+	if t := s.lookUp(s.words); t != nil {
+		return t
 	}
-	t := &Table{tail: s.blocks[0], id: s.tableCount, rank: -1, mask: m, next: s.tables[hash]}
+	t := s.newTable(m)
+	t.id = s.nextTableID
+	s.nextTableID++
+	t.drop.Grow(len(t.columns))
+	for i, c := range t.columns {
+		t.drop.Add(c.typ, i, -1)
+	}
+	s.file(t)
+	if t.rank = s.ranks.find(s.words); t.rank >= 0 {
+		s.order[t.rank] = t
+		s.oldWeight += t.weight()
+	} else {
+		s.newWeight += t.weight()
+	}
+	return t
+}
+
+// lookUp returns the table whose mask has these words, or nil.
+func (s *Store) lookUp(words []uint64) *Table {
+	var few [16]uint64
+	t := s.tables[mask.HashWords(words)]
+	for t != nil && !slices.Equal(t.mask.AppendWords(few[:0]), words) {
+		t = t.next
+	}
+	return t
+}
+
+// file puts t where lookUp finds it.
+func (s *Store) file(t *Table) {
+	if s.tables == nil {
+		s.tables = map[uint64]*Table{}
+	}
+	hash := t.mask.Hash()
+	t.next, s.tables[hash] = s.tables[hash], t
+	s.tableCount++
+}
+
+// newTable returns an empty table that the store does not know yet.
+func (s *Store) newTable(m mask.Mask) *Table {
+	t := &Table{tail: s.blocks[0], rank: -1, mask: m}
 	var few [32]*Component
 	components := few[:0]
 	for id := range m.All() {
@@ -44,15 +82,6 @@ func (s *Store) Table(m mask.Mask) *Table {
 	if slices.ContainsFunc(t.components, isTag) {
 		t.columns = slices.DeleteFunc(slices.Clone(t.components), isTag)
 	}
-	t.drop.Grow(len(t.columns))
-	for i, c := range t.columns {
-		t.drop.Add(c.typ, i, -1)
-	}
-	if s.tables == nil {
-		s.tables = map[uint64]*Table{}
-	}
-	s.tables[hash] = t
-	s.tableCount++
 	return t
 }
 
@@ -90,21 +119,25 @@ func (t *Table) columnOf(c *Component) int {
 	return i
 }
 
-// list gives t its place in the order, if it has none.
-func (s *Store) list(t *Table) {
-	if t.rank >= 0 {
-		return
+// rankNext gives the next place in the order to a mask that has none. t is its
+// table, or nil if the store has none.
+func (s *Store) rankNext(words []uint64, t *Table) {
+	if t != nil {
+		t.rank = int32(len(s.order))
 	}
-	t.rank = int32(len(s.order))
-	s.order = append(s.order, t)
-	if int(t.rank/64) == len(s.occupied) {
+	if len(s.order)/64 == len(s.occupied) {
 		s.occupied = append(s.occupied, 0)
 	}
+	s.order = append(s.order, t)
+	s.ranks.add(words)
 }
 
 // occupy records that t is getting rows in a block that had none.
 func (s *Store) occupy(t *Table) {
-	s.list(t)
+	if t.rank < 0 {
+		s.words = t.mask.AppendWords(s.words[:0])
+		s.rankNext(s.words, t)
+	}
 	s.occupied[t.rank/64] |= 1 << (t.rank % 64)
 	s.layout++
 }

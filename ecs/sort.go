@@ -3,6 +3,7 @@ package ecs
 import (
 	"cmp"
 	"iter"
+	"reflect"
 	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
@@ -28,7 +29,7 @@ func sortKeyed[K cmp.Ordered](rows []keyed[K]) {
 
 // keysOf lists col's rows in iteration order, in a slice from the world's pool.
 func keysOf[T any, K cmp.Ordered](col Column[T], key func(*T) K) *[]keyed[K] {
-	rows, ok := col.query.core().World().SortBuffers().Get().(*[]keyed[K])
+	rows, ok := col.query.core().World().SortBuffers(reflect.TypeFor[K]()).Get().(*[]keyed[K])
 	if !ok {
 		rows = new([]keyed[K])
 	}
@@ -41,7 +42,7 @@ func keysOf[T any, K cmp.Ordered](col Column[T], key func(*T) K) *[]keyed[K] {
 
 func recycleKeys[K cmp.Ordered](w *world.World, rows *[]keyed[K]) {
 	clear(*rows)
-	w.SortBuffers().Put(rows)
+	w.SortBuffers(reflect.TypeFor[K]()).Put(rows)
 }
 
 // Sort reorders the rows of each table of col's query by ascending key, keeping

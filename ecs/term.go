@@ -4,7 +4,6 @@ import (
 	"reflect"
 
 	"github.com/colonnade-ecs/colonnade/internal/world"
-	"github.com/colonnade-ecs/colonnade/mask"
 )
 
 // A Term is one condition of a [Query].
@@ -59,9 +58,9 @@ func (t Term) addTo(q *world.Query) {
 	case termWithout:
 		q.Exclude(t.resolve(w))
 	case termAnyOf:
-		var choices mask.Mask
-		for _, choice := range t.choices {
-			choices = choices.With(choice.resolve(w).ID())
+		choices := make([]int, len(t.choices))
+		for i, choice := range t.choices {
+			choices[i] = choice.resolve(w).ID()
 		}
 		q.RequireAny(choices)
 	case termExactly:

@@ -33,6 +33,19 @@ func Of(ids ...int) Mask {
 	return trimmed(&bits)
 }
 
+// FromWords returns the mask in which bit b of words[i] stands for the id 64i+b.
+// It copies words, and panics on an id out of range.
+func FromWords(words []uint64) Mask {
+	m := trimmed(bitset.From(slices.Clone(words)))
+	if n := len(m.bits.Words()); n > 0 {
+		checked(64*n - 1)
+	}
+	return m
+}
+
+// AppendWords appends the words from which [FromWords] makes m. The last is not zero.
+func (m Mask) AppendWords(dst []uint64) []uint64 { return append(dst, m.bits.Words()...) }
+
 // With returns m with id. It panics on an id out of range.
 func (m Mask) With(id int) Mask { return trimmed(m.bits.Clone().Set(checked(id))) }
 
@@ -79,10 +92,13 @@ func (m Mask) EqualOn(other, relevant Mask) bool {
 
 // Hash returns a hash of m's ids, for use in memory: it may differ between
 // versions, and different masks may share one.
-func (m Mask) Hash() uint64 {
+func (m Mask) Hash() uint64 { return HashWords(m.bits.Words()) }
+
+// HashWords is [Mask.Hash] for the words that [Mask.AppendWords] gives.
+func HashWords(words []uint64) uint64 {
 	var small [128]byte
 	data := small[:0]
-	for _, word := range m.bits.Words() {
+	for _, word := range words {
 		data = binary.LittleEndian.AppendUint64(data, word)
 	}
 	return farm.Hash64(data)

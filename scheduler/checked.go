@@ -100,7 +100,7 @@ func reach(w *world.World, u access.Use) (blocks []*archetype.Block) {
 	if u.Rule().Reach == access.QueryRows {
 		return u.Query.Filter.Blocks()
 	}
-	for _, t := range w.Store().Tables() {
+	for t := range w.Store().Occupied() {
 		blocks = append(blocks, t.Blocks()...)
 	}
 	return blocks

@@ -30,6 +30,8 @@ type Differ struct {
 // Diff returns up to limit differences between two canonical States that have
 // been hashed without error. It returns none only if they would be saved alike.
 func Diff(a, b *State, limit int) []Difference {
+	a.Image.Expand()
+	b.Image.Expand()
 	d := &Differ{a: a, b: b, limit: limit}
 	d.Note(Difference{Name: "seed"}, fmt.Sprint(a.Seed), fmt.Sprint(b.Seed))
 	d.Note(Difference{Name: "steps"}, fmt.Sprint(a.Steps), fmt.Sprint(b.Steps))

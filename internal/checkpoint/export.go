@@ -165,7 +165,7 @@ func (x *Exporter) entity(components []int, run archetype.Run, row int) {
 // bookkeeping prints what an exact resume needs, and a scene can leave out.
 func (x *Exporter) bookkeeping() {
 	x.section("tables", "[]", func() {
-		for _, t := range x.Image.Tables {
+		for t := range x.Image.AllTables() {
 			x.Item("\n    ")
 			x.List("[]", "", func() {
 				for _, n := range t.Components {

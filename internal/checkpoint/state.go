@@ -41,8 +41,8 @@ var (
 // A State is all that a checkpoint holds.
 type State struct {
 	Seed, Steps uint64
-	Image       archetype.Image
-	Components  []Component // the tables' component numbers index this
+	Image       archetype.Image // if captured, its Tables lacks the empty ones: see AllTables and Expand
+	Components  []Component     // the tables' component numbers index this
 	Parts       []NamedPart
 	// Canonical is set for a State that is to be written, hashed or compared. Compile
 	// then keeps only the components in use, and sorts them by name.
@@ -73,14 +73,12 @@ type Component struct {
 
 // Compile finishes a captured State, and returns an error if it cannot be saved.
 func (s *State) Compile() error {
-	for i := range s.Image.Tables {
-		for _, n := range s.Image.Tables[i].Components {
-			if c := &s.Components[n]; !c.Used {
-				if err := c.Compile(); err != nil {
-					return fmt.Errorf("component %w", err)
-				}
-				c.Used = true
+	for n := range s.Image.Numbers() {
+		if c := &s.Components[n]; !c.Used {
+			if err := c.Compile(); err != nil {
+				return fmt.Errorf("component %w", err)
 			}
+			c.Used = true
 		}
 	}
 	if s.Canonical {
@@ -113,9 +111,7 @@ func (s *State) sortComponents() error {
 		}
 	}
 	s.Components = sorted
-	for i := range s.Image.Tables {
-		sortColumns(&s.Image.Tables[i], renumber)
-	}
+	s.Image.Renumber(renumber)
 	return nil
 }
 
@@ -123,22 +119,6 @@ func (s *State) sortComponents() error {
 func Clash(a, b *Type) error {
 	return fmt.Errorf("%w: two types, %v and %v, are both named %q: give one a StableName method that returns another name",
 		wire.ErrUnsavable, a.Column.Reflect(), b.Column.Reflect(), a.Name)
-}
-
-func sortColumns(t *archetype.TableImage, renumber []int) {
-	for i, n := range t.Components {
-		t.Components[i] = renumber[n]
-	}
-	was := slices.Clone(t.Components)
-	slices.Sort(t.Components)
-	arrays := make([]column.Pointer, len(was))
-	for _, run := range t.Runs {
-		copy(arrays, run.Arrays)
-		for i, n := range was {
-			to, _ := slices.BinarySearch(t.Components, n)
-			run.Arrays[to] = arrays[i]
-		}
-	}
 }
 
 // EntitiesOf returns the entity in each row of run.

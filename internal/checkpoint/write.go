@@ -81,8 +81,8 @@ func (s *State) write(w *wire.Writer) error {
 }
 
 func (s *State) writeTables(w *wire.Writer) {
-	w.Count(len(s.Image.Tables))
-	for _, t := range s.Image.Tables {
+	w.Count(s.Image.NumTables())
+	for t := range s.Image.AllTables() {
 		w.Count(len(t.Components))
 		for _, n := range t.Components {
 			w.Count(n)

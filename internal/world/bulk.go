@@ -11,10 +11,10 @@ func (b *Bundle) SpawnN(n int, value column.Pointer) {
 	b.requireUnlocked("SpawnN", Entity{}, useSpawnLater)
 	requireCount("SpawnN", b.Label, n)
 	t := w.store.SpawnN(n, b.fields, value)
-	if watched(w.onAdd, b) {
+	if w.onAdd.watch(b) {
 		batch := w.newBatch()
 		batch.members = AppendLast(batch.members, t, n)
-		w.notify(w.onAdd, b, nil, batch.members...)
+		w.notify(&w.onAdd, b, nil, batch.members...)
 	}
 	w.finish()
 }
@@ -52,7 +52,7 @@ func (c *Component) SetAll(q *Query, value column.Pointer) (n int) {
 	c.requireUnlocked("SetAll", Entity{}, UseCall)
 	tables := w.TablesOf(q, "SetAll")
 	w.headroomToMove(tables)
-	gained, observed := w.newBatch(), watched(w.onAdd, &c.Bundle)
+	gained, observed := w.newBatch(), w.onAdd.watch(&c.Bundle)
 	// Replacing comes first, or it would go over the rows that moved in.
 	for _, t := range tables {
 		n += t.Len()
@@ -68,7 +68,7 @@ func (c *Component) SetAll(q *Query, value column.Pointer) (n int) {
 			w.store.InsertAll(t, c.fields, value)
 		}
 	}
-	w.notify(w.onAdd, &c.Bundle, nil, gained.members...)
+	w.notify(&w.onAdd, &c.Bundle, nil, gained.members...)
 	w.finish()
 	return n
 }
@@ -80,10 +80,10 @@ func (c *Component) RemoveAll(q *Query) (n int) {
 	c.requireUnlocked("RemoveAll", Entity{}, UseCall)
 	tables := w.TablesOf(q, "RemoveAll")
 	w.headroomToMove(tables)
-	if watched(w.onRemove, &c.Bundle) {
+	if w.onRemove.watch(&c.Bundle) {
 		losing := w.newBatch()
 		losing.addTables(tables...)
-		w.notify(w.onRemove, &c.Bundle, nil, losing.members...)
+		w.notify(&w.onRemove, &c.Bundle, nil, losing.members...)
 	}
 	for _, t := range tables {
 		if t.Mask().Has(c.ID()) {

@@ -2,7 +2,6 @@ package world
 
 import (
 	"reflect"
-	"slices"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
@@ -17,12 +16,6 @@ type Bundle struct {
 	Label  string       // for messages
 
 	blank column.Pointer // the value that SpawnFunc hands out
-}
-
-// has reports whether the component with the given id is one of b. A mask would
-// answer sooner, but that of component number n takes n bits.
-func (b *Bundle) has(id int) bool {
-	return slices.ContainsFunc(b.fields.Fields(), func(f archetype.Field) bool { return f.Component.ID() == id })
 }
 
 // BundleOf returns the bundle whose components are the fields of the struct t.
@@ -50,19 +43,18 @@ func checkBundle(t reflect.Type) {
 	if t.Kind() != reflect.Struct {
 		panic(Misuse("BundleOf[%v]: a bundle is a struct of components: use ComponentOf, or struct{ %[1]v }", t))
 	}
-	for i := range t.NumField() {
-		f := t.Field(i)
+	names := map[reflect.Type]string{}
+	for f := range t.Fields() {
 		if f.Type.Kind() == reflect.Pointer && f.Type.Name() == "" {
 			panic(Misuse("BundleOf[%v]: field %s is a pointer: hold the %v by value", t, f.Name, f.Type.Elem()))
 		}
 		if f.Type.PkgPath() == "" || f.Type == reflect.TypeFor[Entity]() {
 			panic(Misuse("BundleOf[%v]: field %s is a bare %v, so %[1]v is a component and not a bundle: use ComponentOf, or struct{ %[1]v }", t, f.Name, f.Type))
 		}
-		for j := range i {
-			if t.Field(j).Type == f.Type {
-				panic(Misuse("BundleOf[%v]: fields %s and %s are both %v, and an entity has one component of a type: give each its own type", t, t.Field(j).Name, f.Name, f.Type))
-			}
+		if earlier, ok := names[f.Type]; ok {
+			panic(Misuse("BundleOf[%v]: fields %s and %s are both %v, and an entity has one component of a type: give each its own type", t, earlier, f.Name, f.Type))
 		}
+		names[f.Type] = f.Name
 	}
 }
 

@@ -55,7 +55,7 @@ func (c *Component) Add(e Entity, size uintptr) (value column.Pointer, before *a
 	if before == nil {
 		panic(c.setError(e))
 	}
-	if len(w.onAdd) == 0 && !w.reaction.due {
+	if w.onAdd.live == 0 && !w.reaction.due {
 		return value, nil
 	}
 	return value, before
@@ -65,7 +65,7 @@ func (c *Component) Add(e Entity, size uintptr) (value column.Pointer, before *a
 // value's address anew, or nil if they have taken it away.
 func (c *Component) Added(e Entity, before *archetype.Table) column.Pointer {
 	w := c.World
-	w.notify(w.onAdd, &c.Bundle, before, e)
+	w.notify(&w.onAdd, &c.Bundle, before, e)
 	w.finish()
 	return c.at(e)
 }
@@ -78,7 +78,7 @@ func (c *Component) Mark(e Entity, link func()) {
 	before := w.store.Insert(e, c.fields, nil)
 	w.store.Touch()
 	link()
-	w.notify(w.onAdd, &c.Bundle, before, e)
+	w.notify(&w.onAdd, &c.Bundle, before, e)
 }
 
 // Remove takes away those of b's components that e has, and reports whether it had any.
@@ -111,7 +111,7 @@ func (b *Bundle) setError(e Entity) error {
 func (w *World) spawn(e Entity, b *Bundle, value column.Pointer) Entity {
 	return inline.Call(func() Entity {
 		e := w.store.Spawn(e, b.fields, value)
-		if len(w.onAdd) != 0 {
+		if w.onAdd.live != 0 {
 			w.added(e, b, nil)
 		}
 		return e
@@ -121,7 +121,7 @@ func (w *World) spawn(e Entity, b *Bundle, value column.Pointer) Entity {
 // insert adds or replaces b on e, and reports whether e is alive.
 func (w *World) insert(e Entity, b *Bundle, value column.Pointer) bool {
 	before := w.store.Insert(e, b.fields, value)
-	if len(w.onAdd) != 0 && before != nil {
+	if w.onAdd.live != 0 && before != nil {
 		w.added(e, b, before)
 	}
 	return before != nil
@@ -130,12 +130,12 @@ func (w *World) insert(e Entity, b *Bundle, value column.Pointer) bool {
 // added tells the observers that e, which was in the table before, has got b.
 //
 //go:noinline
-func (w *World) added(e Entity, b *Bundle, before *archetype.Table) { w.notify(w.onAdd, b, before, e) }
+func (w *World) added(e Entity, b *Bundle, before *archetype.Table) { w.notify(&w.onAdd, b, before, e) }
 
 // remove takes b from e, and reports whether e had any of it.
 func (w *World) remove(e Entity, b *Bundle) (had bool) {
 	inline.Do(func() {
-		if len(w.onRemove) != 0 || b.keeper != nil {
+		if w.onRemove.live != 0 || b.keeper != nil {
 			w.removing(e, b)
 		}
 		had = w.store.Remove(e, b.fields)
@@ -146,7 +146,7 @@ func (w *World) remove(e Entity, b *Bundle) (had bool) {
 // removing tells the observers, and then b's keeper, that e is about to lose b.
 func (w *World) removing(e Entity, b *Bundle) {
 	w.store.Headroom(1, 1)
-	w.notify(w.onRemove, b, nil, e)
+	w.notify(&w.onRemove, b, nil, e)
 	if b.keeper != nil && w.store.Alive(e) {
 		b.keeper.Detach(e)
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/internal/base/inline"
+	"github.com/colonnade-ecs/colonnade/internal/base/paged"
+	"github.com/colonnade-ecs/colonnade/mask"
 )
 
 // Despawn destroys e and its dependents, and reports whether e was alive.
@@ -33,13 +35,14 @@ func (w *World) DespawnAll(q *Query) int {
 // Reset destroys every entity, and gives up every reserved handle.
 func (w *World) Reset() {
 	w.RequireUnlocked("Reset", "", Entity{}, UseCall)
-	w.despawnTables(w.store.Tables())
+	w.scratch.tables = slices.AppendSeq(w.scratch.tables[:0], w.store.Occupied())
+	w.despawnTables(w.scratch.tables)
 	defer w.store.CancelAll() // last, since observers may have reserved handles
 	w.finish()
 }
 
 // despawnsAreWatched reports whether a despawn can concern more than the store.
-func (w *World) despawnsAreWatched() bool { return len(w.onRemove)|len(w.followers) != 0 }
+func (w *World) despawnsAreWatched() bool { return w.onRemove.live|len(w.followers) != 0 }
 
 func (w *World) despawn(e Entity) bool {
 	return inline.Call(func() bool {
@@ -82,7 +85,7 @@ func (w *World) despawnTables(tables []*archetype.Table) (n int) {
 
 func (w *World) prepareDespawn(b *Batch) {
 	inline.Do(func() {
-		if w.addDependents(b) || len(w.onRemove) != 0 {
+		if w.addDependents(b) || w.onRemove.live != 0 {
 			w.announceDespawn(b)
 		}
 		for i := range w.followers {
@@ -96,27 +99,52 @@ func (w *World) announceDespawn(b *Batch) {
 	for _, f := range w.followers {
 		f.AddOrphans(b)
 	}
-	if len(b.orphans) > 0 {
-		// Each marker can take the orphans of each table, old or new, to one more.
-		w.store.Headroom(len(b.orphans), min(len(w.store.Tables()), 1<<20)<<min(countMarkers(b.orphans), 10))
+	if n := len(b.orphans); n > 0 && !w.store.HasHeadroom(n, n) {
+		w.store.Headroom(n, w.tablesEntered(b.orphans))
 	}
-	w.notify(w.onRemove, nil, nil, b.members...)
+	w.notify(&w.onRemove, nil, nil, b.members...)
 	for _, o := range b.orphans {
-		w.notify(w.onRemove, &o.marker.Bundle, nil, o.source)
+		w.notify(&w.onRemove, &o.marker.Bundle, nil, o.source)
 	}
 	for _, o := range b.orphans {
 		o.marker.keeper.Detach(o.source)
 	}
 }
 
-// countMarkers returns at least the number of different markers among orphans.
-func countMarkers(orphans []orphan) (n int) {
-	for i, o := range orphans {
-		if i == 0 || o.marker != orphans[i-1].marker {
-			n++
+// tablesEntered returns the number of tables that orphans pass through as they lose
+// their markers one by one. It plays the moves through on masks, and changes nothing.
+func (w *World) tablesEntered(orphans []orphan) int {
+	// A stop is a table, which need not exist yet.
+	type stop struct {
+		mask mask.Mask
+		next map[*Component]*stop // by the marker that is lost
+	}
+	stops, entered := map[string]*stop{}, map[*stop]bool{}
+	stopAt := func(m mask.Mask) *stop {
+		key := m.String()
+		if stops[key] == nil {
+			stops[key] = &stop{m, map[*Component]*stop{}}
+		}
+		return stops[key]
+	}
+	starts := map[*archetype.Table]*stop{}
+	var moved paged.Array[*stop] // by slot
+	for _, o := range orphans {
+		at := moved.At(o.source.Slot())
+		if *at == nil {
+			t := w.store.TableOf(o.source)
+			if starts[t] == nil {
+				starts[t] = stopAt(t.Mask())
+			}
+			*at = starts[t]
+		}
+		from := *at
+		if *at = from.next[o.marker]; *at == nil {
+			*at = stopAt(from.mask.Without(o.marker.ID()))
+			from.next[o.marker], entered[*at] = *at, true
 		}
 	}
-	return n
+	return len(entered)
 }
 
 func (w *World) completeDespawn(dying []Entity, orphans []orphan) {

@@ -64,7 +64,7 @@ func (w *World) insertBatch(dst []Entity, t Template, b *Batch, n int) []Entity 
 		c.all = AppendLast(c.all, t.SpawnCopies(e, n), n)
 	}
 	t.Connect(c)
-	w.notify(w.onAdd, nil, nil, c.all...)
+	w.notify(&w.onAdd, nil, nil, c.all...)
 	dst = append(dst, c.all[:n]...)
 	w.finish()
 	return dst
@@ -95,7 +95,7 @@ type cloner struct {
 	without *archetype.Bundle // what the copies do not get
 }
 
-func (c *cloner) Tables() int { return len(c.world.store.Tables()) }
+func (c *cloner) Tables() int { return c.world.store.MaxOccupied() }
 
 func (c *cloner) SpawnCopies(member Entity, n int) *archetype.Table {
 	return c.world.store.Clone(member, n, c.without)

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/internal/access"
 	"github.com/colonnade-ecs/colonnade/mask"
@@ -12,9 +14,10 @@ type Query struct {
 	store    *archetype.Store
 	world    *World
 
-	required, excluded mask.Mask
-	anyOf              []mask.Mask
-	named              mask.Mask // what Exactly tolerates; includes Disabled if that may match
+	// The terms are lists of ids and not masks, each of which would copy the last.
+	required, excluded []int
+	anyOf              [][]int
+	named              bitset.BitSet // what Exactly tolerates; includes Disabled if that may match
 	exact              bool
 }
 
@@ -37,19 +40,23 @@ func (q *Query) Declared() *access.Query { return &q.declared }
 
 // Require makes q match only the tables that have c.
 func (q *Query) Require(c *Component) {
-	q.required, q.named = q.required.With(c.ID()), q.named.With(c.ID())
+	q.required = append(q.required, c.ID())
+	q.Tolerate(c.ID())
 }
 
 // Exclude makes q match only the tables that lack c.
-func (q *Query) Exclude(c *Component) { q.excluded = q.excluded.With(c.ID()) }
+func (q *Query) Exclude(c *Component) { q.excluded = append(q.excluded, c.ID()) }
 
-// RequireAny makes q match only the tables that have one of choices.
-func (q *Query) RequireAny(choices mask.Mask) {
-	q.anyOf, q.named = append(q.anyOf, choices), q.named.Union(choices)
+// RequireAny makes q match only the tables that have one of these ids, which it keeps.
+func (q *Query) RequireAny(choices []int) {
+	q.anyOf = append(q.anyOf, choices)
+	for _, id := range choices {
+		q.Tolerate(id)
+	}
 }
 
 // Tolerate keeps the component with the given id from ruling a table out.
-func (q *Query) Tolerate(id int) { q.named = q.named.With(id) }
+func (q *Query) Tolerate(id int) { q.named.Set(uint(id)) }
 
 // Exactly rules out every component that q does not name.
 func (q *Query) Exactly() { q.exact = true }
@@ -74,15 +81,38 @@ func (q *Query) AddColumn(op string, c *Component, u access.Use, required bool) 
 
 // Match reports whether q selects the table with mask m.
 func (q *Query) Match(m mask.Mask) bool {
-	if !m.Contains(q.required) || m.Intersects(q.excluded) || m.Has(DisabledID) && !q.named.Has(DisabledID) {
-		return false
-	}
-	for _, choices := range q.anyOf {
-		if !m.Intersects(choices) {
+	for _, id := range q.required {
+		if !m.Has(id) {
 			return false
 		}
 	}
-	return !q.exact || q.named.Contains(m)
+	if hasAny(&m, q.excluded) || m.Has(DisabledID) && !q.named.Test(DisabledID) {
+		return false
+	}
+	for _, choices := range q.anyOf {
+		if !hasAny(&m, choices) {
+			return false
+		}
+	}
+	return !q.exact || q.namesAll(m)
+}
+
+func hasAny(m *mask.Mask, ids []int) bool {
+	for _, id := range ids {
+		if m.Has(id) {
+			return true
+		}
+	}
+	return false
+}
+
+func (q *Query) namesAll(m mask.Mask) bool {
+	for id := range m.All() {
+		if !q.named.Test(uint(id)) {
+			return false
+		}
+	}
+	return true
 }
 
 // TablesOf returns the tables with rows that q matches, in a list that is valid

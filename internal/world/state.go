@@ -20,7 +20,7 @@ import (
 // error says what cannot be saved. Several goroutines may capture at once.
 func (w *World) Capture(s *checkpoint.State) error {
 	s.Seed, s.Steps = w.seed, w.steps
-	w.store.View(&s.Image)
+	w.store.ViewOccupied(&s.Image)
 	s.Components = w.appendSaved(s.Components[:0])
 	sides := w.Sides()
 	s.Parts = arena.Resize(s.Parts, len(sides))

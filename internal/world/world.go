@@ -68,8 +68,8 @@ type World struct {
 	lock        lock
 	stepping    bool // for the whole of a step, also while commands are applied
 	seed, steps uint64
-	onAdd       []*observer // in the order registered; replaced, never edited
-	onRemove    []*observer
+	onAdd       observers
+	onRemove    observers
 	reaction    reaction
 	followers   []follower
 	empty       Bundle // of no components
@@ -85,12 +85,13 @@ type World struct {
 	driving    *Driving
 
 	scratch scratch
-	sorts   sync.Pool
+	sorts   sync.Map // from the type of a key to a *sync.Pool
 }
 
 // scratch is the memory that one operation works in, kept for the next.
 type scratch struct {
 	tables []*archetype.Table
+	due    []*observer
 	batch  Batch
 	copies Copies
 	cloner cloner
@@ -107,6 +108,7 @@ type Driving struct {
 // New returns an empty world.
 func New(config Config, builtins *Builtins) *World {
 	w := &World{store: archetype.NewStore(config.BlockRows), seed: config.Seed, builtins: builtins}
+	w.store.ShedEmptyTables()
 	w.empty = Bundle{World: w, fields: archetype.NewBundle()}
 	*hidden.Of(w) = Scope{World: w}
 	return w
@@ -124,8 +126,14 @@ func (w *World) Steps() uint64 { return w.steps }
 // SetSteps sets the number of steps completed.
 func (w *World) SetSteps(steps uint64) { w.steps = steps }
 
-// SortBuffers returns a pool for the typed lists of keys that sorting needs.
-func (w *World) SortBuffers() *sync.Pool { return &w.sorts }
+// SortBuffers returns the pool for the lists that sorting by one type of key needs.
+func (w *World) SortBuffers(key reflect.Type) *sync.Pool {
+	pool, ok := w.sorts.Load(key)
+	if !ok {
+		pool, _ = w.sorts.LoadOrStore(key, new(sync.Pool))
+	}
+	return pool.(*sync.Pool)
+}
 
 // Driving returns what the world's schedulers share, which is made on first use.
 func (w *World) Driving() *Driving {

@@ -113,7 +113,7 @@ func (r *Relation) check() error {
 		return err
 	}
 	tagged := 0
-	for _, t := range r.Store.Tables() {
+	for t := range r.Store.Occupied() {
 		if !t.Mask().Has(r.Marker.ID()) {
 			continue
 		}

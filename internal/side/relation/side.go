@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/colonnade-ecs/colonnade/internal/base/paged"
 	"github.com/colonnade-ecs/colonnade/internal/side/relation/links"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
@@ -13,6 +14,8 @@ type side struct {
 	world     *world.World
 	mu        sync.Mutex  // held to add a relation
 	relations []*Relation // by name, so that no order depends on ids; replaced, never edited
+
+	inner paged.Array[uint32] // during Clone, by slot: how many of its sources are members too
 }
 
 // all returns the relations, for a caller that may run beside the making of handles.
@@ -67,23 +70,57 @@ func (s *side) Forget(entities []entity) {
 // at the target's copy. The latter go target by target, which keeps the order of sources.
 func (s *side) Clone(c *world.Copies) {
 	for _, r := range s.relations {
+		if r.Links.Len() == 0 {
+			continue
+		}
 		for _, e := range c.Members() {
-			copies := c.Of(e.Slot())
-			if target := r.Links.Target(e.Slot()); target != 0 && !c.Has(target) {
-				for _, source := range copies {
+			switch target := r.Links.Target(e.Slot()); {
+			case target == 0:
+			case c.Has(target):
+				*s.inner.At(target)++
+			default:
+				for _, source := range c.Of(e.Slot()) {
 					r.Links.Link(source.Slot(), target)
 				}
 			}
-			for original := r.Links.First(e.Slot()); original != 0; original = r.Links.Next(original) {
-				for i, source := range c.Of(original) {
-					r.Links.Link(source.Slot(), copies[i].Slot())
-				}
+		}
+		for _, e := range c.Members() {
+			if target := r.Links.Target(e.Slot()); s.inner.Get(target) != 0 {
+				count := s.inner.At(target)
+				r.cloneSources(c, e.Slot(), int(*count))
+				*count = 0
 			}
 		}
 	}
 }
 
+// cloneSources links the copies of the count members that have the same target as
+// the member one. That target may have any number of other sources, so the search
+// for the oldest goes outward from one, and ends when it has met them all.
+func (r *Relation) cloneSources(c *world.Copies, one uint32, count int) {
+	oldest := one
+	for older, newer, met := one, one, 1; met < count; {
+		if older = r.Links.Previous(older); c.Has(older) {
+			oldest, met = older, met+1
+		}
+		if newer = r.Links.Next(newer); c.Has(newer) {
+			met++
+		}
+	}
+	targets := c.Of(r.Links.Target(one))
+	for original := oldest; count > 0; original = r.Links.Next(original) {
+		if !c.Has(original) {
+			continue
+		}
+		for i, source := range c.Of(original) {
+			r.Links.Link(source.Slot(), targets[i].Slot())
+		}
+		count--
+	}
+}
+
 func (s *side) Compact() {
+	s.inner.Compact()
 	for _, r := range s.relations {
 		r.Links.Compact()
 	}

@@ -50,6 +50,14 @@ func (g *Graph) Next(source uint32) uint32 {
 	return 0
 }
 
+// Previous returns the source that was linked to the same target before source, or 0.
+func (g *Graph) Previous(source uint32) uint32 {
+	if n := g.nodes.Get(source); source != g.First(n.target) {
+		return n.prev
+	}
+	return 0
+}
+
 // Link makes source the newest source of target, in place of any link it had.
 func (g *Graph) Link(source, target uint32) {
 	g.Unlink(source)
