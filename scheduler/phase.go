@@ -13,18 +13,20 @@ import (
 // A phase is one part of a system's job, and the unit of planning and running.
 // Most systems have one. Those of one system lie in consecutive stages.
 type phase struct {
-	recipe
-	sys    *System
-	driver *access.Query     // of recipe.query
-	filter *archetype.Filter // the driver's
-	label  *label            // the system's
+	// What every step reads comes first, to share cache lines.
 	meter  meter
-
+	driven *bool             // the driver's flag, unless the phase is confined
+	label  *label            // the system's
+	filter *archetype.Filter // the driver's
+	sys    *System
+	recipe
 	first, last bool // of its system
 	runsAlone   bool // it is a Serial job that may touch any variable
-	uses        []access.Use
-	confined    bool   // the work could be split, but must stay on one worker
-	confinedBy  string // why, if so
+
+	driver     *access.Query // of recipe.query
+	uses       []access.Use
+	confined   bool   // the work could be split, but must stay on one worker
+	confinedBy string // why, if so
 
 	lanes []*ecs.Commands // one for each task that the phase has ever been cut into
 	inUse int             // the lanes from here on are empty
@@ -97,6 +99,9 @@ func (ph *phase) findUses() {
 	default:
 		ph.confinedBy, ph.confined = access.SelfRace(ph.uses)
 	}
+	if ph.driver != nil && !ph.confined {
+		ph.driven = &ph.driver.Driven
+	}
 }
 
 func (ph *phase) name() string { return ph.sys.name() }
@@ -116,8 +121,8 @@ func (ph *phase) tiled() bool { return ph.tile != nil && !ph.confined }
 // drive marks the query of a phase whose chunks are being dealt out. A loop over it
 // would reach rows that the plan takes to be out of reach.
 func (ph *phase) drive(on bool) {
-	if ph.driver != nil && !ph.confined {
-		ph.driver.Driven = on
+	if ph.driven != nil {
+		*ph.driven = on
 	}
 }
 

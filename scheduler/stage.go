@@ -196,8 +196,8 @@ func (s *Scheduler) collect(st *stage, active set) {
 
 // merge ends the phases among members that have something to merge.
 func (s *Scheduler) merge(st *stage, members set) *Error {
-	for m := range each(members) {
-		ph := st.phases[m]
+	for ; members != 0; members &= members - 1 {
+		ph := st.phases[first(members)]
 		if !ph.merges() {
 			continue
 		}

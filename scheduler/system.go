@@ -90,7 +90,7 @@ func (cc ChunkCommands) Of(c ecs.Chunk) *ecs.Commands {
 	// A chunk that a loop yields afterwards would have the first lane, so what is
 	// recorded for it would land wherever the first task happened to end.
 	ph := cc.system.running
-	if ph == nil || ph.driver == nil || archetype.Chunk(c).Filter() != ph.filter || !ph.confined && !ph.driver.Driven {
+	if ph == nil || ph.driver == nil || archetype.Chunk(c).Filter() != ph.filter || ph.driven != nil && !*ph.driven {
 		panic(errForeignChunk)
 	}
 	return ph.lanes[archetype.Chunk(c).Lane()]

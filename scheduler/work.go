@@ -17,10 +17,10 @@ import (
 
 // A recipe is one phase of a Job, not yet bound to a system.
 type recipe struct {
-	work  work
-	split split
-	query *ecs.Query      // whose chunks are dealt out, if any
 	tile  func(ecs.Chunk) // if the work can be fused: runs it on any rows of query
+	work  work
+	query *ecs.Query // whose chunks are dealt out, if any
+	split split
 }
 
 // A split says where a phase's work may be cut into tasks.

@@ -40,7 +40,10 @@ func SpawnFunc[B any](b *Bundle, n int, fill func(i int, e Entity, value *B)) {
 		for i := range n {
 			e, *value = w.store.Reserve(), zero
 			fill(i, e, value)
-			w.spawn(e, b, b.blank)
+			// This is w.spawn, which the user's package, where this is compiled, cannot inline.
+			if w.store.Spawn(e, b.fields, b.blank); len(w.onAdd) != 0 {
+				w.added(e, b, nil)
+			}
 		}
 	})
 	w.finish()

@@ -110,7 +110,7 @@ func New(config Config, builtins *Builtins) *World {
 	w := &World{store: archetype.NewStore(config.BlockRows), seed: config.Seed, builtins: builtins}
 	w.store.ShedEmptyTables()
 	w.empty = Bundle{World: w, fields: archetype.NewBundle()}
-	*hidden.Of(w) = Scope{World: w}
+	*hidden.Of(&w.hiddenScope) = Scope{World: w}
 	return w
 }
 
