@@ -3,6 +3,8 @@ package kernel
 import (
 	"embed"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -51,4 +53,30 @@ func TestAnotherReleaseOfAModuleIsAChange(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+func TestATestBinaryFindsItsReleasesInGoMod(t *testing.T) {
+	dir := t.TempDir()
+	write := func(name, text string) {
+		if err := os.MkdirAll(filepath.Join(dir, "m", "sim"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("m/go.mod", "module example.com/m\n\nrequire (\n\texample.com/vec v1.1.0 // indirect\n)\n")
+	t.Chdir(filepath.Join(dir, "m", "sim"))
+	t.Setenv("GOWORK", "")
+	check := func(path, version, want string) {
+		t.Helper()
+		if got := (Dependency{Path: "example.com/vec", Version: version}).changeInGoMod(path); got != want {
+			t.Errorf("%s with %s: got %q, want %q", path, version, got, want)
+		}
+	}
+	check("example.com/m/sim", "v1.1.0", "")
+	check("example.com/m/sim", "v1.0.0", "example.com/vec is no longer at v1.0.0")
+	check("example.com/more", "v1.0.0", "")
+	write("go.work", "use ./m\n")
+	check("example.com/m/sim", "v1.0.0", "")
 }

@@ -154,6 +154,10 @@ func (t *translator) builtin(v *ssa.Call, name string) value {
 		return t.value(args[0])
 	case "append":
 		t.refuse("a kernel cannot append", "use an array with a count, or return a bool to select rows and append in the caller")
+	case "real", "imag", "complex":
+		t.refuseType(types.Typ[types.Complex128])
+	case "Add", "Slice", "SliceData", "String", "StringData":
+		t.refuse("a kernel cannot call unsafe."+name, "declare an array, or pass a slice as a parameter, and index that")
 	case "copy", "clear":
 		t.refuse("a kernel cannot call "+name, "assign the whole array, or write a loop")
 	}

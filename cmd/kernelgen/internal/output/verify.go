@@ -25,7 +25,7 @@ func embedding(file *portable.File, variable string, names []string) string {
 	slices.Sort(names)
 	var quoted []string
 	for _, name := range slices.Compact(names) {
-		quoted = append(quoted, strconv.Quote(name))
+		quoted = append(quoted, strconv.Quote(strings.ReplaceAll(name, "[", "[[]"))) // go:embed takes patterns
 	}
 	return fmt.Sprintf("//go:embed %s\nvar %s %s.FS\n", strings.Join(quoted, " "), variable, file.Import("embed", "embed"))
 }
@@ -107,8 +107,9 @@ func (w *writer) shareSource() error {
 			absent = append(absent, strings.Fields(string(match[1]))...)
 		}
 		for _, match := range quoted.FindAllSubmatch(embedLine.Find(old), -1) {
-			if _, err := os.Stat(filepath.Join(use.Dir, string(match[1]))); err == nil {
-				names = append(names, string(match[1]))
+			name := strings.ReplaceAll(string(match[1]), "[[]", "[")
+			if _, err := os.Stat(filepath.Join(use.Dir, name)); err == nil {
+				names = append(names, name)
 			}
 		}
 		if w.files[path] = nil; len(names) == 0 {

@@ -31,7 +31,7 @@ type Kernel struct {
 func (k *Kernel) Selects() bool { return k.Func.Signature().Results().Len() > 0 }
 
 // nearDirective matches a directive, and a comment that was meant as one.
-var nearDirective = regexp.MustCompile(`^//ecs:|(?i)^//\s*ecs\s*:\s*(rows?|pairs?)\s*$`)
+var nearDirective = regexp.MustCompile(`^//ecs:|(?i)^/[/*]\s*ecs\s*:\s*(rows?|pairs?)\s*(\*/)?$`)
 
 func isDirective(c *ast.Comment) bool { return strings.TrimSpace(c.Text) == rowsDirective }
 
@@ -133,9 +133,13 @@ func (p *Package) checkSignature(k *Kernel) error {
 	}
 	hasRows := false
 	for param := range signature.Params().Variables() {
-		switch param.Type().Underlying().(type) {
+		switch typ := param.Type().Underlying().(type) {
 		case *types.Pointer:
 			hasRows = true
+			if row, ok := typ.Elem().(*types.Named); ok && !row.Obj().Exported() && row.Obj().Pkg() != nil && row.Obj().Pkg() != p.Types {
+				return p.Refuse(param.Pos(), fmt.Sprintf("parameter %s points to %s, which this package cannot name", param.Name(), p.TypeName(row)),
+					"export that type, or put the kernel in its package")
+			}
 		case *types.Slice, *types.Struct, *types.Array:
 		default:
 			if num.Of(param.Type()) == num.None {
