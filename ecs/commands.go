@@ -37,18 +37,26 @@ type call func(*World) error
 
 func (fn call) Call(w *world.World) error { return fn((*World)(w)) }
 
-// Len returns the number of commands that are waiting.
+// Len returns the number of commands that are waiting. In a chunk buffer it counts
+// those of some other chunks too, so no result may depend on it there.
 func (c *Commands) Len() int { return c.core().Len() }
 
 // Skipped returns the number of commands, over the life of the buffer, that did
 // nothing because an entity they named was not alive.
 func (c *Commands) Skipped() int { return c.core().Skipped() }
 
-// Discard drops the waiting commands. Handles that they reserved stay dead.
-func (c *Commands) Discard() { c.core().Discard() }
+// Discard drops the waiting commands. Handles that they reserved stay dead. It
+// panics in a chunk buffer, which other chunks share.
+func (c *Commands) Discard() {
+	c.core().RequireWhole("Discard")
+	c.core().Discard()
+}
 
 // Apply makes the recorded changes in order, exactly as the direct calls would,
 // and empties the buffer. It goes on after a command that fails, such as a link
 // that would close a cycle, and returns the errors joined. If an observer or a
-// function panics, the commands that remain are discarded.
-func (c *Commands) Apply() error { return c.core().Apply() }
+// function panics, the commands that remain are discarded. Apply panics in a chunk buffer.
+func (c *Commands) Apply() error {
+	c.core().RequireWhole("Apply")
+	return c.core().Apply()
+}

@@ -1,11 +1,12 @@
 package scheduler
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/access"
 	"github.com/colonnade-ecs/colonnade/internal/side/backlog"
 	"github.com/colonnade-ecs/colonnade/internal/side/resource"
@@ -15,35 +16,35 @@ import (
 // A checker watches one system at a time. It has the store refuse the handles
 // that the system did not declare, and compares what it may only read with a copy.
 type checker struct {
+	phase   *phase
 	regions []region
-	copies  []byte // of the regions, end to end
+	imprint access.Imprint // of the regions, by their index
 	denials map[*world.Component]error
 }
 
-// A region is memory that the running system must leave alone.
+// A region is an array of values that the running system must leave alone.
 type region struct {
-	memory   []byte
-	entities []archetype.Entity // whose values those are, if anyone's
-	label    string
-	remedy   string
+	entities   []archetype.Entity // whose values those are, if anyone's
+	label      string
+	remedy     string
+	undeclared bool
 }
 
 func (c *checker) arm(w *world.World, ph *phase) {
+	c.phase = ph
+	// A phase that runs alone may touch anything but what it has promised only to read.
 	for _, u := range ph.uses {
-		if u.Component != nil && !u.Write && u.Rule().Compared {
+		if !u.Write && u.Rule().Reach != access.Nothing && (u.Rule().Promises || !ph.runsAlone) {
 			c.keepReadOnly(w, ph, u)
-		}
-	}
-	// A phase that runs alone may touch anything but what it has declared read-only.
-	for _, r := range resource.All(w) {
-		u := access.Use{Via: access.ViaResource, Resource: &r.Resource}
-		writes := func(v access.Use) bool { return v.Write && u.Same(v) }
-		if (!ph.runsAlone || slices.ContainsFunc(ph.uses, u.Same)) && !slices.ContainsFunc(ph.uses, writes) {
-			c.keep(region{r.Type.Bytes(r.Value, 1), nil, r.Label, u.Rule().Remedy})
 		}
 	}
 	if ph.runsAlone {
 		return
+	}
+	for _, r := range resource.All(w) {
+		if u := (access.Use{Via: access.ViaResource, Resource: &r.Resource}); !slices.ContainsFunc(ph.uses, u.Same) {
+			c.keep(region{label: r.Label, remedy: u.Rule().Remedy, undeclared: true}, r.Type, r.Value, 1)
+		}
 	}
 	for _, component := range w.Components() {
 		if !slices.ContainsFunc(ph.uses, func(u access.Use) bool { return u.Component == component.Stored && u.Rule().ByEntity }) {
@@ -76,9 +77,15 @@ func (c *checker) denial(component *world.Component) error {
 
 // keepReadOnly copies the values that u reaches and no handle of ph may write.
 func (c *checker) keepReadOnly(w *world.World, ph *phase, u access.Use) {
+	if r := u.Resource; r != nil {
+		if !slices.ContainsFunc(ph.uses, func(v access.Use) bool { return v.Write && u.Same(v) }) {
+			c.keep(region{label: u.Label, remedy: u.Rule().Remedy}, r.Type, r.Value, 1)
+		}
+		return
+	}
 	typ := u.Component.Type()
 	if u.Defaults != nil {
-		c.keep(region{typ.Bytes(u.Defaults, archetype.MaxBlockRows), nil, "the default of " + u.Label, "a default is shared, and read-only"})
+		c.keep(region{label: "the default of " + u.Label, remedy: "a default is shared, and read-only"}, typ, u.Defaults, archetype.MaxBlockRows)
 	}
 	writable := map[*archetype.Block]bool{}
 	for _, v := range ph.uses {
@@ -90,7 +97,7 @@ func (c *checker) keepReadOnly(w *world.World, ph *phase, u access.Use) {
 	}
 	for _, b := range reach(w, u) {
 		if array := u.Component.In(b); array != nil && !writable[b] {
-			c.keep(region{typ.Bytes(array, b.Len()), b.Entities(), u.Label, u.Rule().Remedy})
+			c.keep(region{entities: b.Entities(), label: u.Label, remedy: u.Rule().Remedy}, typ, array, b.Len())
 		}
 	}
 }
@@ -106,8 +113,9 @@ func reach(w *world.World, u access.Use) (blocks []*archetype.Block) {
 	return blocks
 }
 
-func (c *checker) keep(r region) {
-	c.regions, c.copies = append(c.regions, r), append(c.copies, r.memory...)
+func (c *checker) keep(r region, t *column.Type, array column.Pointer, n int) {
+	c.imprint.Add(len(c.regions), t, array, n)
+	c.regions = append(c.regions, r)
 }
 
 func (c *checker) disarm(w *world.World) {
@@ -117,26 +125,49 @@ func (c *checker) disarm(w *world.World) {
 		w.Store().Deny(component.Stored, nil)
 	}
 	clear(c.regions)
-	c.regions, c.copies = c.regions[:0], c.copies[:0]
+	c.regions = c.regions[:0]
+	c.imprint.Reset()
 }
 
 // check ends the watch on sys, and reports the first value that it changed.
 func (s *Scheduler) check(sys *System) *Error {
 	defer s.checker.disarm(s.world)
-	copies := s.checker.copies
-	for _, r := range s.checker.regions {
-		if !bytes.HasPrefix(copies, r.memory) {
-			what := r.label
-			if r.entities != nil {
-				at := 0
-				for copies[at] == r.memory[at] {
-					at++
-				}
-				what += fmt.Sprintf(" of entity %v", r.entities[at/(len(r.memory)/len(r.entities))])
-			}
-			return s.failure(sys, fmt.Errorf("%w: it changed %s, which it may only read: %s", ErrAccess, what, r.remedy))
-		}
-		copies = copies[len(r.memory):]
+	c := s.checker
+	// A resource that the system never declared may well list things that its own
+	// components point to. To write to those is no use of the resource.
+	writable := sync.OnceValue(func() func(uintptr) bool { return writableBy(s.world, c.phase).Extent() })
+	origin, changed := c.imprint.Changed(func(o access.Origin, address uintptr) bool {
+		return o.Indirect && c.regions[o.Array].undeclared && writable()(address)
+	})
+	if !changed {
+		return nil
 	}
-	return nil
+	r := c.regions[origin.Array]
+	what := r.label
+	if r.entities != nil {
+		what += fmt.Sprintf(" of entity %v", r.entities[origin.Index])
+	}
+	if origin.Indirect {
+		what = "something behind a slice, map or pointer in " + what
+	}
+	return s.failure(sys, fmt.Errorf("%w: it changed %s, which it may only read: %s", ErrAccess, what, r.remedy))
+}
+
+// writableBy returns an imprint of all that ph has declared that it writes.
+func writableBy(w *world.World, ph *phase) *access.Imprint {
+	all := new(access.Imprint)
+	for _, u := range ph.uses {
+		switch {
+		case !u.Write:
+		case u.Resource != nil:
+			all.Add(0, u.Resource.Type, u.Resource.Value, 1)
+		default:
+			for _, b := range reach(w, u) {
+				if array := u.Component.In(b); array != nil {
+					all.Add(0, u.Component.Type(), array, b.Len())
+				}
+			}
+		}
+	}
+	return all
 }

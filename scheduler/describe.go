@@ -9,8 +9,8 @@ import (
 
 // Plan describes how a step runs. Its stages run one after another, each with
 // the reason why it waits; the lines within a stage overlap, and the systems on
-// one line are fused. The wording may change. The error matches [ErrOrder], or
-// is [ErrClosed].
+// one line are fused. Last come warnings of systems that miss their steps. The
+// wording may change. The error matches [ErrOrder], or is [ErrClosed].
 func (s *Scheduler) Plan() (string, error) {
 	if s.closed {
 		return "", ErrClosed
@@ -32,12 +32,14 @@ func (s *Scheduler) Plan() (string, error) {
 			for m := range each(p.members) {
 				names = append(names, st.phases[m].describe())
 			}
-			fmt.Fprintf(&text, "  %s: %s\n", strings.Join(names, " + "), st.phases[first(p.members)].manner(len(names) > 1))
+			fmt.Fprintf(&text, "  %s: %s\n", strings.Join(names, " + "), st.phases[first(p.members)].manner(len(names) > 1, s.workers))
 		}
 	}
 	for _, sys := range s.systems {
 		if sys.paused.Load() {
 			fmt.Fprintf(&text, "paused: %q\n", sys.name())
+		} else if warning, found := s.warning(sys); found {
+			fmt.Fprintf(&text, "warning: %q %s\n", sys.name(), warning)
 		}
 	}
 	return text.String(), nil
@@ -67,7 +69,7 @@ func (ph *phase) describe() string {
 	return fmt.Sprintf("%q (%s)", sys.name(), strings.Join(notes, ", "))
 }
 
-func (ph *phase) manner(fused bool) string {
+func (ph *phase) manner(fused bool, workers int) string {
 	switch {
 	case fused:
 		return "fused, on all workers"
@@ -76,8 +78,21 @@ func (ph *phase) manner(fused bool) string {
 	case ph.confined:
 		return "on one worker, because " + ph.confinedBy
 	case ph.merges():
-		return "reduced on all workers"
+		return ph.reductionManner(workers)
 	default:
 		return "on all workers"
 	}
+}
+
+// reductionManner goes by the entities that there are now. A Reduce gives each chunk
+// to one worker, so its largest chunk bounds how many workers it can keep busy.
+func (ph *phase) reductionManner(workers int) string {
+	rows, largest := 0, 1
+	for _, b := range ph.filter.Blocks() {
+		rows, largest = rows+b.Len(), max(largest, min(b.Len(), ph.foldRows()))
+	}
+	if busy := (rows + largest/2) / largest; rows > 1 && busy < workers {
+		return fmt.Sprintf("reduced on %d of %d workers, because a chunk has %d of its %d rows: see FoldRows", busy, workers, largest, rows)
+	}
+	return "reduced on all workers"
 }

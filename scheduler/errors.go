@@ -7,12 +7,15 @@ import (
 )
 
 var (
-	// ErrBusy means that a step was started inside a step or an observer.
+	// ErrBusy means that a step was started inside a step, an observer or an observer's command.
 	ErrBusy = errors.New("scheduler: the world is busy")
 	// ErrClosed means that the scheduler was used after [Scheduler.Close].
 	ErrClosed = errors.New("scheduler: already closed")
 	// ErrOrder means that [Before] and [After] form a cycle, or name no system.
 	ErrOrder = errors.New("scheduler: the systems cannot be ordered")
+	// ErrMissed means that [Checked] saw a step go by without a [Startup] or [Every]
+	// system that was due in it: it was added too late, or another scheduler took the step.
+	ErrMissed = errors.New("scheduler: a system misses its steps")
 	// ErrAccess means that [Checked] saw a system go beyond what it declared.
 	ErrAccess = errors.New("undeclared access")
 

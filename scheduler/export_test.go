@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"time"
+
 	"github.com/colonnade-ecs/colonnade/ecs"
 	core "github.com/colonnade-ecs/colonnade/internal/world"
 )
@@ -13,6 +15,9 @@ func Eager() Option { return func(s *Scheduler) { s.tuning.Parallel, s.tuning.Gr
 
 // Threshold sets the nanoseconds below which a stage stays on the caller.
 func Threshold(ns float64) Option { return func(s *Scheduler) { s.tuning.Parallel = ns } }
+
+// Ticking replaces the clock by which a scheduler measures its systems.
+func Ticking(now func() time.Duration) Option { return func(s *Scheduler) { s.now = now } }
 
 // BlockRows gives a world small blocks.
 func BlockRows(n int) ecs.Option { return func(c *core.Config) { c.BlockRows = n } }

@@ -36,6 +36,7 @@ func PerChunk(q *ecs.Query, run func(ecs.Chunk)) Job {
 // Reduce returns a job that folds each chunk of q to a value, merges the values
 // into initial in iteration order, and passes the result to done. The chunks are
 // those of [ecs.Query.Chunks], so a float sum has the same bits at any worker count.
+// They have up to 4,032 rows, and each goes to one worker: see [FoldRows].
 //
 // fold is bound as the function of [PerChunk] is. merge and done run alone and
 // may touch any variable, unless the system has the [Overlap] option. done is

@@ -25,12 +25,15 @@ func Workers(n int) Option {
 // over one small tile of rows before the next. It is on by default.
 func Fusion(on bool) Option { return func(s *Scheduler) { s.fusion = on } }
 
-// Checked fails a step in which a system changes what it declared read-only or,
-// unless it runs alone, uses a query, lookup, tracker or inbox or changes a
-// resource that it did not declare. The error matches [ErrAccess], and names the
-// system and the type. It is for development: systems run one at a time, and what
-// they read is copied and compared. It cannot see an undeclared resource being
-// read, or any other shared variable: the race detector finds those.
+// Checked fails a step in which a system changes what it declared read-only, also
+// through a slice, a map or a pointer, or, unless it runs alone, uses a query,
+// lookup, tracker or inbox or changes a resource that it did not declare. The error
+// matches [ErrAccess], and names the system and the type. It also refuses to step,
+// with [ErrMissed], once a system has missed a step in which it was due.
+//
+// It is for development: systems run one at a time, and what they read is copied and
+// compared. It cannot see an undeclared resource being read, or any other shared
+// variable: the race detector finds those.
 func Checked() Option { return func(s *Scheduler) { s.checker = new(checker) } }
 
 // Labels sets the context to whose pprof labels each system adds system=NAME,
@@ -68,7 +71,7 @@ func Every(n int) SystemOption {
 }
 
 // Startup runs a system only when the world's step count is 0, so not again in a
-// run that is resumed from a checkpoint.
+// run that is resumed from a checkpoint. Add it before the first step.
 func Startup() SystemOption { return func(sys *System) { sys.startup = true } }
 
 // When runs a system only if condition returns true. The condition is called
@@ -86,6 +89,18 @@ func When(condition func() bool) SystemOption {
 // data only through the handles that its system declared. Systems that do not
 // conflict with it may then run meanwhile. Its buffer refuses Reserve.
 func Overlap() SystemOption { return func(sys *System) { sys.overlap = true } }
+
+// FoldRows cuts the chunks of a system's [Reduce] into ones of at most n rows, so
+// that a costly fold over few entities spreads over the workers. The cuts go by row
+// number, so a float sum still has the same bits at any worker count, but they may
+// differ from those for another n. It panics if n is less than 1, and
+// [Scheduler.Add] does if the job has no Reduce.
+func FoldRows(n int) SystemOption {
+	if n < 1 {
+		panic(fmt.Errorf("scheduler: FoldRows(%d): a chunk must have at least 1 row", n))
+	}
+	return func(sys *System) { sys.foldRows = n }
+}
 
 // DeferCommands applies a system's commands at the end of the step, in the order
 // of the systems, so that later systems need not wait for it and can fuse with it.

@@ -29,6 +29,7 @@ type pass struct {
 
 type span struct {
 	block   *archetype.Block // nil for a phase without a query
+	offset  int              // the row of block at which the span begins
 	rows    int
 	members set
 }
@@ -65,12 +66,14 @@ func (p *pass) list(st *stage) {
 	p.spans = p.spans[:0]
 	switch ph := st.phases[first(p.members)]; {
 	case ph.filter == nil:
-		p.spans, ph.meter.rows = append(p.spans, span{nil, 1, p.members}), 1
+		p.spans, ph.meter.rows = append(p.spans, span{rows: 1, members: p.members}), 1
 		return
 	case !several(p.members):
 		ph.meter.rows = 0
 		for _, b := range ph.filter.Blocks() {
-			p.spans = append(p.spans, span{b, b.Len(), p.members})
+			for offset, most := 0, ph.foldRows(); offset < b.Len(); offset += most {
+				p.spans = append(p.spans, span{b, offset, min(most, b.Len()-offset), p.members})
+			}
 			ph.meter.rows += b.Len()
 		}
 		return

@@ -22,14 +22,15 @@ type phase struct {
 	recipe
 	first, last bool // of its system
 	runsAlone   bool // it is a Serial job that may touch any variable
+	underWay    bool // its tasks are running
+	inUse       int  // of lanes: the rest are empty
 
 	driver     *access.Query // of recipe.query
 	uses       []access.Use
 	confined   bool   // the work could be split, but must stay on one worker
 	confinedBy string // why, if so
 
-	lanes []*ecs.Commands // one for each task that the phase has ever been cut into
-	inUse int             // the lanes from here on are empty
+	lanes []*world.Commands // one for each task that the phase has ever been cut into
 }
 
 // bind gives the system its job, and works out what each phase may touch.
@@ -51,6 +52,9 @@ func (sys *System) bind(job Job) {
 	}
 	if sys.chunked && !slices.ContainsFunc(sys.phases, func(ph *phase) bool { return ph.driver != nil }) {
 		panic(fmt.Errorf("scheduler: system %q has a Serial job and ChunkCommands: use Commands", sys.name()))
+	}
+	if sys.foldRows > 0 && !slices.ContainsFunc(sys.phases, (*phase).merges) {
+		panic(fmt.Errorf("scheduler: system %q has FoldRows and no Reduce: other jobs are cut by cost, so leave it out", sys.name()))
 	}
 	for _, q := range sys.declared.Queries {
 		q.Filter.Blocks()
@@ -109,6 +113,14 @@ func (ph *phase) name() string { return ph.sys.name() }
 // merges reports whether the phase ends with user code: the done of a Reduce.
 func (ph *phase) merges() bool { return ph.split == byBlock }
 
+// foldRows returns the most rows that one span of the phase may have.
+func (ph *phase) foldRows() int {
+	if ph.merges() && ph.sys.foldRows > 0 {
+		return min(ph.sys.foldRows, archetype.MaxBlockRows)
+	}
+	return archetype.MaxBlockRows
+}
+
 // exclusive reports whether nothing may run beside the phase: it may touch any
 // variable, or reserve entities.
 func (ph *phase) exclusive() bool {
@@ -118,11 +130,15 @@ func (ph *phase) exclusive() bool {
 // tiled reports whether the phase's rows may be cut anywhere and run in any order.
 func (ph *phase) tiled() bool { return ph.tile != nil && !ph.confined }
 
-// drive marks the query of a phase whose chunks are being dealt out. A loop over it
-// would reach rows that the plan takes to be out of reach.
+// drive marks the beginning or the end of the phase's tasks. Meanwhile a loop over its
+// query would reach rows that the plan takes to be out of reach. Afterwards a command
+// would land wherever a task happened to end.
 func (ph *phase) drive(on bool) {
-	if ph.driven != nil {
+	if ph.underWay = on; ph.driven != nil {
 		*ph.driven = on
+	}
+	for i := 0; !on && i < ph.inUse; i++ {
+		ph.lanes[i].Seal(true)
 	}
 }
 
@@ -131,8 +147,6 @@ func (ph *phase) needLanes(n int) {
 		return
 	}
 	for ph.inUse = n; len(ph.lanes) < n; {
-		lane := world.NewCommands(ph.sys.scheduler.world)
-		lane.RefuseReserve("a chunk buffer")
-		ph.lanes = append(ph.lanes, (*ecs.Commands)(lane))
+		ph.lanes = append(ph.lanes, world.NewLane(ph.sys.scheduler.world))
 	}
 }

@@ -12,7 +12,7 @@ import (
 //	phase  a system's job, or one part of a job made by Phases
 //	stage  consecutive phases that run with no wait between them
 //	pass   one phase of a stage, or several fused; no two passes of a stage conflict
-//	span   a block, and the phases of a pass that match it
+//	span   a block, or a part that FoldRows cuts from one, and the phases of a pass that match it
 //	task   a part of a pass, contiguous in iteration order, that one worker runs
 //	lane   the number of a task within its pass, and of its command buffer
 //	tile   the rows that each phase of a pass gets before any sees the next
@@ -46,7 +46,7 @@ func (s *Scheduler) replan() error {
 		s.stale.Store(true)
 		return err
 	}
-	s.stages, s.deferred = nil, nil
+	s.stages, s.deferred, s.noted = nil, nil, false
 	for _, sys := range order {
 		if sys.paused.Load() {
 			continue
@@ -104,6 +104,17 @@ func (s *Scheduler) obstacle(st *stage, ph *phase) (reason string, found bool) {
 			return fmt.Sprintf("%s, and %q does not fuse", reason, ph.name()), true
 		default:
 			return fmt.Sprintf("%s, and %q does not fuse", reason, earlier.name()), true
+		}
+	}
+	for _, earlier := range st.phases {
+		// One of them may loop over the query, and for the other that must panic.
+		if ph.driver != nil && earlier.driver == ph.driver && earlier.confined != ph.confined {
+			return fmt.Sprintf("%q and %q share a query, and only one of them runs on all workers", earlier.name(), ph.name()), true
+		}
+	}
+	for _, u := range ph.uses {
+		if u.Rule().Consumes {
+			return fmt.Sprintf("%q %v, and could not read that again if %q failed", ph.name(), u, last.name()), true
 		}
 	}
 	return "", false

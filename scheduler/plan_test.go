@@ -87,7 +87,7 @@ func TestSystemsFuseOrOverlapWhereOrderCannotMatter(t *testing.T) {
 		"writeresource:A | writeresource:B":              `"b": on one worker`,
 		"read:A | reduce read:A":                         `"b": reduced on all workers`,
 		"reduce overlap read:A | serial overlap read:A":  `"b": serial`,
-		"track:A | inbox lookup:A":                       `"b": on one worker`,
+		"inbox track:A | lookup:A":                       `"a": on one worker`,
 	} {
 		got := planOf(t, systems)
 		if strings.Contains(got, "stage 2") || !strings.Contains(got, want) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/dgryski/go-farm"
 
@@ -22,6 +23,10 @@ import (
 type Scheduler struct {
 	world      *world.World
 	turn       *turn.Turn // the world's
+	driving    *world.Driving
+	taken      uint64 // driving.Taken, after this scheduler's last step
+	noted      bool   // that step was of the present plan
+	now        func() time.Duration
 	workers    int
 	fusion     bool
 	checker    *checker // nil unless Checked
@@ -53,7 +58,7 @@ func New(w *ecs.World, options ...Option) *Scheduler {
 	}
 	driving := (*world.World)(w).Driving()
 	s := &Scheduler{
-		world: (*world.World)(w), turn: driving.Turn, tuning: driving.Tuning,
+		world: (*world.World)(w), driving: driving, turn: driving.Turn, tuning: driving.Tuning, now: monotonic,
 		fusion: true, labels: context.Background(), named: map[string]*System{},
 	}
 	s.open, s.markClosed = context.WithCancel(context.Background())
@@ -64,7 +69,8 @@ func New(w *ecs.World, options ...Option) *Scheduler {
 		s.workers = min(runtime.GOMAXPROCS(0), maxWorkers)
 	}
 	s.pool = pool.New(s.workers)
-	s.batch = batch{scheduler: s, spent: make([]times, s.workers)}
+	s.batch = batch{scheduler: s, sheets: make([]timesheet, s.workers)}
+	driving.Open++
 	return s
 }
 
@@ -143,6 +149,9 @@ func (s *Scheduler) Close() {
 	defer s.turn.Leave()
 	if s.shared {
 		s.turn.Share(-1)
+	}
+	if !s.closed {
+		s.driving.Open--
 	}
 	s.closed, s.shared = true, false
 	s.markClosed()

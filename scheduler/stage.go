@@ -3,6 +3,7 @@ package scheduler
 import (
 	"runtime/trace"
 	"slices"
+	"time"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
 )
@@ -121,6 +122,13 @@ func (s *Scheduler) runJobs(st *stage, active set, long bool) *Error {
 	st.drive(active, true)
 	failure, failed := s.runTasks(st, active, long)
 	st.drive(active, false)
+	if failure != nil { // one by one, the later members would not have run
+		later := active &^ (1<<(failed+1) - 1)
+		for m := range each(later) {
+			st.phases[m].meter.runs--
+		}
+		active &^= later
+	}
 	if s.batch.timed {
 		s.collect(st, active)
 	}
@@ -183,14 +191,15 @@ func (s *Scheduler) runTasks(st *stage, active set, long bool) (*Error, int) {
 
 // collect moves the workers' times to the phases' meters.
 func (s *Scheduler) collect(st *stage, active set) {
-	spent := s.batch.spent
 	for m := range each(active) {
-		for w := 1; w < len(spent); w++ {
-			spent[0][m] += spent[w][m]
-			spent[w][m] = 0
+		meter, spent := &st.phases[m].meter, time.Duration(0)
+		for w := range s.batch.sheets {
+			sheet := &s.batch.sheets[w]
+			spent += sheet.spent[m]
+			meter.sampled += sheet.sampled[m]
+			sheet.spent[m], sheet.sampled[m] = 0, 0
 		}
-		st.phases[m].meter.record(spent[0][m])
-		spent[0][m] = 0
+		meter.record(spent)
 	}
 }
 
@@ -231,7 +240,7 @@ func (s *Scheduler) finish(ph *phase, timed bool, part func()) {
 		part()
 		return
 	}
-	began := now()
+	began := s.now()
 	trace.WithRegion(ph.label.Context, ph.name(), part)
-	ph.meter.extend(now() - began)
+	ph.meter.extend(s.now() - began)
 }

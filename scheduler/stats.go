@@ -8,8 +8,9 @@ type Stats struct {
 	// Runs counts the steps in which the system ran.
 	Runs uint64
 	// Time is that of its job, summed over the workers, and of applying its commands.
-	// It is an estimate in two cases: a stage of under 30 µs is timed once in 32
-	// runs, and fused systems divide their time as a sample of their tiles did.
+	// It is an estimate in three cases: a stage of under 30 µs is timed once in 32
+	// runs, fused systems divide their time as a sample of their tiles did, and a clock
+	// that ticks less often than a job ends is right only on average.
 	Time time.Duration
 	// Skipped counts its commands that met a dead entity.
 	Skipped int
@@ -22,7 +23,7 @@ func (s *Scheduler) Stats() []Stats {
 	for i, sys := range s.systems {
 		stats[i] = Stats{Name: sys.name(), Runs: sys.phases[0].meter.runs}
 		for _, ph := range sys.phases {
-			stats[i].Time += ph.meter.total + ph.meter.untimed(ph.meter.runs)
+			stats[i].Time += ph.meter.time()
 		}
 		for _, buffer := range sys.buffers() {
 			stats[i].Skipped += buffer.Skipped()
@@ -38,41 +39,72 @@ const (
 )
 
 // A meter measures a phase, for Stats and to judge how many workers it is worth.
+//
+// A coarse clock, such as that of Windows, gives a short job readings like 0, 0, 0,
+// 1 ms, 0, 0. Each is wrong and their mean is right. So a reading of 0 changes no
+// estimate: it is kept, and shares the next tick with the run that sees it.
 type meter struct {
 	rows    int     // that its query matches; the indexes of a PerRange job; 1 for a Serial one
 	perRow  float64 // nanoseconds, more than 0
 	runs    uint64
 	timedAt uint64 // runs, when last timed
 	timeAt  uint64 // runs, when it is next to be
-	last    time.Duration
-	total   time.Duration // up to timedAt
+
+	job, ending time.Duration // of one run: its tasks, and what follows them
+	total       time.Duration // up to timedAt, less the jobs of blind
+	sampled     time.Duration // the sum of its samples while fused
+	coarse      bool          // the last tick came after a reading of 0
+	blind       struct {      // the readings of 0 since the last other one
+		readings, untimed time.Duration // counts: of them, and of the runs before each
+		rows              float64
+	}
 }
 
 // expected returns the nanoseconds that the job should take.
 func (m *meter) expected() float64 { return float64(m.perRow * float64(m.rows)) }
 
-// untimed estimates the runs after timedAt, up to the given one.
-func (m *meter) untimed(runs uint64) time.Duration { return time.Duration(runs-m.timedAt) * m.last }
+// time returns the time of all runs so far.
+func (m *meter) time() time.Duration {
+	return m.total + time.Duration(m.runs-m.timedAt)*(m.job+m.ending)
+}
 
 // record notes that the job took spent in the current run.
 func (m *meter) record(spent time.Duration) {
-	m.total += m.untimed(m.runs-1) + spent
-	m.last, m.timedAt, m.timeAt = spent, m.runs, m.runs+timeEvery
+	untimed := time.Duration(m.runs - 1 - m.timedAt)
+	m.total += untimed*m.ending + spent
+	m.ending, m.timedAt, m.timeAt = 0, m.runs, m.runs+timeEvery
 	if m.runs < timeFirst {
 		m.timeAt = 0
 	}
-	if m.rows > 0 {
-		m.perRow = float64(spent+1) / float64(m.rows)
+	switch blind := &m.blind; {
+	case m.rows > 0 && spent == 0:
+		blind.readings, blind.untimed, blind.rows = blind.readings+1, blind.untimed+untimed, blind.rows+float64(m.rows)
+	case m.rows > 0 && (blind.readings > 0 || m.coarse):
+		m.job = spent / (blind.readings + 1)
+		m.total += (blind.untimed + untimed) * m.job
+		// By chance one wait for a tick may be long, so it can at most halve an estimate.
+		least := m.perRow / 2
+		if m.perRow == unknown {
+			least = 0
+		}
+		m.perRow = max(float64(spent)/(blind.rows+float64(m.rows)), least)
+		m.coarse = blind.readings > 0
+		blind.readings, blind.untimed, blind.rows = 0, 0, 0
+	default:
+		m.total += untimed * m.job
+		if m.job = spent; m.rows > 0 {
+			m.perRow = float64(spent) / float64(m.rows)
+		}
 	}
 }
 
-// extend adds to the run just recorded.
+// extend adds what followed the tasks to the run just recorded.
 func (m *meter) extend(spent time.Duration) {
 	m.total += spent
-	m.last += spent
+	m.ending += spent
 }
 
 var epoch = time.Now()
 
-// now reads only the monotonic clock, at half the cost of time.Now.
-func now() time.Duration { return time.Since(epoch) }
+// monotonic reads only the monotonic clock, at half the cost of time.Now.
+func monotonic() time.Duration { return time.Since(epoch) }

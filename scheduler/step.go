@@ -16,7 +16,7 @@ import (
 // in that step are unspecified. A job that calls [runtime.Goexit] fails the step
 // in the same way, and if it ran on the caller's goroutine ends that too.
 //
-// Other errors match [ErrBusy], [ErrClosed] or [ErrOrder], and mean that nothing ran.
+// Other errors match [ErrBusy], [ErrClosed], [ErrOrder] or [ErrMissed], and mean that nothing ran.
 func (s *Scheduler) Step() (err error) {
 	if s.turn.Shared() {
 		s.turn.Enter()
@@ -30,11 +30,18 @@ func (s *Scheduler) Step() (err error) {
 		return fmt.Errorf("%w: Step was called inside a step", ErrBusy)
 	case locked:
 		return fmt.Errorf("%w: Step was called while %s", ErrBusy, reason)
+	case w.Settling():
+		return fmt.Errorf("%w: Step was called from a command of an observer", ErrBusy)
 	case s.turn.Asked():
 		s.turn.Offer()
 	}
 	if s.stale.Load() {
 		if err := s.replan(); err != nil {
+			return err
+		}
+	}
+	if !s.noted || s.taken != s.driving.Taken || w.Steps() == 0 {
+		if err := s.noteSteps(); err != nil {
 			return err
 		}
 	}
@@ -75,6 +82,8 @@ func (s *Scheduler) runStages() *Error {
 		}
 	}
 	s.world.SetSteps(s.world.Steps() + 1)
+	s.driving.Taken++
+	s.taken, s.noted = s.driving.Taken, true
 	return nil
 }
 
@@ -83,7 +92,7 @@ func (s *Scheduler) abandon() {
 	if s.checker != nil {
 		s.checker.disarm(s.world)
 	}
-	clear(s.batch.spent)
+	clear(s.batch.sheets)
 	for _, sys := range s.systems {
 		sys.discard()
 		for _, ph := range sys.phases {

@@ -25,6 +25,7 @@ type System struct {
 	skipped bool // it is not due in this step
 
 	every      uint64
+	foldRows   int // 0 unless FoldRows
 	startup    bool
 	overlap    bool
 	deferred   bool
@@ -39,6 +40,7 @@ type System struct {
 	before, after []string
 	paused        atomic.Bool
 	added         int    // the index in Scheduler.systems
+	missedBy      string // why it has missed a step, if it has
 	key           uint64 // of the name, for Rand
 }
 
@@ -50,10 +52,11 @@ func (sys *System) name() string { return sys.declared.Name }
 // A per-chunk job whose set-up calls it runs alone on one worker: see
 // [System.ChunkCommands].
 func (sys *System) Commands() *ecs.Commands {
+	tooLate := sys.commands == nil && !sys.declared.Open && (sys.overlap || sys.scheduler.alone != sys)
+	if ph := sys.running; tooLate || ph != nil && ph.underWay && ph.split != unsplit && !ph.confined {
+		panic(fmt.Errorf("scheduler: Commands of system %q after its set-up: call it there, or ChunkCommands for a per-chunk job", sys.name()))
+	}
 	if sys.commands == nil {
-		if !sys.declared.Open && (sys.overlap || sys.scheduler.alone != sys) {
-			panic(fmt.Errorf("scheduler: Commands of system %q after its set-up: call it there, or ChunkCommands for a per-chunk job", sys.name()))
-		}
 		sys.commands = (*ecs.Commands)(world.NewCommands(sys.scheduler.world))
 		if sys.overlap {
 			(*world.Commands)(sys.commands).RefuseReserve("the buffer of a system that overlaps others")
@@ -82,18 +85,26 @@ func (sys *System) ChunkCommands() ChunkCommands {
 }
 
 // Of returns the buffer for c, for use until the job returns from c. The buffer
-// refuses Reserve. Of panics unless c is a chunk that the job was given.
+// refuses Reserve, Discard and Apply, and any command once the job has ended. Of
+// panics unless c is a chunk that the job was given.
 func (cc ChunkCommands) Of(c ecs.Chunk) *ecs.Commands {
-	if cc.system == nil {
+	if !cc.system.wasGiven(c) {
 		panic(errForeignChunk)
 	}
-	// A chunk that a loop yields afterwards would have the first lane, so what is
-	// recorded for it would land wherever the first task happened to end.
-	ph := cc.system.running
-	if ph == nil || ph.driver == nil || archetype.Chunk(c).Filter() != ph.filter || ph.driven != nil && !*ph.driven {
-		panic(errForeignChunk)
+	lane := cc.system.running.lanes[archetype.Chunk(c).Lane()]
+	lane.Seal(false)
+	return (*ecs.Commands)(lane)
+}
+
+// wasGiven reports whether c belongs to a per-chunk job of sys that is under way. A
+// chunk that a loop yields afterwards would have the first lane, so what is recorded
+// for it would land wherever the first task happened to end.
+func (sys *System) wasGiven(c ecs.Chunk) bool {
+	if sys == nil {
+		return false
 	}
-	return ph.lanes[archetype.Chunk(c).Lane()]
+	ph := sys.running
+	return ph != nil && ph.underWay && ph.driver != nil && archetype.Chunk(c).Filter() == ph.filter
 }
 
 var errForeignChunk = errors.New("scheduler: ChunkCommands.Of needs the chunk that was given to the per-chunk job of its own system; a Serial job or the done of a Reduce uses Commands")
@@ -106,12 +117,12 @@ func (sys *System) mayRecord() bool {
 }
 
 // buffers returns the system's buffer, if it has one, after all its lanes.
-func (sys *System) buffers() (all []*ecs.Commands) {
+func (sys *System) buffers() (all []*world.Commands) {
 	for _, ph := range sys.phases {
 		all = append(all, ph.lanes...)
 	}
 	if sys.commands != nil {
-		all = append(all, sys.commands)
+		all = append(all, (*world.Commands)(sys.commands))
 	}
 	return all
 }
@@ -124,11 +135,11 @@ func (sys *System) apply() (err error) {
 		}
 		ph.inUse = min(ph.inUse, 1)
 	}
-	return applyAfter(err, sys.commands)
+	return applyAfter(err, (*world.Commands)(sys.commands))
 }
 
 // applyAfter applies buffer, if there is one, and joins its errors to earlier.
-func applyAfter(earlier error, buffer *ecs.Commands) error {
+func applyAfter(earlier error, buffer *world.Commands) error {
 	if buffer == nil || buffer.Len() == 0 {
 		return earlier
 	}

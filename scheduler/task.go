@@ -29,7 +29,7 @@ type batch struct {
 	tasks         []task
 	trials        []trial
 	timed, traced bool
-	spent         []times // by worker
+	sheets        []timesheet // by worker
 }
 
 // A trial is the range of a batch's tasks that try out the sizes of one tiler.
@@ -40,6 +40,12 @@ type trial struct {
 
 // times is indexed by the members of a stage.
 type times [maxStage]time.Duration
+
+// A timesheet is what one worker has measured in a batch.
+type timesheet struct {
+	spent   times
+	sampled times // of fused members: what their sampled tiles say that they spent
+}
 
 // A cursor is how far a task has come: member is running, on rows before next.
 type cursor struct {
@@ -64,7 +70,7 @@ func (b *batch) attempt(worker int, t *task) {
 	}()
 	switch {
 	case b.timed:
-		b.observe(t, &at, &b.spent[worker])
+		b.observe(t, &at, &b.sheets[worker])
 	case several(t.members):
 		b.sweep(t, &at, nil)
 	default:
@@ -96,7 +102,7 @@ func (b *batch) single(t *task, ph *phase, member int) {
 		}
 		var chunk ecs.Chunk
 		if sp.block != nil {
-			chunk = ecs.Chunk(ph.filter.Tile(sp.block, from, to, t.lane))
+			chunk = ecs.Chunk(ph.filter.Tile(sp.block, sp.offset+from, sp.offset+to, t.lane))
 		}
 		if err := ph.work.run(chunk, i, from, to); err != nil {
 			t.failure, t.failed = b.scheduler.failure(ph.sys, err), member
@@ -141,36 +147,44 @@ func (b *batch) sweep(t *task, at *cursor, shares *times) {
 // counts it for the rows up to to.
 func (b *batch) sample(t *task, at *cursor, members set, from, to int, shares *times) {
 	block, end := t.pass.spans[at.next.span].block, at.next.row
-	before := now()
+	before := b.scheduler.now()
 	for m := range each(members) {
 		at.member = m
 		ph := b.stage.phases[m]
 		ph.label.set()
 		chunk := ecs.Chunk(ph.filter.Tile(block, from, end, t.lane))
 		trace.WithRegion(ph.label.Context, ph.name(), func() { ph.tile(chunk) })
-		after := now()
-		shares[m] += (after - before + 1) * time.Duration(to-from) / time.Duration(end-from)
+		after := b.scheduler.now()
+		shares[m] += (after - before) * time.Duration(to-from) / time.Duration(end-from)
 		before = after
 	}
 }
 
-// observe runs t, and adds its time to spent.
-func (b *batch) observe(t *task, at *cursor, spent *times) {
+// observe runs t, and adds its time to sheet.
+func (b *batch) observe(t *task, at *cursor, sheet *timesheet) {
+	now := b.scheduler.now
 	began := now()
 	if ph := b.stage.phases[at.member]; !several(t.members) {
 		trace.WithRegion(ph.label.Context, ph.name(), func() { b.single(t, ph, at.member) })
-		spent[at.member] += now() - began
+		sheet.spent[at.member] += now() - began
 		return
 	}
 	var shares times
 	b.sweep(t, at, &shares)
 	t.elapsed = now() - began
-	total := time.Duration(1)
+	var total time.Duration
 	for m := range each(t.members) {
 		total += shares[m]
+		sheet.sampled[m] += shares[m]
+	}
+	if total == 0 { // a coarse clock did not tick in these samples, so go by all earlier ones
+		for m := range each(t.members) {
+			shares[m] = b.stage.phases[m].meter.sampled + 1
+			total += shares[m]
+		}
 	}
 	for m := range each(t.members) {
-		spent[m] += time.Duration(float64(t.elapsed) * float64(shares[m]) / float64(total))
+		sheet.spent[m] += time.Duration(float64(t.elapsed) * float64(shares[m]) / float64(total))
 	}
 }
 

@@ -65,7 +65,9 @@ func (t *tiler) judge(tasks []task) {
 		}
 		slices.Sort(t.times)
 		medians[size] = float64(t.times[(len(t.times)-1)/2])
-		total += medians[size]
+		if total += medians[size]; medians[size] == 0 {
+			return // the clock is too coarse to tell
+		}
 	}
 	for size, median := range medians {
 		t.score[size] = float64(t.score[size]*0.75) + median/total

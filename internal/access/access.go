@@ -3,7 +3,8 @@
 // Each handle that a system makes in its set-up (a column, a lookup, a resource
 // and so on) leaves a Use. The scheduler plans from the Uses which systems may run
 // side by side, and under Checked holds each system to its own. Both read the one
-// table in rules.go, so a new kind of handle is a new row there.
+// table in rules.go, so a new kind of handle is a new row there. An Imprint is how
+// Checked finds a write to what was declared read-only.
 package access
 
 import (

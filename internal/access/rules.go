@@ -34,29 +34,31 @@ const (
 type Rule struct {
 	Reach Reach
 	// Consumes is set if reading changes the handle's own state, so that only one
-	// worker at a time may use it.
+	// worker at a time may use it, and only once earlier systems can no longer fail.
 	Consumes bool
 	// ByEntity is set if Checked lets the system look the component up by entity.
 	ByEntity bool
-	// Compared is set if Checked compares what a read-only handle reaches with a
-	// copy. Remedy is then its advice on finding a change.
-	Compared bool
-	Remedy   string
+	// Promises is set if the handle gives out pointers, so that to declare it read-only
+	// binds even a job that runs alone.
+	Promises bool
+	// Remedy is Checked's advice on finding a change in what a read-only handle reaches.
+	Remedy string
 
 	reads, writes string // formats for the type's label
 	owner         string // what the handle's Query is called
 }
 
 var rules = [...]Rule{
-	ViaColumn: {Reach: QueryRows, Compared: true, Remedy: "declare the column with Write or WriteOptional",
+	ViaColumn: {Reach: QueryRows, Promises: true, Remedy: "declare the column with Write or WriteOptional",
 		reads: "reads %s", writes: "writes %s", owner: "a query"},
-	ViaLookup: {Reach: AllRows, ByEntity: true, Compared: true, Remedy: "declare the lookup with WriteLookup",
+	ViaLookup: {Reach: AllRows, ByEntity: true, Promises: true, Remedy: "declare the lookup with WriteLookup",
 		reads: "reads %s through a lookup", writes: "writes %s through a lookup"},
-	ViaResource: {Reach: OneValue, Compared: true, Remedy: "declare it with WriteResource(sys)",
+	ViaResource: {Reach: OneValue, Promises: true, Remedy: "declare it with WriteResource(sys)",
 		reads: "reads the resource %s", writes: "writes the resource %s"},
 	ViaRelation: {Reach: Nothing, ByEntity: true, reads: "follows %s"},
-	ViaTracker:  {Reach: AllRows, Consumes: true, ByEntity: true, reads: "tracks %s", owner: "a tracker"},
-	ViaInbox:    {Reach: Nothing, Consumes: true, reads: "receives %s"},
+	ViaTracker: {Reach: AllRows, Consumes: true, ByEntity: true, Remedy: "a tracker only reads, so declare a WriteLookup too",
+		reads: "tracks %s", owner: "a tracker"},
+	ViaInbox: {Reach: Nothing, Consumes: true, reads: "receives %s"},
 }
 
 // Rule returns the rule for u's kind of handle.

@@ -21,6 +21,8 @@ type Commands struct {
 
 	unordered bool   // Reserve is refused
 	where     string // completes "Reserve in …", if so
+	lane      bool   // see NewLane
+	sealed    bool   // recording is refused
 }
 
 // A Caller is a function that a command runs.
@@ -92,10 +94,14 @@ func (c *Commands) Reserve() Entity {
 }
 
 // Despawn records [World.Despawn].
-func (c *Commands) Despawn(e Entity) { c.list = append(c.list, command{entity: e, op: opDespawn}) }
+func (c *Commands) Despawn(e Entity) {
+	c.requireOpen()
+	c.list = append(c.list, command{entity: e, op: opDespawn})
+}
 
 // Call records fn.
 func (c *Commands) Call(fn Caller) {
+	c.requireOpen()
 	c.list = append(c.list, command{value: len(c.calls), op: opCall})
 	c.calls = append(c.calls, fn)
 }
@@ -105,6 +111,7 @@ func (c *Commands) Record(op Op, b *Bundle, e Entity, value column.Pointer) {
 	if b.World != c.world {
 		panic(ForeignError(opNames[op], b.Label, "a Commands"))
 	}
+	c.requireOpen()
 	key := 0
 	if value != nil {
 		key = c.values.Put(b.Type, value)
@@ -117,6 +124,7 @@ func (c *Commands) RecordAction(a *Action, e Entity, value column.Pointer) {
 	if a.world != c.world {
 		panic(ForeignError(a.Name, a.Label, "a Commands"))
 	}
+	c.requireOpen()
 	c.list = append(c.list, command{nil, e, c.values.Put(a.Type, value), a.op})
 }
 

@@ -19,6 +19,9 @@ func (w *World) Locked() (reason string, locked bool) { return w.lock.reason, w.
 // Stepping reports whether a step is under way.
 func (w *World) Stepping() bool { return w.stepping }
 
+// Settling reports whether the commands of observers are being applied.
+func (w *World) Settling() bool { return w.reaction.settling }
+
 // SetStepping marks the beginning or the end of a step.
 func (w *World) SetStepping(on bool) { w.stepping = on }
 

@@ -103,6 +103,10 @@ type scratch struct {
 type Driving struct {
 	Tuning Tuning
 	Turn   *turn.Turn
+	// These let a scheduler tell that a system has missed a step. Loading leaves them alone.
+	Open    int             // schedulers that are not closed
+	Taken   uint64          // steps that they have completed
+	Started map[string]bool // the names of Startup systems that were added in time
 }
 
 // New returns an empty world.
@@ -140,7 +144,7 @@ func (w *World) Driving() *Driving {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.driving == nil {
-		w.driving = &Driving{Tuning{Parallel: 30e3, Grain: 8e3}, turn.New()}
+		w.driving = &Driving{Tuning: Tuning{Parallel: 30e3, Grain: 8e3}, Turn: turn.New(), Started: map[string]bool{}}
 	}
 	return w.driving
 }

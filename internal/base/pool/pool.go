@@ -60,11 +60,24 @@ func New(size int) *Pool { return &Pool{size: size} }
 func (p *Pool) Run(b Batch, n int) {
 	if p.crew == nil {
 		p.crew = &crew{workers: make([]worker, p.size), started: 1, done: make(chan struct{}, 1)}
-		p.cleanup = runtime.AddCleanup(p, (*crew).dismiss, p.crew)
+		if inBubble() {
+			defer p.Close()
+		} else {
+			p.cleanup = runtime.AddCleanup(p, (*crew).dismiss, p.crew)
+		}
 	}
 	p.crew.deal(b, n)
 	p.crew.join()
 	runtime.KeepAlive(p)
+}
+
+// inBubble reports whether the caller is under testing/synctest, the one place where
+// time.Now has no monotonic reading. Goroutines must not outlast a batch there: the
+// test would end in a deadlock, and a cleanup, which runs outside the bubble, may not
+// touch their channels.
+func inBubble() bool {
+	now := time.Now()
+	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the monotonic reading
 }
 
 // Close ends the goroutines and waits for them. A later Run starts new ones.
