@@ -41,7 +41,7 @@ func SpawnFunc[B any](b *Bundle, n int, fill func(i int, e Entity, value *B)) {
 			e, *value = w.store.Reserve(), zero
 			fill(i, e, value)
 			// This is w.spawn, which the user's package, where this is compiled, cannot inline.
-			if w.store.Spawn(e, b.fields, b.blank); len(w.onAdd) != 0 {
+			if w.store.Spawn(e, b.fields, b.blank); w.onAdd.live != 0 {
 				w.added(e, b, nil)
 			}
 		}
