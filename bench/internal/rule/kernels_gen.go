@@ -16,16 +16,26 @@ var kernelsSIMD, kernelsAVX512 = kernelsStart()
 func kernelsStart() (simd, avx512 bool) {
 	kernel.Register("github.com/colonnade-ecs/colonnade/bench/internal/rule", kernelsSource)
 	kernel.Verify("github.com/colonnade-ecs/colonnade/bench/internal/rule", []kernel.Dependency{
-		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Ballistic", Sum: 0xb805f080d3d45143},
-		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Neuron", Sum: 0x177de25cdfb9e014},
-		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Position3", Sum: 0x9a9fb88de249270f},
-		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Seek", Sum: 0xee643a5c3f71cd8c},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Ballistic", Sum: 0x7bd217c46cf6bcb3},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Cell", Sum: 0x1aaedeab48a5fa33},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Fighter", Sum: 0xd914ca4190717e68},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Neuron", Sum: 0xec04c838f7b99baa},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Position2", Sum: 0xb0edd6eeaae43754},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Position3", Sum: 0x01a2a5b0db2c10ba},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Seek", Sum: 0x84ff9dc27da5b0af},
 		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Vec2", Sum: 0x9dffc49963966966},
 		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Vec3", Sum: 0x5fa3e0e2fefa600d},
-		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "drag", Sum: 0x29da0cee120d3222},
-		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "slope", Sum: 0x9d98550d4410edfe},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Velocity2", Sum: 0x42645630e2c8e03a},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "Velocity3", Sum: 0x0851f5223c33f17e},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "drag", Sum: 0x6fc71dd7c3cdd1ee},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "fatigue", Sum: 0xdda5ba97b258a227},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "gravity", Sum: 0xc5ca10391881277d},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "peak", Sum: 0x3e0e472c4613714c},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "rebound", Sum: 0xc16e038c8679eddf},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "reload", Sum: 0x297789f6b819a5ef},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "slope", Sum: 0x4b6541eab43d7120},
 		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "sqrt", Sum: 0x81eebfe281a9e087},
-		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "the import of math", Sum: 0xf82aadce535d1217},
+		{Path: "github.com/colonnade-ecs/colonnade/bench/internal/rule", Name: "the import of math", Sum: 0x7266329254628cd4},
 	})
 	return kernel.Supports("avx2") || kernel.Supports("neon"), kernel.Supports("avx512")
 }
@@ -82,7 +92,7 @@ func _(arg0 *Cell, arg1 *float64) {
 	var _ [kernelsWide * (unsafe.Offsetof(arg0.Current))]struct{} = [kernelsWide * 16]struct{}{}
 }
 
-//line kernels_gen.go:86
+//line kernels_gen.go:96
 
 // BallisticRows runs Ballistic on each row. It panics if the slices of rows differ in length.
 func BallisticRows(p []Position3, v []Velocity3, dt float32) {

@@ -138,7 +138,11 @@ type Stmt struct {
 	// Blind marks the inside of package kernel's functions, whose results do not
 	// depend on the bits of a NaN.
 	Blind bool
-	Pos   token.Pos
+	// Go's message for a failed check tells which of its first arguments were unsigned
+	// in the source, and whether it was an array that was sliced.
+	Unsigned [3]bool
+	OfArray  bool
+	Pos      token.Pos
 }
 
 // Reads yields the variables that s reads.

@@ -220,12 +220,15 @@ func (t *translator) checkedIndex(index ssa.Value, length flow.Operand) flow.Ope
 	if i.Var == nil && length.Var == nil && i.Bits < length.Bits {
 		return i
 	}
-	t.emit(flow.Stmt{Kind: flow.CheckIndex, Args: []flow.Operand{i, length}})
+	t.emit(flow.Stmt{Kind: flow.CheckIndex, Args: []flow.Operand{i, length}, Unsigned: [3]bool{isUint64(index)}})
 	if i.Var == nil && (length.Var == nil || int64(i.Bits) < 0) {
 		return integer(0) // the check always fails, but what follows must compile
 	}
 	return i
 }
+
+// isUint64 reports whether v is there, and may be too large for an int64.
+func isUint64(v ssa.Value) bool { return v != nil && num.Of(v.Type()) == num.U64 }
 
 // asSlice returns a slice as it is, and a pointer to an array as a slice of all of it.
 func (t *translator) asSlice(v ssa.Value) reference {
@@ -261,7 +264,8 @@ func (t *translator) slice(v *ssa.Slice) value {
 		}
 	}
 	if v.Low != nil || v.High != nil {
-		check := flow.Stmt{Kind: flow.CheckSlice, Args: bounds}
+		check := flow.Stmt{Kind: flow.CheckSlice, Args: bounds, Unsigned: [3]bool{isUint64(v.Low), isUint64(v.High), isUint64(v.Max)}}
+		_, check.OfArray = v.X.Type().Underlying().(*types.Pointer)
 		if v.Max != nil {
 			check.Text = "full"
 		}

@@ -161,7 +161,9 @@ func (p *printer) cell(c flow.Cell, more []string) (string, types.Type) {
 	case flow.Shared:
 		start = p.names[root.Param]
 	case flow.Table:
-		start = p.Access(p.names[root.Param], root.Header, nil).Expr
+		if start = p.Access(p.names[root.Param], root.Header, nil).Expr; root.Resliced {
+			start += "[:cap(" + start + ")]"
+		}
 	}
 	// A constant index must fit an int on every architecture.
 	for i, x := range c.Index {

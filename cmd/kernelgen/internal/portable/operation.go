@@ -15,13 +15,10 @@ func (f *File) Runtime() string { return f.Import(source.Runtime, "kernel") }
 // helperTexts are the functions that portable code may need. Each check does what the
 // source did, so that it panics with Go's own error.
 var helperTexts = map[string]string{
-	"kernelsCheckIndex":     "func kernelsCheckIndex(i, n int64) { _ = make([]struct{}, n)[i] }",
-	"kernelsCheckSlice":     "func kernelsCheckSlice(low, high, _, n int64) { _ = make([]struct{}, n)[low:high] }",
-	"kernelsCheckFullSlice": "func kernelsCheckFullSlice(low, high, limit, n int64) { _ = make([]struct{}, n)[low:high:limit] }",
-	"kernelsCheckDivisor":   "func kernelsCheckDivisor(n int) { _ = 1 / n }",
-	"kernelsCheckShift":     "func kernelsCheckShift(n int64) { _ = 1 << n }",
-	"kernelsInt32":          truncation("Int32", "int32", "-0x1p31", "0x1p31", "-1 << 31"),
-	"kernelsInt64":          truncation("Int64", "int64", "-0x1p63", "0x1p63", "-1 << 63"),
+	"kernelsCheckDivisor": "func kernelsCheckDivisor(n int) { _ = 1 / n }",
+	"kernelsCheckShift":   "func kernelsCheckShift(n int64) { _ = 1 << n }",
+	"kernelsInt32":        truncation("Int32", "int32", "-0x1p31", "0x1p31", "-1 << 31"),
+	"kernelsInt64":        truncation("Int64", "int64", "-0x1p63", "0x1p63", "-1 << 63"),
 	"kernelsUint64": "// kernelsUint64 gives the same for a number out of range on every architecture.\n" +
 		"func kernelsUint64(x float64) uint64 {\nif x >= 0x1p63 && x < 0x1p64 {\nreturn uint64(x)\n}\nreturn uint64(kernelsInt64(x))\n}",
 }
@@ -38,20 +35,15 @@ func (p *printer) helper(name string, args ...string) string {
 
 func (p *printer) check(s *flow.Stmt, args []string) {
 	var fails, call string
-	unsigned := func(i int) string {
-		if s.Args[i].Var == nil {
-			return fmt.Sprintf("uint64(%d)", s.Args[i].Bits)
-		}
-		return "uint64(" + args[i] + ")"
-	}
+	unsigned := func(i int) string { return p.unsigned(s.Args[i]) }
 	switch s.Kind {
 	case flow.CheckIndex:
-		fails, call = unsigned(0)+" >= "+unsigned(1), p.helper("kernelsCheckIndex", args...)
+		fails, call = unsigned(0)+" >= "+unsigned(1), p.outOfRange(s, "Index", "i")
 	case flow.CheckSlice:
 		if s.Text == "" {
-			fails, call = fmt.Sprintf("%s > %s || %[2]s > %s", unsigned(0), unsigned(1), unsigned(3)), p.helper("kernelsCheckSlice", args...)
+			fails, call = fmt.Sprintf("%s > %s || %[2]s > %s", unsigned(0), unsigned(1), unsigned(3)), p.outOfRange(s, "Slice", "low", "high")
 		} else {
-			p.printf("%s", p.helper("kernelsCheckFullSlice", args...))
+			p.printf("%s", p.outOfRange(s, "FullSlice", "low", "high", "limit"))
 			return
 		}
 	case flow.CheckDivisor:
@@ -60,6 +52,35 @@ func (p *printer) check(s *flow.Stmt, args []string) {
 		fails, call = args[0]+" < 0", p.helper("kernelsCheckShift", args...)
 	}
 	p.printf("if %s {\n%s\n}", fails, call)
+}
+
+func (p *printer) unsigned(x flow.Operand) string {
+	if x.Var == nil {
+		return fmt.Sprintf("uint64(%d)", x.Bits)
+	}
+	return "uint64(" + p.operand(x) + ")"
+}
+
+// outOfRange returns a call of a helper that indexes or slices with the first arguments of
+// a check, which it names bounds. There is one helper for each wording of Go's error.
+func (p *printer) outOfRange(s *flow.Stmt, name string, bounds ...string) string {
+	name = "kernelsCheck" + name
+	var params, args []string
+	for i, bound := range bounds {
+		typ, arg := "int64", p.operand(s.Args[i])
+		if s.Unsigned[i] {
+			name, typ, arg = fmt.Sprint(name, "U", i), "uint64", p.unsigned(s.Args[i])
+		}
+		params, args = append(params, bound+" "+typ), append(args, arg)
+	}
+	list, length := "make([]struct{}, n)", s.Args[len(s.Args)-1]
+	if s.OfArray {
+		name, list = fmt.Sprint(name, "Of", length.Bits), fmt.Sprintf("(&[%d]struct{}{})", length.Bits)
+	} else {
+		params, args = append(params, "n int64"), append(args, p.operand(length))
+	}
+	p.helpers[name] = fmt.Sprintf("func %s(%s) { _ = %s[%s] }", name, strings.Join(params, ", "), list, strings.Join(bounds, ":"))
+	return name + "(" + strings.Join(args, ", ") + ")"
 }
 
 var (
