@@ -101,11 +101,8 @@ func (s *bitmaskStore) Sum(c int) (sum float64) {
 }
 
 func (s *bitmaskStore) runSystems(systems []model.System) {
-	if loops, sys := ruleOf(systems); loops != nil {
-		for c := range s.columns {
-			s.tile[c] = s.columns[c].scattered(nil)
-		}
-		loops.masked(len(s.masks), maskView(s.masks), sys.Require, s.tile)
+	if loops, want := ruleOf(systems); loops != nil {
+		loops.masked(s.columns, s.masks, want)
 		return
 	}
 	s.rows = extend(s.rows, tileRows)

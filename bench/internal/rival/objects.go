@@ -32,6 +32,12 @@ const (
 	headerLanes
 )
 
+// header is those two lanes, for a loop that knows the rest of the struct.
+type header struct {
+	has model.Set
+	_   handle
+}
+
 type object []float64
 
 func (o object) mask() model.Set       { return model.Set(math.Float64bits(o[maskLane])) }
@@ -128,11 +134,8 @@ func (s *objectStore) Sum(c int) (sum float64) {
 }
 
 func (s *objectStore) runSystems(systems []model.System) {
-	if loops, sys := ruleOf(systems); loops != nil && len(s.data) > 0 {
-		for c, offset := range s.offsets {
-			s.tile[c] = model.Scattered{Data: s.data[offset:], Stride: s.size}
-		}
-		loops.masked(len(s.data)/s.size, viewOf[model.Set](s.data[maskLane:], s.size), sys.Require, s.tile)
+	if loops, want := ruleOf(systems); loops != nil {
+		loops.objects(s.data, want)
 		return
 	}
 	s.rows = extend(s.rows, tileRows)

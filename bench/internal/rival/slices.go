@@ -31,7 +31,6 @@ type sliceStore struct {
 	groups []*group
 	bySet  map[model.Set]int
 	live   int
-	raw    [][]byte // the columns that a rule is running on
 }
 
 func (s *sliceStore) Len() int { return s.live }
@@ -114,11 +113,7 @@ func (s *sliceStore) runSystems(systems []model.System) {
 				continue
 			}
 			if sys.Rule != 0 {
-				s.raw = s.raw[:0]
-				for c := range g.columns {
-					s.raw = append(s.raw, model.Raw(g.columns[c].data))
-				}
-				rules[sys.Rule].packed(s.raw)
+				rules[sys.Rule].packed(g.columns)
 			}
 			for j := range sys.Terms {
 				t := &sys.Terms[j]

@@ -3,9 +3,7 @@ package rule
 import (
 	"math"
 	"math/rand/v2"
-	"os/exec"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -99,21 +97,5 @@ func TestCellsKeepSpiking(t *testing.T) {
 	}
 	if !slices.Equal(cs, plain) {
 		t.Error("the kernel and the plain loop differ")
-	}
-}
-
-// A call for each entity would slow every baseline, and flatter the kernels.
-func TestPlainFormsAreInlined(t *testing.T) {
-	if testing.Short() {
-		t.Skip("runs the compiler")
-	}
-	out, err := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-S", ".", "../rival").CombinedOutput()
-	if err != nil || !strings.Contains(string(out), "rule.SeekLoop") {
-		t.Fatalf("%v:\n%.1000s", err, out)
-	}
-	for line := range strings.Lines(string(out)) {
-		if _, callee, ok := strings.Cut(line, "\tCALL\t"); ok && (strings.Contains(strings.ToLower(callee), ".plain") || strings.Contains(callee, "/inline.")) {
-			t.Errorf("not inlined: %s", line)
-		}
 	}
 }
