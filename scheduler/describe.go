@@ -51,6 +51,11 @@ func (ph *phase) describe() string {
 	if len(sys.phases) > 1 {
 		notes = append(notes, fmt.Sprintf("phase %d of %d", slices.Index(sys.phases, ph)+1, len(sys.phases)))
 	}
+	if ph.prepares != nil {
+		notes = append(notes, "indexing "+ph.prepares.String())
+	} else {
+		notes = append(notes, sys.declared.Notes...)
+	}
 	if sys.startup {
 		notes = append(notes, "at start-up")
 	}

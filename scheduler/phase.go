@@ -26,6 +26,7 @@ type phase struct {
 	inUse       int  // of lanes: the rest are empty
 
 	driver     *access.Query // of recipe.query
+	prepares   *access.Query // set for an access.Preparation
 	uses       []access.Use
 	confined   bool   // the work could be split, but must stay on one worker
 	confinedBy string // why, if so
@@ -38,9 +39,17 @@ func (sys *System) bind(job Job) {
 	if job.phases == nil {
 		panic(fmt.Errorf("scheduler: the set-up of system %q returned the zero Job: return Serial, PerChunk or Reduce", sys.name()))
 	}
+	var early []recipe
+	for _, p := range sys.declared.Prepare {
+		early = append(early, PerRange(p.Count, p.Run).phases...)
+	}
+	job.phases = append(early, job.phases...)
 	for i, r := range job.phases {
 		r.work = r.work.fresh()
 		ph := &phase{recipe: r, sys: sys, label: sys.label, meter: meter{perRow: unknown}, first: i == 0, last: i == len(job.phases)-1}
+		if i < len(early) {
+			ph.prepares = sys.declared.Prepare[i].Query
+		}
 		ph.runsAlone = r.split == unsplit && !sys.overlap
 		if r.query != nil {
 			ph.driver = sys.driverOf(r.query)
@@ -81,6 +90,9 @@ func (sys *System) driverOf(q *ecs.Query) *access.Query {
 // several workers it may not use the driver of another phase, whose columns would
 // otherwise confine it.
 func (ph *phase) mayLoop(q *access.Query) bool {
+	if ph.prepares != nil || q != nil && q.Early {
+		return q == ph.prepares
+	}
 	return q == nil || q == ph.driver || ph.split == unsplit ||
 		!slices.ContainsFunc(ph.sys.phases, func(other *phase) bool { return other.driver == q })
 }
@@ -97,7 +109,7 @@ func (ph *phase) findUses() {
 		}
 	}
 	switch {
-	case ph.split == unsplit:
+	case ph.split == unsplit || ph.prepares != nil:
 	case ph.sys.commands != nil:
 		ph.confinedBy, ph.confined = "it records in Commands, not ChunkCommands", true
 	default:

@@ -43,6 +43,7 @@ type Scheduler struct {
 	stale    atomic.Bool // stages and deferred are out of date
 	stages   []*stage
 	deferred []*System
+	common   []any // see access.System.Shared
 
 	stepping bool
 	batch    batch
@@ -85,7 +86,7 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 	}
 	sys := &System{
 		scheduler: s,
-		declared:  &access.System{Name: name, Open: true},
+		declared:  &access.System{Name: name, Open: true, Shared: &s.common},
 		label:     newLabel(s.labels, name),
 		key:       farm.Fingerprint64([]byte(name)),
 	}

@@ -23,6 +23,21 @@ type System struct {
 	Queries []*Query
 	// Release is to be called when the system is dropped, or its set-up fails.
 	Release []func()
+
+	// Prepare is work that the system's handles need done, in turn, before its job.
+	Prepare []Preparation
+	// Notes are for the scheduler's Plan.
+	Notes []string
+	// Shared holds what the handles of one scheduler's systems have in common. Each
+	// package knows its own values by their type.
+	Shared *[]any
+}
+
+// A Preparation is a phase like scheduler.PerRange, which uses only the columns of Query.
+type Preparation struct {
+	Query *Query
+	Count func() int
+	Run   func(from, to int)
 }
 
 // Declare records a handle. On a nil System, which stands for the world itself,
@@ -65,6 +80,9 @@ type Query struct {
 	Driven  bool
 	System  *System // nil if the query was made on the world
 	Columns []Use
+	// Divided is set for a query of the library's own, whose user sees to it that no two
+	// workers touch one row. Early is set if only a Preparation uses it.
+	Divided, Early bool
 }
 
 // String describes the query for a message, as in "a query of sim.A, sim.B".

@@ -108,7 +108,7 @@ func Share(a, b []Use) bool {
 // race, and says how.
 func SelfRace(uses []Use) (how string, found bool) {
 	for _, u := range uses {
-		if u.Local {
+		if u.Local || u.Query != nil && u.Query.Divided {
 			continue
 		}
 		if u.Write || u.Rule().Consumes {

@@ -34,6 +34,7 @@ type chooser struct {
 	// Whichever of the two forms nothing uses is dropped.
 	scalars   map[*lane.Value]*Reg
 	maskSizes map[*lane.Value]int
+	uses      map[*lane.Value]int
 
 	bases    map[*flow.Root]*Reg
 	arrays   map[*lane.Array]int64 // offsets in the frame
@@ -50,13 +51,16 @@ type chooser struct {
 func Func(f *lane.Func, target Target, b *machine.Builder, lanes int, names []string) *machine.Listing {
 	c := &chooser{
 		Target: target, b: b, lanes: lanes,
-		vectors: map[*lane.Value][]*Reg{}, scalars: map[*lane.Value]*Reg{}, maskSizes: map[*lane.Value]int{},
+		vectors: map[*lane.Value][]*Reg{}, scalars: map[*lane.Value]*Reg{}, maskSizes: map[*lane.Value]int{}, uses: map[*lane.Value]int{},
 		bases: map[*flow.Root]*Reg{}, arrays: map[*lane.Array]int64{}, wanted: map[*flow.Root][]lane.Mem{}, triples: map[*Reg][3]*Reg{},
 	}
 	for i, root := range f.Params {
 		c.bases[root] = c.Argument(names[i], 8+8*i)
 	}
 	for v := range lane.All(f.Body) {
+		for _, arg := range v.Args {
+			c.uses[arg]++
+		}
 		if v.Kind == lane.Load && v.Index() == nil {
 			c.wanted[v.Mem.Root] = append(c.wanted[v.Mem.Root], v.Mem)
 		}
@@ -290,57 +294,4 @@ func (c *chooser) noteScalar(v *lane.Value) {
 	case v.Kind == lane.Load && v.Index() == nil:
 		c.scalars[v] = c.LoadScalar(Address{c.bases[v.Mem.Root], v.Mem.Offset})
 	}
-}
-
-func (c *chooser) compute(v *lane.Value) []*Reg {
-	size, last := c.sizeOf(v), v.Args[len(v.Args)-1]
-	args := make([][]*Reg, len(v.Args))
-	for i, arg := range v.Args {
-		args[i] = c.get(arg, size)
-	}
-	switch {
-	case v.Op == num.Bits:
-		return args[0]
-	case v.Op == num.Convert && last.Type.Size() != size:
-		return c.resize(last.Type, v.Type, args[0], size, v.Uniform)
-	case v.Op == num.Div && v.Type.IsInt():
-		return c.divide(args[0], args[1], v.Uniform)
-	}
-	return c.each(size, func(part int) *Reg {
-		regs := make([]*Reg, len(args))
-		for i := range args {
-			regs[i] = args[i][part]
-		}
-		switch {
-		case v.Op == num.Select:
-			return c.selectPart(v, regs)
-		case (v.Op == num.Shl || v.Op == num.Shr) && last.Kind == lane.Const:
-			return c.ShiftBy(v.Op, v.Type, regs[0], last.Bits)
-		}
-		return c.Op(v.Op, last.Type, regs...)
-	})
-}
-
-func (c *chooser) selectPart(v *lane.Value, regs []*Reg) (result *Reg) {
-	if less, yes, no := v.Args[0], v.Args[1], v.Args[2]; less.Is(num.Lt) && v.Type.IsFloat() {
-		if less.Args[0] == yes && less.Args[1] == no {
-			result = c.Pick(num.Min, v.Type, regs[1], regs[2])
-		} else if less.Args[0] == no && less.Args[1] == yes {
-			result = c.Pick(num.Max, v.Type, regs[1], regs[2])
-		}
-	}
-	if result == nil {
-		result = c.Select(v.Type.Size(), regs[0], regs[1], regs[2])
-	}
-	return result
-}
-
-// divide divides uint64 lane by lane, since no vector unit can.
-func (c *chooser) divide(x, y []*Reg, uniform bool) []*Reg {
-	return c.assemble(8, func(piece *Reg, offset, row int) *Reg {
-		if uniform {
-			row = 0
-		}
-		return c.FromScalar(piece, offset, c.ScalarOp(num.Div, c.laneOf(x, 8, row), c.laneOf(y, 8, row)))
-	})
 }

@@ -103,6 +103,15 @@ type Permuter interface {
 	StoreSome(at Address, x *Reg, words uint16)
 }
 
+// A Masker is a Target whose instructions can leave out the lanes outside a mask. Its
+// methods return nil for an operation that cannot.
+type Masker interface {
+	// Update returns op(x, y) in the lanes of the mask, and x in the others.
+	Update(op num.Op, t num.Type, mask, x, y *Reg) *Reg
+	// Refine returns the lanes of the mask in which the comparison op(x, y) holds.
+	Refine(op num.Op, t num.Type, mask, x, y *Reg) *Reg
+}
+
 // A Tripler is a Target that loads and stores rows of three words in one step.
 type Tripler interface {
 	LoadTriples(at Address) [3]*Reg

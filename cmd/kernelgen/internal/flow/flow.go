@@ -182,6 +182,10 @@ type Root struct {
 	Header *Column
 	// Resliced is set if the kernel may read a table up to its capacity.
 	Resliced bool
+	// Pointer is set for a shared parameter that is passed by its address.
+	Pointer bool
+	// Unchecked is set for a table whose index is valid wherever it is in scope.
+	Unchecked bool
 }
 
 // A Step leads from a value to a part of it: to the field with that number, or

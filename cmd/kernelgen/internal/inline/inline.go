@@ -78,10 +78,15 @@ type translator struct {
 // parameters makes a root for each parameter, and for the result.
 func (t *translator) parameters(k *source.Kernel) []*part {
 	var parts []*part
-	add := func(space flow.Space, name string, typ types.Type) {
+	add := func(space flow.Space, name string, typ types.Type) *part {
 		p := newRoot(space, name, typ)
 		p.root.Param = len(parts)
 		parts, t.out.Params = append(parts, p), append(t.out.Params, p.root)
+		return p
+	}
+	if k.IsLaw() {
+		t.lawParameters(k, add)
+		return parts
 	}
 	for param := range k.Func.Signature().Params().Variables() {
 		if pointer, ok := param.Type().Underlying().(*types.Pointer); ok {
@@ -100,23 +105,37 @@ func (t *translator) translate(k *source.Kernel, params []*part) {
 	t.nodes, t.call, t.pos = &t.out.Body, nil, k.Func.Pos()
 	t.start(&flow.Block{})
 	t.call = &call{position: t.pos}
+	if k.IsLaw() {
+		t.translateLaw(k, params)
+		return
+	}
 	var args []value
 	for _, p := range params[:len(k.SSA.Params)] {
-		if p.root.Space == flow.Row {
-			args = append(args, pointerTo(place{part: p}))
-		} else {
-			args = append(args, t.load(place{part: p}))
-		}
+		args = append(args, t.argument(p))
 	}
-	t.call = nil
-	result := t.inline(nil, k.SSA, args, nil)
-	if t.block != nil {
+	if result := t.inlineKernel(k, args); t.block != nil {
 		if k.Selects() {
-			t.call = &call{}
 			t.store(place{part: params[len(params)-1]}, result)
 		}
 		t.jump(nil)
 	}
+}
+
+// argument returns what the kernel gets for a parameter.
+func (t *translator) argument(p *part) value {
+	if p.root.Space == flow.Row || p.root.Pointer {
+		return pointerTo(place{part: p})
+	}
+	return t.load(place{part: p})
+}
+
+// inlineKernel is inline for the outermost call, which has no caller to name in a refusal.
+func (t *translator) inlineKernel(k *source.Kernel, args []value) value {
+	around := t.call
+	t.call = nil
+	result := t.inline(nil, k.SSA, args, nil)
+	t.call = around
+	return result
 }
 
 // start makes b the block that statements join.

@@ -45,8 +45,10 @@ type part struct {
 
 // A lifetime says how long a root's content stays as it is.
 type lifetime struct {
-	loops  []loopKey // each turn of these has a new instance
-	frozen bool      // it is set once, before any use
+	loops []loopKey // each turn of these has a new instance
+	// readOnly names the parameter of a law through which the root must not be written.
+	readOnly string
+	frozen   bool // it is set once, before any use
 }
 
 // A place is a part, with an index for each array on its path.
@@ -171,6 +173,9 @@ func (t *translator) variable(p place) *flow.Var {
 
 // store sets p to x, or to zero if x is nil.
 func (t *translator) store(p place, x value) {
+	if p.readOnly != "" {
+		t.refuse("a law cannot write through "+p.readOnly+", which others are reading", "write only to its first parameter, and apply that sum in a later system")
+	}
 	if p.root.Space == flow.Table {
 		t.refuse("a kernel cannot write to the slice "+p.root.Name+", which all rows share",
 			"take what each row writes as a pointer parameter")

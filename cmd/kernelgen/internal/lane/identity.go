@@ -38,6 +38,14 @@ func (b *Builder) selectIdentity(mask, yes, no *Value) *Value {
 		return b.Op(num.Select, mask, yes.Args[1], no)
 	case no.Is(num.Select) && no.Args[0] == mask:
 		return b.Op(num.Select, mask, yes, no.Args[2])
+	case yes.Is(num.Select) && yes.Args[2] == no && yes.Type != num.Bool:
+		return b.Op(num.Select, b.Op(num.And, mask, yes.Args[0]), yes.Args[1], no)
+	case yes.Is(num.Select) && yes.Args[1] == no && yes.Type != num.Bool:
+		return b.Op(num.Select, b.Op(num.AndNot, mask, yes.Args[0]), yes.Args[2], no)
+	case no.Is(num.Select) && no.Args[2] == yes && yes.Type != num.Bool:
+		return b.Op(num.Select, b.Op(num.AndNot, no.Args[0], mask), no.Args[1], yes)
+	case no.Is(num.Select) && no.Args[1] == yes && yes.Type != num.Bool:
+		return b.Op(num.Select, b.Op(num.Or, mask, no.Args[0]), yes, no.Args[2])
 	case yes.Type != num.Bool:
 		return nil
 	case yes.IsOnes():

@@ -78,6 +78,8 @@ type Mem struct {
 	Array          *Array
 	Type           num.Type
 	Offset, Stride int64
+	// Safe marks a load that may run with no lane in its mask.
+	Safe bool
 }
 
 // An Array is scratch memory, of which each lane has its own.
@@ -100,6 +102,9 @@ func (v *Value) IsZero() bool { return v.Kind == Const && v.Bits == 0 }
 
 // IsOnes reports whether v is a constant with every bit set, which for a Bool is true.
 func (v *Value) IsOnes() bool { return v.Kind == Const && v.Const() == num.Ones(v.Type) }
+
+// SameList reports whether two values stand in one list.
+func (v *Value) SameList(other *Value) bool { return v.scope == other.scope }
 
 // Index returns the index of a Load or Store, or nil if it has none.
 func (v *Value) Index() *Value {

@@ -32,7 +32,7 @@ func (w *writer) declarations(simd bool) string {
 		params := "rows int"
 		for i, root := range k.Flow.Params {
 			typ := file.Type(root.Type)
-			if i == k.Func.Signature().Params().Len() {
+			if k.Selects() && i == len(k.Flow.Params)-1 {
 				typ = "byte"
 			}
 			params += ", " + compile.ArgName(i) + " *" + typ

@@ -25,24 +25,29 @@ type signature struct {
 	*compile.Kernel
 	name  string
 	names []string
-	// declared and passed are the lists in a declaration and in a call.
-	declared, passed string
+	// declared has the parameters for a declaration, and passed for a call.
+	declared []string
+	passed   string
 }
 
 func signatureOf(k *compile.Kernel, file *portable.File) signature {
-	params := k.Flow.Params[:k.Func.Signature().Params().Len()]
+	params := k.Flow.Params
+	if k.Selects() {
+		params = params[:len(params)-1]
+	}
 	s := signature{Kernel: k, name: k.Func.Name(), names: file.Names(params, k.Hidden(""))}
-	var declared []string
 	for i, root := range params {
 		typ := file.Type(root.Type)
 		if root.Space == flow.Row {
 			typ = "[]" + typ
+		} else if root.Pointer {
+			typ = "*" + typ
 		}
-		declared = append(declared, s.names[i]+" "+typ)
+		s.declared = append(s.declared, s.names[i]+" "+typ)
 	}
-	s.declared, s.passed = strings.Join(declared, ", "), strings.Join(s.names, ", ")
+	s.passed = strings.Join(s.names, ", ")
 	if k.Selects() {
-		s.declared, s.passed = s.declared+", selected func(row int)", s.passed+", selected"
+		s.declared, s.passed = append(s.declared, "selected func(row int)"), s.passed+", selected"
 	}
 	return s
 }
@@ -57,9 +62,13 @@ func (w *writer) main() (string, error) {
 	for _, k := range w.kernels {
 		s := signatureOf(k, file)
 		guards.WriteString(s.guard(file))
-		drivers.WriteString(s.driver(file))
+		if k.IsLaw() {
+			drivers.WriteString(s.lawDriver(file))
+		} else {
+			drivers.WriteString(s.driver(file))
+		}
 		fmt.Fprintf(&bodies, "\n// %s runs %s on some of the rows, with every operation rounded on its own.\n", s.Hidden("Portable"), s.name)
-		fmt.Fprintf(&bodies, "func %s(from, to int, %s) {\n%s}\n", s.Hidden("Portable"), s.declared, file.Body(k.Flow, s.names, w.comment))
+		fmt.Fprintf(&bodies, "func %s(from, to int, %s) {\n%s}\n", s.Hidden("Portable"), strings.Join(s.declared, ", "), file.Body(k.Flow, s.names, w.comment))
 	}
 	guards.WriteString(absenceGuards(w.pkg.Own, slices.Concat(w.pkg.Own.Absent, file.Builtins())))
 	text := start + guards.String() + "\n" + ownLine + "\n" + drivers.String() + bodies.String() + file.Helpers()
@@ -74,7 +83,7 @@ func (s signature) driver(file *portable.File) string {
 	if s.Selects() {
 		printf("// It calls selected, in order, for each row on which %s returns true. By then later rows\n// may have run too, so selected must leave them alone.", s.name)
 	}
-	printf("func %sRows(%s) {", s.name, s.declared)
+	printf("func %sRows(%s) {", s.name, strings.Join(s.declared, ", "))
 	first := ""
 	var pointers []string
 	for i, name := range s.names {

@@ -113,7 +113,7 @@ func (w *writer) checkNames() error {
 		if needed[k.Hidden("SIMD")] {
 			return w.pkg.Refuse(k.Func.Pos(), "another kernel's name differs from "+k.Func.Name()+" only in the case of its first letter", "rename one")
 		}
-		needed[k.Func.Name()+"Rows"], needed[k.Hidden("Portable")], needed[k.Hidden("SIMD")] = true, true, true
+		needed[k.Name()], needed[k.Hidden("Portable")], needed[k.Hidden("SIMD")] = true, true, true
 		for _, set := range compile.Sets {
 			needed[k.Hidden(set.Name)] = true
 		}

@@ -78,13 +78,16 @@ func (f *File) Builtins() []string { return f.builtins }
 
 // Names returns a name for each parameter: its own, unless generated code needs that.
 func (f *File) Names(params []*flow.Root, kernel string) []string {
-	reserved := []string{"", "_", "from", "to", "row", "rows", "did", "flags", "selected", "math", "unsafe", kernel + "SIMD", kernel + "Portable"}
+	reserved := []string{"", "_", "from", "to", "row", "rows", "did", "flags", "selected", "pairs", "lane", "space", "math", "unsafe", kernel + "SIMD", kernel + "Portable"}
 	var names []string
 	for i, param := range params {
 		name := param.Name
 		bare := strings.TrimRight(name, "0123456789_")
 		if slices.Contains(reserved, name) || slices.Contains(reserved, bare) && strings.HasSuffix(name, "_") || types.Universe.Lookup(name) != nil ||
 			strings.HasPrefix(name, "kernel") || bare != name && slices.Contains([]string{"v", "a", "r", "arg"}, bare) {
+			name = fmt.Sprint("arg", i)
+		}
+		if slices.Contains(names, name) {
 			name = fmt.Sprint("arg", i)
 		}
 		names = append(names, name)

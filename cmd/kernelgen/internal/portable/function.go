@@ -159,9 +159,9 @@ func (p *printer) cell(c flow.Cell, more []string) (string, types.Type) {
 			p.rows = append(p.rows, root)
 		}
 	case flow.Shared:
-		start = p.names[root.Param]
+		start = p.shared(root.Param)
 	case flow.Table:
-		if start = p.Access(p.names[root.Param], root.Header, nil).Expr; root.Resliced {
+		if start = p.Access(p.shared(root.Param), root.Header, nil).Expr; root.Resliced {
 			start += "[:cap(" + start + ")]"
 		}
 	}
@@ -173,6 +173,14 @@ func (p *printer) cell(c flow.Cell, more []string) (string, types.Type) {
 	}
 	a := p.Access(start, c.Column, index)
 	return a.Expr, a.Type
+}
+
+// shared returns the Go for the value of the nth parameter, which all rows share.
+func (p *printer) shared(n int) string {
+	if p.fn.Params[n].Pointer {
+		return "(*" + p.names[n] + ")"
+	}
+	return p.names[n]
 }
 
 func (p *printer) load(c flow.Cell, more []string) string {

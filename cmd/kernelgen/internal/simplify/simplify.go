@@ -17,9 +17,10 @@ const (
 func Func(f *lane.Func) *lane.Func {
 	// Costs are true only once dead values are gone, and each later round exposes a little more.
 	f = lane.Clean(f)
-	for round := range 4 {
+	for round := range 5 {
 		assumeAnotherTurn(f)
 		dropUnseenCanons(f)
+		shareSquares(f)
 		r := lane.Rewriter{Builder: lane.NewBuilder()}
 		r.Rule = Rule
 		if round == 2 {
@@ -35,7 +36,7 @@ func Func(f *lane.Func) *lane.Func {
 func isCheap(branch *lane.Value) bool {
 	for _, v := range branch.Body {
 		index := v.Index()
-		if v.Kind == lane.Loop || index != nil && (v.Mem.Array == nil || index.Kind != lane.Const) {
+		if v.Kind == lane.Loop || index != nil && !v.Mem.Safe && (v.Mem.Array == nil || index.Kind != lane.Const) {
 			return false
 		}
 	}

@@ -15,16 +15,35 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/flow"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/num"
 )
 
-const rowsDirective = "//ecs:rows"
+const rowsDirective, pairsDirective = "//ecs:rows", "//ecs:pairs"
 
 // A Kernel is a function with a directive above it.
 type Kernel struct {
 	Func *types.Func
 	SSA  *ssa.Function
-	decl *ast.FuncDecl
+	// Position is set for a law, which is marked //ecs:pairs. It has the path to each
+	// coordinate in the bundle, with an index for each array.
+	Position [][]flow.Step
+	decl     *ast.FuncDecl
+}
+
+// IsLaw reports whether the kernel is marked //ecs:pairs.
+func (k *Kernel) IsLaw() bool { return k.isMarked(pairsDirective) }
+
+func (k *Kernel) isMarked(directive string) bool {
+	return slices.ContainsFunc(k.decl.Doc.List, func(c *ast.Comment) bool { return strings.TrimSpace(c.Text) == directive })
+}
+
+// Name returns the name of the generated function that users call.
+func (k *Kernel) Name() string {
+	if k.IsLaw() {
+		return k.Func.Name() + "Pairs"
+	}
+	return k.Func.Name() + "Rows"
 }
 
 // Selects reports whether the kernel returns a bool for each row.
@@ -33,7 +52,10 @@ func (k *Kernel) Selects() bool { return k.Func.Signature().Results().Len() > 0 
 // nearDirective matches a directive, and a comment that was meant as one.
 var nearDirective = regexp.MustCompile(`^//ecs:|(?i)^/[/*]\s*ecs\s*:\s*(rows?|pairs?)\s*(\*/)?$`)
 
-func isDirective(c *ast.Comment) bool { return strings.TrimSpace(c.Text) == rowsDirective }
+func isDirective(c *ast.Comment) bool {
+	text := strings.TrimSpace(c.Text)
+	return text == rowsDirective || text == pairsDirective
+}
 
 func isKernel(decl ast.Decl) bool {
 	f, ok := decl.(*ast.FuncDecl)
@@ -59,9 +81,9 @@ func (p *Package) checkDirectives(name string, file *ast.File) (found bool, err 
 			refuse := func(problem, remedy string) { problems = append(problems, p.Refuse(c.Pos(), problem, remedy)) }
 			switch {
 			case !isDirective(c):
-				refuse(fmt.Sprintf("%q is not a directive", c.Text), "write "+rowsDirective+", with no spaces, alone on its line")
+				refuse(fmt.Sprintf("%q is not a directive", c.Text), "write "+rowsDirective+" or "+pairsDirective+", with no spaces, alone on its line")
 			case !attached[group]:
-				refuse(rowsDirective+" marks no function", "put it right above a function declared at the top level, with no blank line between")
+				refuse(strings.TrimSpace(c.Text)+" marks no function", "put it right above a function declared at the top level, with no blank line between")
 			case strings.HasSuffix(name, "_test.go"):
 				refuse("a kernel cannot be in a test file", "move it to a file whose name does not end in _test.go")
 			case isConditional(name, file):
@@ -124,6 +146,14 @@ func (p *Package) checkSignatures() error {
 
 func (p *Package) checkSignature(k *Kernel) error {
 	signature, name := k.Func.Signature(), k.Func.Name()
+	if k.IsLaw() {
+		if k.isMarked(rowsDirective) {
+			return p.Refuse(k.Func.Pos(), name+" has both "+rowsDirective+" and "+pairsDirective, "keep one")
+		}
+		if err := p.checkLaw(k); err != nil {
+			return err
+		}
+	}
 	if results := signature.Results(); results.Len() > 1 || results.Len() == 1 && num.Of(results.At(0).Type()) != num.Bool {
 		return p.Refuse(k.decl.Type.Results.Pos(), name+" returns something other than one bool",
 			"store the result through a pointer parameter, or return a bool to select rows")

@@ -47,18 +47,40 @@ var (
 )
 
 func (t *avx512) Op(op num.Op, typ num.Type, args ...*reg) *reg {
-	name, test := "VPCMPU", intTests[op]
 	switch {
 	case typ == num.Bool:
 		return t.mask(0, maskLogic[op], args...)
 	case !op.Compares():
 		return t.op(op, typ, args)
+	}
+	return t.mask(binaryFlags(op.Commutes()), comparison(op, typ)+" {1}, {0}, {d}", args...)
+}
+
+func (t *avx512) Refine(op num.Op, typ num.Type, mask, x, y *reg) *reg {
+	return t.mask(binaryFlags(op.Commutes()), comparison(op, typ)+" {2}, {1}, {0}, {d}", mask, x, y)
+}
+
+func (t *avx512) Update(op num.Op, typ num.Type, mask, x, y *reg) *reg {
+	name := map[num.Op]string{num.Add: "ADD", num.Sub: "SUB"}[op]
+	if name == "" {
+		return nil
+	}
+	if typ.IsInt() {
+		name = "P" + name
+	}
+	return t.vector(machine.Tied|machine.LastInMemory, "V"+name+suffix(typ)+" {2}, {d}, {1}, {d}", x, mask, y)
+}
+
+// comparison returns the mnemonic and the predicate that make a mask.
+func comparison(op num.Op, typ num.Type) string {
+	name, test := "VPCMPU", intTests[op]
+	switch {
 	case typ.IsFloat():
 		name, test = "VCMP", floatTests[op]
 	case typ.IsSigned():
 		name = "VPCMP"
 	}
-	return t.mask(binaryFlags(op.Commutes()), fmt.Sprintf("%s%s $%d, {1}, {0}, {d}", name, suffix(typ), test), args...)
+	return fmt.Sprintf("%s%s $%d,", name, suffix(typ), test)
 }
 
 func (t *avx512) Select(size int, mask, yes, no *reg) *reg {

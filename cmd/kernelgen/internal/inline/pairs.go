@@ -1,0 +1,121 @@
+package inline
+
+import (
+	"go/types"
+
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/flow"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/num"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/source"
+)
+
+// A law becomes a kernel like any other, with the loop over neighbours written around it.
+// Its rows are the fields of a kernel.Pairs, and its own parameters follow:
+//
+//	func(sum *S, self *B, place *int32, others []B, runs []int, limit float64, …) {
+//		for each run, and each i in it {
+//			if squareDistance(self, &others[i]) <= limit && i != *place {
+//				law(sum, self, &others[i], …)
+//			}
+//		}
+//	}
+//
+// There is a run and none is empty, so both loops test at their ends, and no index is checked.
+
+// LawParams is how many parameters that kernel has before the law's own.
+const LawParams = 6
+
+func (t *translator) lawParameters(k *source.Kernel, add func(flow.Space, string, types.Type) *part) {
+	params := k.Func.Signature().Params()
+	bundle := elem(params.At(1).Type())
+	add(flow.Row, "sums", elem(params.At(0).Type()))
+	add(flow.Row, "selves", bundle).readOnly = params.At(1).Name()
+	add(flow.Row, "places", types.Typ[types.Int32])
+	add(flow.Shared, "others", types.NewSlice(bundle))
+	add(flow.Shared, "runs", types.NewSlice(types.Typ[types.Int]))
+	add(flow.Shared, "limit", types.Typ[types.Float64])
+	for i := 3; i < params.Len(); i++ {
+		param := params.At(i)
+		if _, ok := param.Type().Underlying().(*types.Pointer); ok {
+			p := add(flow.Shared, param.Name(), elem(param.Type()))
+			p.readOnly, p.root.Pointer = param.Name(), true
+		} else {
+			add(flow.Shared, param.Name(), param.Type())
+		}
+	}
+}
+
+func (t *translator) translateLaw(k *source.Kernel, params []*part) {
+	load := func(p place) flow.Operand { return t.load(p).(flow.Operand) }
+	table := func(p *part) reference {
+		r := t.load(place{part: p}).(reference)
+		r.choices[0].part.root.Unchecked = true
+		return r
+	}
+	element := func(table reference, i flow.Operand) place { return t.advance(table, i).choices[0].place() }
+	coordinate := func(p place, axis int) flow.Operand {
+		for _, step := range k.Position[axis] {
+			if _, isArray := p.typ.Underlying().(*types.Array); isArray {
+				p = p.element(integer(int64(step)))
+			} else {
+				p = p.field(int(step))
+			}
+		}
+		return load(p)
+	}
+	add := func(v *flow.Var, n int64) {
+		t.assign(v, t.compute(num.Add, v.Type, v.Operand(), flow.Const(num.Int(v.Type, n))))
+	}
+
+	self, others, runs := place{part: params[1]}, table(params[3]), table(params[4])
+	others.choices[0].part.readOnly = k.Func.Signature().Params().At(2).Name()
+	float := coordinate(self, 0).Type
+	limit := t.compute(num.Convert, float, load(place{part: params[5]}))
+	// Places are compared at the width of the floats, so that the two masks match.
+	own := t.compute(num.Convert, float.Signed(), load(place{part: params[2]}))
+	run, i, sameAsI := t.out.NewVar(num.I64), t.out.NewVar(num.I64), t.out.NewVar(own.Type)
+	t.assign(run, integer(0))
+	outer, inner, body := &flow.Loop{}, &flow.Loop{}, t.nodes
+	eachRun, eachOther, pair, nextOther, nextRun := &flow.Block{}, &flow.Block{}, &flow.Block{}, &flow.Block{}, &flow.Block{}
+	t.jump(eachRun)
+
+	t.nodes = &outer.Body
+	t.start(eachRun)
+	t.assign(i, load(element(runs, run.Operand())))
+	t.assign(sameAsI, t.compute(num.Convert, own.Type, i.Operand()))
+	end := load(element(runs, t.compute(num.Add, num.I64, run.Operand(), integer(1))))
+	t.jump(eachOther)
+
+	t.nodes = &inner.Body
+	t.start(eachOther)
+	other := element(others, i.Operand())
+	var square flow.Operand
+	for axis := range k.Position {
+		d := t.compute(num.Sub, float, coordinate(other, axis), coordinate(self, axis))
+		if product := t.compute(num.Mul, float, d, d); axis == 0 {
+			square = product
+		} else {
+			square = t.compute(num.Add, float, square, product)
+		}
+	}
+	t.branch(t.compute(num.And, num.Bool, t.compute(num.Le, num.Bool, square, limit), t.compute(num.Ne, num.Bool, sameAsI.Operand(), own)), pair, nextOther)
+
+	t.start(pair)
+	args := []value{pointerTo(place{part: params[0]}), pointerTo(self), pointerTo(other)}
+	for _, p := range params[LawParams:] {
+		args = append(args, t.argument(p))
+	}
+	if t.inlineKernel(k, args); t.block != nil {
+		t.jump(nextOther)
+	}
+
+	t.start(nextOther)
+	add(i, 1)
+	add(sameAsI, 1)
+	t.branch(t.compute(num.Lt, num.Bool, i.Operand(), end), eachOther, nextRun)
+	outer.Body, t.nodes = append(outer.Body, inner), &outer.Body
+
+	t.start(nextRun)
+	add(run, 2)
+	t.branch(t.compute(num.Lt, num.Bool, run.Operand(), runs.len), eachRun, nil)
+	*body = append(*body, outer)
+}

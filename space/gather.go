@@ -1,0 +1,120 @@
+package space
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/archetype"
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/internal/base/hidden"
+	"github.com/colonnade-ecs/colonnade/internal/world"
+	"github.com/colonnade-ecs/colonnade/scheduler"
+)
+
+// A reader is one system's way to the entities that have B.
+type reader[B any] struct {
+	*snapshot[B]
+	query  *ecs.Query
+	fields []field
+	chunks []chunk // as of this step
+}
+
+// A field is one component of B.
+type field struct {
+	stored *archetype.Component
+	typ    *column.Type
+	offset uintptr
+}
+
+// A chunk is some entities, and the place of the first in iteration order.
+type chunk struct {
+	ecs.Chunk
+	first int
+}
+
+// newReader declares the columns of B, and has sys bring the snapshot up to date before its job.
+// Systems of one scheduler that ask for the same snapshot get one between them.
+func newReader[B any](op string, sys *scheduler.System, radius float64, options []Option) *reader[B] {
+	ecs.BundleOf[B](sys) // panics unless B is a bundle
+	bundle, scope := reflect.TypeFor[B](), hidden.Of[world.Scope](sys)
+	c := configure(op, bundle, radius, options)
+	r := &reader[B]{query: ecs.NewQuery(sys, c.terms...)}
+	core := (*world.Query)(r.query)
+	core.Declared().Divided = true
+	for f := range bundle.Fields() {
+		component := scope.World.ComponentOf(f.Type)
+		core.AddColumn(op, component, access.Use{}, true)
+		if f.Type.Size() > 0 {
+			r.fields = append(r.fields, field{component.Stored, component.Type, f.Offset})
+		}
+	}
+
+	for _, shared := range *scope.System.Shared {
+		if s, ok := shared.(*snapshot[B]); ok && reflect.DeepEqual(s.config, c) {
+			r.snapshot = s
+		}
+	}
+	if r.snapshot == nil {
+		r.snapshot = newSnapshot[B](c)
+		*scope.System.Shared = append(*scope.System.Shared, r.snapshot)
+	}
+	for _, step := range []parallel{{r.list, r.gather}, {r.plan, r.file}, {r.place, r.deal}, {r.countBuckets, r.sort}} {
+		scope.System.Prepare = append(scope.System.Prepare, access.Preparation{Query: core.Declared(), Count: step.begin, Run: step.run})
+	}
+	return r
+}
+
+// A parallel is work in numbered parts. begin runs alone, and returns how many there are.
+type parallel struct {
+	begin func() int
+	part  func(int)
+}
+
+func (p parallel) run(from, to int) {
+	for i := from; i < to; i++ {
+		p.part(i)
+	}
+}
+
+// share returns the nth of several equal parts of a total.
+func share(n, parts, total int) (from, to int) {
+	return int(int64(total) * int64(n) / int64(parts)), int(int64(total) * int64(n+1) / int64(parts))
+}
+
+func (r *reader[B]) list() (parts int) {
+	total := 0
+	r.chunks = r.chunks[:0]
+	for c := range r.query.Chunks() {
+		r.chunks, total = append(r.chunks, chunk{c, total}), total+c.Len()
+	}
+	return r.expect(total)
+}
+
+// eachChunk calls visit for the rows of each chunk that lie between two places in iteration order.
+func (r *reader[B]) eachChunk(from, to int, visit func(c chunk, start, end int)) {
+	i, _ := slices.BinarySearchFunc(r.chunks, from, func(c chunk, from int) int { return c.first + c.Len() - 1 - from })
+	for ; i < len(r.chunks) && r.chunks[i].first < to; i++ {
+		c := r.chunks[i]
+		visit(c, max(0, from-c.first), min(c.Len(), to-c.first))
+	}
+}
+
+// gather copies one part of the entities, and notes whether that has changed anything.
+// Comparing costs next to nothing here, and is right whoever may have written.
+func (r *reader[B]) gather(n int) {
+	from, to := share(n, len(r.parts), len(r.values))
+	changed := false
+	r.eachChunk(from, to, func(c chunk, start, end int) {
+		entities, kept := c.Entities()[start:end], r.entities[c.first+start:]
+		changed = changed || !slices.Equal(entities, kept[:len(entities)])
+		copy(kept, entities)
+		for _, f := range r.fields {
+			values := f.typ.At(archetype.Chunk(c.Chunk).First(f.stored, uintptr(f.typ.Size())), start)
+			into := column.At(column.Addr(&r.values[c.first+start]), f.offset, 1)
+			changed = spread(f.typ, into, column.SizeOf[B](), values, end-start) || changed
+		}
+	})
+	r.parts[n].changed = r.parts[n].changed || changed
+}
