@@ -74,6 +74,12 @@ func (t *translator) translateLaw(k *source.Kernel, params []*part) {
 	own := t.compute(num.Convert, float.Signed(), load(place{part: params[2]}))
 	run, i, sameAsI := t.out.NewVar(num.I64), t.out.NewVar(num.I64), t.out.NewVar(own.Type)
 	t.assign(run, integer(0))
+	// A group's sums start at zero. As local variables they have their NaNs mended once, at the end.
+	sum := place{part: params[0]}
+	if t.purpose == ForLanes {
+		sum = t.local(localKey{role: declared}, sum.typ, nil)
+		t.store(sum, nil)
+	}
 	outer, inner, body := &flow.Loop{}, &flow.Loop{}, t.nodes
 	eachRun, eachOther, pair, nextOther, nextRun := &flow.Block{}, &flow.Block{}, &flow.Block{}, &flow.Block{}, &flow.Block{}
 	t.jump(eachRun)
@@ -100,7 +106,7 @@ func (t *translator) translateLaw(k *source.Kernel, params []*part) {
 	t.branch(t.compute(num.And, num.Bool, t.compute(num.Le, num.Bool, square, limit), t.compute(num.Ne, num.Bool, sameAsI.Operand(), own)), pair, nextOther)
 
 	t.start(pair)
-	args := []value{pointerTo(place{part: params[0]}), pointerTo(self), pointerTo(other)}
+	args := []value{pointerTo(sum), pointerTo(self), pointerTo(other)}
 	for _, p := range params[LawParams:] {
 		args = append(args, t.argument(p))
 	}
@@ -116,6 +122,31 @@ func (t *translator) translateLaw(k *source.Kernel, params []*part) {
 
 	t.start(nextRun)
 	add(run, 2)
-	t.branch(t.compute(num.Lt, num.Bool, run.Operand(), runs.len), eachRun, nil)
-	*body = append(*body, outer)
+	last := &flow.Block{}
+	t.branch(t.compute(num.Lt, num.Bool, run.Operand(), runs.len), eachRun, last)
+	*body, t.nodes = append(*body, outer), body
+
+	t.start(last)
+	if t.purpose == ForLanes {
+		t.storeNumbers(place{part: params[0]}, sum)
+	}
+	t.jump(nil)
+}
+
+// storeNumbers copies the numbers in a value, and leaves out its strings and pointers.
+func (t *translator) storeNumbers(to, from place) {
+	switch typ := to.typ.Underlying().(type) {
+	case *types.Struct:
+		for i := range typ.NumFields() {
+			if typ.Field(i).Name() != "_" {
+				t.storeNumbers(to.field(i), from.field(i))
+			}
+		}
+	case *types.Array:
+		t.storeNumbers(to.allElements(), from.allElements())
+	default:
+		if to.column.Type != num.None {
+			t.store(to, from)
+		}
+	}
 }

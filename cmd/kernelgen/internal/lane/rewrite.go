@@ -1,5 +1,7 @@
 package lane
 
+import "github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/num"
+
 // A Rewriter copies a Func through a Builder, and so simplifies it again. It
 // leaves out what nothing needs, and moves what is needed only after a loop to
 // there. Its hooks may be nil.
@@ -91,9 +93,12 @@ func (r *Rewriter) list(values []*Value) {
 func (r *Rewriter) loop(old *Value) {
 	// Whatever cannot move stays in the loop, with all that it depends on.
 	stays := map[*Value]bool{}
+	for v := range All(old.Body) {
+		stays[v] = false
+	}
 	var stay func(*Value)
 	stay = func(v *Value) {
-		if !stays[v] {
+		if already, inside := stays[v]; inside && !already {
 			stays[v] = true
 			for _, arg := range v.Args {
 				stay(arg)
@@ -130,6 +135,9 @@ func (r *Rewriter) loop(old *Value) {
 	}
 	r.Pos = old.Pos
 	r.Close(r.copyOf(old.Args[0])).Bounded = old.Bounded
+	if stays[old.Args[0]] {
+		r.copies[old.Args[0]] = r.Zero(num.Bool) // or the loop would not have ended
+	}
 	r.list(after)
 }
 
