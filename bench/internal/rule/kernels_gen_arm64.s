@@ -236,40 +236,39 @@ loop1:
 
 	// kernels.go:78: if f.Cooldown < 0 {
 	WORD $(0x6ea0e400 | 13 | 4<<5 | 8<<16) // fcmgt.4s V13, V4, V8
+	WORD $(0x4e601c00 | 14 | 13<<5 | 11<<16) // bic V14, V13, V11
 
 	// kernels.go:80: f.Ammunition--
-	WORD $(0x6ea08400 | 14 | 10<<5 | 5<<16) // sub.4s V14, V10, V5
+	WORD $(0x6ea08400 | 15 | 10<<5 | 5<<16) // sub.4s V15, V10, V5
 	VBIT V13.B16, V6.B16, V8.B16
-	WORD $(0x4e20e400 | 15 | 8<<5 | 8<<16) // fcmeq.4s V15, V8, V8
+	WORD $(0x4e20e400 | 13 | 8<<5 | 8<<16) // fcmeq.4s V13, V8, V8
 	VMOV V3.B16, V16.B16
-	VBIT V15.B16, V8.B16, V16.B16
-	VMOV V10.B16, V8.B16
-	VBIT V13.B16, V14.B16, V8.B16
-	WORD $(0x4e201c00 | 9 | 11<<5 | 9<<16) // and V9, V11, V9
-	WORD $(0x4e20e400 | 13 | 9<<5 | 9<<16) // fcmeq.4s V13, V9, V9
-	VMOV V3.B16, V14.B16
-	VBIT V13.B16, V9.B16, V14.B16
+	VBIT V13.B16, V8.B16, V16.B16
+	WORD $(0x4e201c00 | 8 | 11<<5 | 9<<16) // and V8, V11, V9
+	WORD $(0x4e20e400 | 9 | 8<<5 | 8<<16) // fcmeq.4s V9, V8, V8
+	VMOV V3.B16, V13.B16
+	VBIT V9.B16, V8.B16, V13.B16
 	WORD $(0x4e201c00 | 7 | 11<<5 | 7<<16) // and V7, V11, V7
-	WORD $(0x4e20e400 | 15 | 7<<5 | 7<<16) // fcmeq.4s V15, V7, V7
-	VMOV V3.B16, V17.B16
-	VBIT V15.B16, V7.B16, V17.B16
+	WORD $(0x4e20e400 | 17 | 7<<5 | 7<<16) // fcmeq.4s V17, V7, V7
+	VMOV V3.B16, V18.B16
+	VBIT V17.B16, V7.B16, V18.B16
 	VBIT V11.B16, V12.B16, V16.B16
-	VBIT V11.B16, V10.B16, V8.B16
-	WORD $(0x4e201c00 | 10 | 13<<5 | 15<<16) // and V10, V13, V15
-	WORD $(0x6e205800 | 10 | 10<<5) // not V10, V10
-	WORD $(0x4e803800 | 11 | 9<<5 | 7<<16) // zip1.4s V11, V9, V7
+	VBIT V14.B16, V15.B16, V10.B16
+	WORD $(0x4e201c00 | 9 | 9<<5 | 17<<16) // and V9, V9, V17
+	WORD $(0x6e205800 | 9 | 9<<5) // not V9, V9
+	WORD $(0x4e803800 | 11 | 8<<5 | 7<<16) // zip1.4s V11, V8, V7
 	FMOVQ F11, 0(R1)
-	WORD $(0x4e807800 | 7 | 9<<5 | 7<<16) // zip2.4s V7, V9, V7
+	WORD $(0x4e807800 | 7 | 8<<5 | 7<<16) // zip2.4s V7, V8, V7
 	FMOVQ F7, 16(R1)
-	WORD $(0x4e803800 | 7 | 16<<5 | 8<<16) // zip1.4s V7, V16, V8
+	WORD $(0x4e803800 | 7 | 16<<5 | 10<<16) // zip1.4s V7, V16, V10
 	FMOVD F7, 8(R2)
 	ADD $24, R2, R16
 	VST1 V7.D[1], (R16)
-	WORD $(0x4e807800 | 7 | 16<<5 | 8<<16) // zip2.4s V7, V16, V8
+	WORD $(0x4e807800 | 7 | 16<<5 | 10<<16) // zip2.4s V7, V16, V10
 	FMOVD F7, 40(R2)
 	ADD $56, R2, R16
 	VST1 V7.D[1], (R16)
-	WORD $(0x6ea0a41f | 10<<5 | 10<<16) // umaxp.4s V31, V10, V10
+	WORD $(0x6ea0a41f | 9<<5 | 9<<16) // umaxp.4s V31, V9, V9
 	FMOVD F31, R16
 	CMP $0, R16
 	BNE seldom2
@@ -289,9 +288,9 @@ done:
 	RET
 
 seldom2:
-	WORD $(0x4e803800 | 7 | 14<<5 | 17<<16) // zip1.4s V7, V14, V17
+	WORD $(0x4e803800 | 7 | 13<<5 | 18<<16) // zip1.4s V7, V13, V18
 	FMOVQ F7, 0(R1)
-	WORD $(0x4e807800 | 7 | 14<<5 | 17<<16) // zip2.4s V7, V14, V17
+	WORD $(0x4e807800 | 7 | 13<<5 | 18<<16) // zip2.4s V7, V13, V18
 	FMOVQ F7, 16(R1)
 	JMP after2
 

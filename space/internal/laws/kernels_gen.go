@@ -732,4 +732,4 @@ func warmPortable(from, to int, sums []Heat, selves []Body[Flat32], places []int
 	}
 }
 
-func kernelsCheckIndex(i, n int64) { _ = make([]struct{}, n)[i] }
+func kernelsCheckIndex(i int64, n int64) { _ = make([]struct{}, n)[i] }
