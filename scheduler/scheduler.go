@@ -43,7 +43,7 @@ type Scheduler struct {
 	stale    atomic.Bool // stages and deferred are out of date
 	stages   []*stage
 	deferred []*System
-	common   []any // see access.System.Shared
+	common   *[]any // see access.System.Shared; apart, so that the world does not hold the scheduler
 
 	stepping bool
 	batch    batch
@@ -60,7 +60,7 @@ func New(w *ecs.World, options ...Option) *Scheduler {
 	driving := (*world.World)(w).Driving()
 	s := &Scheduler{
 		world: (*world.World)(w), driving: driving, turn: driving.Turn, tuning: driving.Tuning, now: monotonic,
-		fusion: true, labels: context.Background(), named: map[string]*System{},
+		fusion: true, labels: context.Background(), named: map[string]*System{}, common: new([]any),
 	}
 	s.open, s.markClosed = context.WithCancel(context.Background())
 	for _, option := range options {
@@ -86,7 +86,7 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 	}
 	sys := &System{
 		scheduler: s,
-		declared:  &access.System{Name: name, Open: true, Shared: &s.common},
+		declared:  &access.System{Name: name, Open: true, Shared: s.common},
 		label:     newLabel(s.labels, name),
 		key:       farm.Fingerprint64([]byte(name)),
 	}
