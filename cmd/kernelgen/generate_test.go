@@ -32,7 +32,8 @@ func TestGeneratedCodeBehavesAndPassesVet(t *testing.T) {
 			t.Errorf("%s is not marked as generated, or names its folder", name)
 		}
 	}
-	m.goCommand("test", "-vet=all", "-timeout=1m", "./...")
+	m.goCommand("test", "-vet=all", "-timeout=1m", "-coverpkg=./sim,./geometry", "-coverprofile=cover.out", "./sim", "./odd")
+	m.goCommand("tool", "cover", "-html=cover.out", "-o=cover.html")
 	m.goCommand("test", "-vet=all", "-tags=purego", "./odd")
 	for _, arch := range []string{"arm64", "386"} {
 		m.env = []string{"GOOS=linux", "GOARCH=" + arch}

@@ -25,7 +25,7 @@ func embedding(file *portable.File, variable string, names []string) string {
 	slices.Sort(names)
 	var quoted []string
 	for _, name := range slices.Compact(names) {
-		quoted = append(quoted, strconv.Quote(strings.ReplaceAll(name, "[", "[[]"))) // go:embed takes patterns
+		quoted = append(quoted, strconv.Quote(strings.ReplaceAll(name, "[", "[[]"))) // each is read as a pattern
 	}
 	return fmt.Sprintf("//go:embed %s\nvar %s %s.FS\n", strings.Join(quoted, " "), variable, file.Import("embed", "embed"))
 }
@@ -118,9 +118,11 @@ func (w *writer) shareSource() error {
 		// The package's own names are not known here, so the imports get unlikely ones.
 		file := portable.NewFile(types.NewPackage(use.Path, use.Name))
 		file.Import("embed", "kernelsEmbed")
+		// init comes before the directive, or a coverage profile would take the remedy for its file's name.
 		text := fmt.Sprintf("// Kernels in other packages were compiled from these files, and stop the program if\n"+
-			"// what they use here has changed.\n\n//line %s is out of date; run go generate on all packages:1\n\n%s\nfunc init() { %s.Register(%q, kernelsSharedSource) }\n",
-			source.SharedFile, embedding(file, "kernelsSharedSource", names), file.Import(source.Runtime, "kernelsRuntime"), use.Path)
+			"// what they use here has changed.\nfunc init() { %s.Register(%q, kernelsSharedSource) }\n\n"+
+			"//line %s is out of date; run go generate on all packages:1\n\n%s",
+			file.Import(source.Runtime, "kernelsRuntime"), use.Path, source.SharedFile, embedding(file, "kernelsSharedSource", names))
 		if err := w.addGo(path, head("", use.Name, file)+text+absenceGuards(use, absent)); err != nil {
 			return err
 		}
