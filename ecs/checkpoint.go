@@ -28,6 +28,8 @@ var (
 	// ErrUnsavable reports a type or value that a checkpoint cannot hold, such as
 	// a pointer, or two types with one name.
 	ErrUnsavable = wire.ErrUnsavable
+	// ErrTooLarge reports input whose values need more memory than [MemoryLimit] allows.
+	ErrTooLarge = wire.ErrTooLarge
 )
 
 // NotSaved, embedded in a struct, keeps all of its fields out of checkpoints, as
@@ -38,12 +40,27 @@ type NotSaved = checkpoint.NotSaved
 // A LoadOption configures [World.Load], [World.LoadFile] and [World.ImportJSON].
 type LoadOption func(*loadConfig)
 
-type loadConfig struct{ lossy bool }
+type loadConfig struct {
+	lossy  bool
+	budget *wire.Budget
+}
 
 // AllowDataLoss accepts what would be an [ErrDataLoss]: unknown components,
 // resources, fields and systems are dropped, and numbers are clamped or rounded
 // to fit.
 func AllowDataLoss() LoadOption { return func(c *loadConfig) { c.lossy = true } }
+
+// MemoryLimit refuses, with an [ErrTooLarge], input whose components, resources, events
+// and old values take more than the given number of bytes, counting the elements of
+// their slices and maps. A few bytes of input can stand for a large struct, since what
+// is left out is zero. Without this option [World.ImportJSON] allows 1 GiB plus 64 times
+// the length of the text, and [World.Load] has no limit. It panics if bytes is negative.
+func MemoryLimit(bytes int64) LoadOption {
+	if bytes < 0 {
+		panic(world.Misuse("MemoryLimit of %d bytes: give 0 or more, or math.MaxInt64 for no limit", bytes))
+	}
+	return func(c *loadConfig) { c.budget = &wire.Budget{Limit: bytes} }
+}
 
 // Save writes a checkpoint, from which [World.Load] resumes bit for bit on any
 // architecture. It holds the entities and their order, components, links,
@@ -59,7 +76,7 @@ func (w *World) Save(dst io.Writer) error {
 }
 
 func (w *World) save(dst io.Writer) error {
-	s, err := w.canonical()
+	s, err := w.canonical(&checkpoint.File{Respell: w.core().Respeller()})
 	if err != nil {
 		return err
 	}
@@ -107,7 +124,7 @@ func (w *World) LoadFile(path string, options ...LoadOption) error {
 // ExportJSON writes what [World.Save] would as JSON, from which
 // [World.ImportJSON] recovers the same hash.
 func (w *World) ExportJSON(dst io.Writer) error {
-	s, err := w.canonical()
+	s, err := w.canonical(&checkpoint.File{Respell: w.core().Respeller(), JSON: true})
 	if err == nil {
 		err = s.WriteJSON(dst)
 	}
@@ -133,12 +150,13 @@ func (w *World) load(op string, options []LoadOption, read func(*checkpoint.Targ
 	for _, set := range options {
 		set(&config)
 	}
-	return failed(op, w.core().Load(config.lossy, read))
+	return failed(op, w.core().Load(config.lossy, config.budget, read))
 }
 
-// canonical returns a view of the world in the order of a file.
-func (w *World) canonical() (*checkpoint.State, error) {
-	s := &checkpoint.State{Canonical: true}
+// canonical returns a view of the world in the order of a file. file is nil unless
+// the view is to be written.
+func (w *World) canonical(file *checkpoint.File) (*checkpoint.State, error) {
+	s := &checkpoint.State{Canonical: true, File: file}
 	return s, w.core().Capture(s)
 }
 
@@ -155,7 +173,7 @@ func (w *World) Hash() uint64 {
 }
 
 func (w *World) hashed() (*checkpoint.State, uint64, error) {
-	s, err := w.canonical()
+	s, err := w.canonical(nil)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -41,8 +41,10 @@ type Change[T any] struct {
 // were written. It keeps a copy of them all and compares, so writers pay nothing,
 // and reading costs a pass over the column and the copy.
 //
-// Numbers are compared bit for bit and strings by content. Pointers, slices and
-// maps are compared by identity, so a write through one is not seen.
+// Numbers are compared bit for bit, and strings, slices, maps and marshalers by
+// content: the copy is deep, and a change's Old is the caller's to keep. A pointer,
+// an interface, a func or a channel is compared by identity, so a write through one
+// is not seen.
 type Tracker[T any] struct {
 	store  *archetype.Store
 	shadow *shadow.Shadow
@@ -51,8 +53,10 @@ type Tracker[T any] struct {
 // NewTracker returns a tracker that will first report every T as [Added].
 //
 // A system's tracker is part of a checkpoint, and goes back in time with the
-// world. One made on the world is not: after loading, it reports how the loaded
-// state differs from what it last saw, which keeps an outside mirror in step.
+// world. So it is blind to the fields that are not saved, and they are zero in Old.
+// One made on the world is not saved, and compares those fields too, by identity.
+// After loading, it reports how the loaded state differs from what it last saw,
+// which keeps an outside mirror in step.
 func NewTracker[T any](s Scope) *Tracker[T] {
 	t := reflect.TypeFor[T]()
 	w, sys := open(s, "NewTracker", t.String())

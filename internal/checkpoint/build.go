@@ -13,8 +13,10 @@ type Target struct {
 	Store      *archetype.Store
 	Components []Component // all that a name may refer to
 	Loaders    map[string]Loader
-	Seed       uint64 // for a scene that gives none
-	Lossy      bool   // drop what the world has no place for
+	Respell    Respeller
+	Budget     *wire.Budget // nil for the format's default
+	Seed       uint64       // for a scene that gives none
+	Lossy      bool         // drop what the world has no place for
 }
 
 // A Builder is a State being built for a Target. It holds the rules that the
@@ -23,6 +25,7 @@ type Builder struct {
 	State
 	target     *Target
 	components *Catalog
+	aliases    map[string]string // the checkpoint's, by name
 	blocks     int
 }
 
@@ -31,7 +34,7 @@ func newBuilder(t *Target) Builder {
 	for _, c := range t.Components {
 		components.Add(c.Type)
 	}
-	return Builder{target: t, components: components}
+	return Builder{target: t, components: components, aliases: map[string]string{}}
 }
 
 // Invalid returns the error for contents that no world could have.
@@ -47,25 +50,6 @@ func (s *Builder) loader(name string) (Loader, error) {
 	return nil, s.Lose("it holds state of the kind %q, which this program lacks: import the package that keeps it", name)
 }
 
-// A Catalog finds the types of a world by name.
-type Catalog struct {
-	Types        []*Type
-	what, remedy string
-	byName       map[string][]int
-}
-
-// NewCatalog returns an empty catalog. Its errors call a type what, and advise
-// meeting it with remedy.
-func NewCatalog(what, remedy string) *Catalog {
-	return &Catalog{what: what, remedy: remedy, byName: map[string][]int{}}
-}
-
-// Add appends t to c.Types.
-func (c *Catalog) Add(t Type) {
-	c.byName[t.Name] = append(c.byName[t.Name], len(c.Types))
-	c.Types = append(c.Types, &t)
-}
-
 // Lose returns the error for a loss, or nil if the caller accepts it.
 func (s *Builder) Lose(format string, args ...any) error {
 	if s.target.Lossy {
@@ -74,27 +58,26 @@ func (s *Builder) Lose(format string, args ...any) error {
 	return codec.Loss(format, args...)
 }
 
-// Find returns the index of the type with a name, which it compiles, or -1.
-func (s *Builder) Find(c *Catalog, name string) (int, error) {
-	switch found := c.byName[name]; len(found) {
-	case 0:
-		return -1, s.Lose("this world has not met the %s %q: use %s first", c.what, name, c.remedy)
-	case 1:
-		if err := c.Types[found[0]].Compile(); err != nil {
-			return -1, fmt.Errorf("%s %w", c.what, err)
-		}
-		return found[0], nil
-	default:
-		return -1, Clash(c.Types[found[0]], c.Types[found[1]])
-	}
-}
-
 // use adds component i of the world's catalog to the State, and returns its number.
 func (s *Builder) use(i int, relation bool) int {
 	component := s.target.Components[i]
 	component.Type, component.Used, component.Relation = *s.components.Types[i], true, relation
 	s.Components = append(s.Components, component)
 	return len(s.Components) - 1
+}
+
+// admitRows returns an error unless the rows of t can be saved, and fit the budget.
+func (s *State) admitRows(t *archetype.TableImage, budget *wire.Budget) error {
+	for _, n := range t.Components {
+		c := s.Components[n].Type
+		if c.Codec == void && t.Rows > 0 {
+			return fmt.Errorf("component %w", c.Compile())
+		}
+		if err := budget.Spend(t.Rows, c.Column.Size()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addRun appends a run for the next of a table's rows, with only its entities allocated.

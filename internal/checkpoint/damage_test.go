@@ -70,9 +70,9 @@ func TestForeignAndNewerFiles(t *testing.T) {
 	wantError(t, w.Load(bytes.NewReader(exported(t, w))), ecs.ErrNotCheckpoint, "ImportJSON")
 	wantError(t, w.ImportJSON(bytes.NewReader(saved(t, w))), ecs.ErrNotCheckpoint, "begins with")
 	newer := saved(t, w)
-	newer[8] = 3
+	newer[8] = 4
 	binary.LittleEndian.PutUint32(newer[12:], crc32.Checksum(newer[:12], crc32.MakeTable(crc32.Castagnoli)))
-	wantError(t, w.Load(bytes.NewReader(newer)), ecs.ErrVersion, "version 3")
+	wantError(t, w.Load(bytes.NewReader(newer)), ecs.ErrVersion, "version 4")
 }
 
 // fullDisk takes a number of bytes and then fails, with or without saying so.

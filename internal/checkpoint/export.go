@@ -26,7 +26,7 @@ type Exporter struct {
 // WriteJSON writes a canonical State as JSON, with one line for each component.
 func (s *State) WriteJSON(dst io.Writer) error {
 	x := &Exporter{State: s, links: s.links(), dst: dst}
-	extras, version := s.extras()
+	extras, version := s.extras(), s.version()
 	x.List("{}", "\n", func() {
 		x.Member("\n  ", "version")
 		x.Uint(uint64(version))
@@ -34,6 +34,14 @@ func (s *State) WriteJSON(dst io.Writer) error {
 		x.Uint(s.Seed)
 		x.Member("\n  ", "steps")
 		x.Uint(s.Steps)
+		if len(s.File.aliases) > 0 {
+			x.section("aliases", "{}", func() {
+				for _, name := range s.File.aliased() {
+					x.Member("\n    ", name)
+					x.buf = jsondoc.AppendString(x.buf, s.File.aliases[name])
+				}
+			})
+		}
 		x.part("\n  ", ResourcesName)
 		x.section("entities", "[]", func() {
 			for _, t := range s.Image.Tables {
@@ -45,7 +53,7 @@ func (s *State) WriteJSON(dst io.Writer) error {
 			}
 		})
 		x.bookkeeping()
-		if version > 1 {
+		if len(extras) > 0 {
 			x.section("extras", "{}", func() {
 				for _, p := range extras {
 					x.part("\n    ", p.Name)

@@ -28,6 +28,7 @@ type Importer struct {
 	tables  map[string]int // by their component numbers
 	items   []item
 	handles handles
+	kept    bool // the world keeps some state of its own
 	later   []func()
 }
 
@@ -38,22 +39,45 @@ type item struct {
 	table, row            int
 }
 
+// Unless the caller sets a limit, the values of a JSON world may take baseBudget bytes,
+// and budgetPerByte more for each byte of the text. An export spells out every saved
+// field, and needs under 8 for each.
+const (
+	baseBudget    = 1 << 30
+	budgetPerByte = 64
+)
+
 // ReadJSON reads a JSON world into a State for t.
 func ReadJSON(text []byte, t *Target) (*State, error) {
 	root, err := jsondoc.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	m := &Importer{Builder: newBuilder(t), root: root, numbers: map[int]int{}, tables: map[string]int{}, handles: newHandles(root.Size())}
-	m.json = codec.JSONReader{Lossy: t.Lossy, Entity: func(v value) (uint32, uint32) {
-		e := m.Entity(v)
+	m := readJSON(root, t, map[uint32]uint32{})
+	if root.OK() && m.handles.revived {
+		// Only reading the values shows which handles they hold, and only entities that
+		// have their handles can be referred to. So this rare case takes a second reading.
+		m = readJSON(root, t, m.handles.dead)
+	}
+	return &m.State, root.Err()
+}
+
+// readJSON gives no entity without a handle of its own one that is among the dead.
+func readJSON(root value, t *Target, dead map[uint32]uint32) *Importer {
+	m := &Importer{Builder: newBuilder(t), root: root, numbers: map[int]int{}, tables: map[string]int{}, handles: newHandles(root.Size(), dead)}
+	budget := wire.Budget{Limit: baseBudget + budgetPerByte*int64(root.Size())}
+	if t.Budget != nil {
+		budget = *t.Budget
+	}
+	m.json = codec.JSONReader{Lossy: t.Lossy, Budget: &budget, Entity: func(v value) (uint32, uint32) {
+		e := m.handles.resolve(v, true)
 		return e.Slot(), generationOf(e)
 	}}
 	m.checkVersion()
 
-	var version, seed, steps, entities, tables, free, reserved, retired, extras value
+	var version, seed, steps, entities, tables, free, reserved, retired, aliases, extras value
 	keys := map[string]*value{"version": &version, "seed": &seed, "steps": &steps, "entities": &entities,
-		"tables": &tables, "free": &free, "reserved": &reserved, "retired": &retired, "extras": &extras}
+		"tables": &tables, "free": &free, "reserved": &reserved, "retired": &retired, "aliases": &aliases, "extras": &extras}
 	for _, section := range fixedSections {
 		keys[section.name] = new(value)
 	}
@@ -65,6 +89,9 @@ func ReadJSON(text []byte, t *Target) (*State, error) {
 		m.Seed = m.Uint(seed)
 	}
 
+	for name, v := range aliases.Members() {
+		m.aliases[name] = v.Text()
+	}
 	m.readTables(tables, *keys[LinksName])
 	for _, v := range entities.Items() {
 		m.readItem(v)
@@ -72,6 +99,9 @@ func ReadJSON(text []byte, t *Target) (*State, error) {
 	freeList, reservedList, retiredList := m.handles.claimAll(free, false), m.handles.claimAll(reserved, false), m.handles.claimAll(retired, true)
 	for i := range m.items {
 		m.items[i].handle = m.handles.assign(i)
+	}
+	for i := range m.Image.Tables {
+		entities.Fail(m.admitRows(&m.Image.Tables[i], &budget))
 	}
 	m.readRows()
 	for _, section := range fixedSections {
@@ -85,13 +115,13 @@ func ReadJSON(text []byte, t *Target) (*State, error) {
 	}
 	if root.OK() {
 		// Gaps come last, since any value may hold a handle that must stay dead.
-		freeList, retiredList = m.handles.fillGaps(freeList, retiredList)
+		freeList, retiredList = m.handles.fillGaps(freeList, retiredList, free.OK() && !m.kept)
 		entities.Fail(m.placeSlots(freeList, reservedList, retiredList))
 	}
 	for i := 0; i < len(m.later) && root.OK(); i++ {
 		m.later[i]()
 	}
-	return &m.State, root.Err()
+	return m
 }
 
 // Later has finish called once the slots are placed, unless there is an error by
@@ -99,7 +129,18 @@ func ReadJSON(text []byte, t *Target) (*State, error) {
 func (m *Importer) Later(finish func()) { m.later = append(m.later, finish) }
 
 // Entity returns the entity that the id v refers to. It need not be alive.
-func (m *Importer) Entity(v value) entity { return m.handles.resolve(v) }
+func (m *Importer) Entity(v value) entity { return m.handles.resolve(v, false) }
+
+// Keep tells of a value of the compiled type t that stays in the world. The entities
+// that it refers to go, so no other may get their handles, unless by its id.
+func (m *Importer) Keep(t *Type, p column.Pointer) {
+	if !m.kept {
+		var present archetype.Image
+		m.target.Store.ViewOccupied(&present)
+		m.kept, m.handles.limit = true, max(m.handles.limit, present.Slots())
+	}
+	t.Codec.EachEntity(codec.At(p), func(slot, generation uint32) { m.handles.bury(entityOf(slot, generation)) })
+}
 
 // Relation returns the number of the named relation, or -1 if it is dropped.
 func (m *Importer) Relation(name string, at value) int { return m.number(name, at, asRelation) }
@@ -134,24 +175,35 @@ func (m *Importer) Uint(v value) uint64 {
 	return n[0]
 }
 
-// Lookup is Find for a name that may lack its beginning, up to a dot or a slash.
+// Lookup returns the index of the type with a name, or -1 if it is dropped. The name
+// may lack its beginning, up to a dot or a slash, and may end in a shape.
 func (m *Importer) Lookup(c *Catalog, name string, at value) int {
-	if _, known := c.byName[name]; !known {
-		var found []int
-		for i, t := range c.Types {
-			head, ok := strings.CutSuffix(t.Name, name)
-			if ok && !strings.Contains(head, "[") && (strings.HasSuffix(head, ".") || strings.HasSuffix(head, "/")) {
-				found = append(found, i)
-			}
-		}
-		if len(found) > 1 {
-			at.Invalid("%q could be %q or %q: write more of the name", name, c.Types[found[0]].Name, c.Types[found[1]].Name)
-		}
-		c.byName[name] = found
+	i, known := c.looked[name]
+	if known {
+		return i
 	}
-	i, err := m.Find(c, name)
+	bare, shape := name, ""
+	found := m.candidates(c, name, at)
+	if cut := strings.LastIndex(name, shapeMark); found == nil && cut >= 0 && len(name)-cut == len(shapeMark)+shapeDigits {
+		bare, shape = name[:cut], name[cut+len(shapeMark):]
+		found = m.candidates(c, bare, at)
+	}
+	i, err := m.choose(c, bare, found, func() string { return shape })
 	at.Fail(err)
+	c.looked[name] = i
 	return i
+}
+
+func (m *Importer) candidates(c *Catalog, name string, at value) []int {
+	found := m.Match(c, name)
+	if found != nil {
+		return found
+	}
+	found = c.endings()[name]
+	if k := slices.IndexFunc(found, func(i int) bool { return c.Types[i].Name != c.Types[found[0]].Name }); k >= 0 {
+		at.Invalid("%q could be %q or %q: write more of the name", name, c.Types[found[0]].Name, c.Types[found[k]].Name)
+	}
+	return found
 }
 
 // A role is what a name must stand for, where it is given.
@@ -224,7 +276,15 @@ func (m *Importer) readItem(v value) {
 	v.Fields(map[string]*value{"id": &id, "components": &it.components, "relations": &it.relations})
 	var numbers []int
 	for name, c := range it.components.Members() {
-		numbers = append(numbers, m.number(name, c, asComponent))
+		n := m.number(name, c, asComponent)
+		if numbers = append(numbers, n); n < 0 {
+			continue
+		}
+		if t := m.Components[n].Type; t.Codec == void {
+			c.Fail(fmt.Errorf("component %w", t.Compile()))
+		} else {
+			t.Codec.CheckKind(c)
+		}
 	}
 	for name, target := range it.relations.Members() {
 		if target.Kind() != jsondoc.Null {
@@ -268,6 +328,7 @@ func (m *Importer) readRows() {
 
 // Value reads v into a new value of the compiled type t.
 func (m *Importer) Value(t *Type, v value) column.Pointer {
+	v.Fail(m.json.Budget.Spend(1, t.Column.Size()))
 	p := t.Column.New(1, 0)
 	m.json.Read(t.Codec, v, codec.At(p))
 	return p

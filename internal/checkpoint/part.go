@@ -79,16 +79,15 @@ func (s *State) Part(name string) Part {
 
 func (s *State) links() Links { return s.Part(LinksName).(Links) }
 
-// extras returns the extra Parts that are not empty, by name, and the lowest
-// version that can hold the State.
-func (s *State) extras() (extras []NamedPart, version int) {
+// extras returns the extra Parts that are not empty, by name.
+func (s *State) extras() (extras []NamedPart) {
 	for _, p := range s.Parts {
 		if isExtra(p.Name) && !p.Empty() {
 			extras = append(extras, p)
 		}
 	}
 	slices.SortFunc(extras, func(a, b NamedPart) int { return cmp.Compare(a.Name, b.Name) })
-	return extras, 1 + min(len(extras), 1)
+	return extras
 }
 
 // Handles yields the present handle of each of slots.

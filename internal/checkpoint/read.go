@@ -33,7 +33,11 @@ type savedType struct {
 // Read reads one binary checkpoint into a State for t.
 func Read(src io.Reader, t *Target) (*State, error) {
 	r := &Reader{Builder: newBuilder(t), Reader: wire.NewReader(src)}
+	r.Budget = t.Budget
 	r.Section(sectionWorld, func() { r.Seed, r.Steps = r.Uint(8), r.Uint(8) })
+	if r.Version >= versionNames {
+		r.Section(sectionAliases, func() { r.Named(func(name string) { r.aliases[name] = r.Text() }) })
+	}
 	r.Section(sectionTypes, func() { r.Named(r.readType) })
 	r.Section(sectionTables, r.readTables)
 	var free, reserved, retired []entity
@@ -49,7 +53,7 @@ func Read(src io.Reader, t *Target) (*State, error) {
 	for _, section := range fixedSections {
 		r.readPart(section.tag, section.name, t.Loaders[section.name])
 	}
-	if r.Version > 1 {
+	if r.Version >= versionExtras {
 		r.readExtras()
 	}
 	return &r.State, r.Err()
@@ -104,9 +108,21 @@ func (r *Reader) Named(readItem func(name string)) {
 	}
 }
 
-// decoder reads a schema, and plans its way into to, or into nothing if to is nil.
-func (r *Reader) decoder(name string, to *codec.Type) *codec.Decoder {
-	from := codec.ReadSchema(r.Reader)
+// find reads a schema, and returns it with the index of the named type, or -1.
+func (r *Reader) find(c *Catalog, name string) (*codec.Type, int) {
+	schema := codec.ReadSchema(r.Reader)
+	if r.Err() != nil {
+		return nil, -1
+	}
+	i, err := r.choose(c, name, r.Match(c, name), func() string { return shapeOf(schema) })
+	if r.Fail(err); i >= 0 {
+		r.Fail(c.Take(i))
+	}
+	return schema, i
+}
+
+// decoder plans the way of a schema into to, or into nothing if to is nil.
+func (r *Reader) decoder(name string, from, to *codec.Type) *codec.Decoder {
 	if r.Err() != nil {
 		return nil
 	}
@@ -117,8 +133,7 @@ func (r *Reader) decoder(name string, to *codec.Type) *codec.Decoder {
 
 func (r *Reader) readType(name string) {
 	saved := savedType{number: -1, relation: r.Flag()}
-	i, err := r.Find(r.components, name)
-	r.Fail(err)
+	schema, i := r.find(r.components, name)
 	var to *codec.Type
 	if i >= 0 {
 		known := &r.target.Components[i]
@@ -130,7 +145,10 @@ func (r *Reader) readType(name string) {
 			saved.number, to = r.use(i, relation), r.components.Types[i].Codec
 		}
 	}
-	saved.decoder = r.decoder(name, to)
+	if to == void {
+		to = nil // admitRows refuses any value
+	}
+	saved.decoder = r.decoder(name, schema, to)
 	r.types = append(r.types, saved)
 }
 
@@ -162,6 +180,7 @@ func (r *Reader) readTable(types []savedType) archetype.TableImage {
 			t.Components = append(t.Components, saved.number)
 		}
 	}
+	r.Fail(r.admitRows(&t, r.Budget))
 	for left := t.Rows; left > 0 && r.Err() == nil; {
 		run, err := r.addRun(&t, left)
 		if r.Fail(err); err == nil {
@@ -225,11 +244,31 @@ func (r *Reader) Entities() []entity {
 
 // Values reads a schema and n values of type t, or drops them if t is nil.
 func (r *Reader) Values(name string, t *Type, n int) Values {
+	return r.values(name, codec.ReadSchema(r.Reader), t, n)
+}
+
+// Value reads a schema and one value of the type that has the name in c. It returns
+// a nil Type if the value is dropped, or after an error.
+func (r *Reader) Value(c *Catalog, name string) (*Type, column.Pointer) {
+	var t *Type
+	schema, i := r.find(c, name)
+	if i >= 0 {
+		t = c.Types[i]
+		r.Fail(c.Unsavable(i))
+	}
+	if values := r.values(name, schema, t, 1); values.len > 0 {
+		return t, values.array
+	}
+	return nil, nil
+}
+
+func (r *Reader) values(name string, schema *codec.Type, t *Type, n int) Values {
 	if t != nil {
-		if array := r.readArray(r.decoder(name, t.Codec), t.Column, n, n, 0, false); r.Err() == nil {
+		r.Fail(r.Budget.Spend(n, t.Column.Size()))
+		if array := r.readArray(r.decoder(name, schema, t.Codec), t.Column, n, n, 0, false); r.Err() == nil {
 			return Values{t.Column, array, n, n}
 		}
-	} else if d := r.decoder(name, nil); d != nil {
+	} else if d := r.decoder(name, schema, nil); d != nil {
 		d.Decode(r.Reader, codec.Ref{}, n)
 	}
 	return Values{}

@@ -140,37 +140,6 @@ func TestWhatIsNotSaved(t *testing.T) {
 	})
 }
 
-func TestTrackerOwesAChangeThatIsNotSaved(t *testing.T) {
-	eachRoute(t, func(t *testing.T, via route) {
-		w := ecs.NewWorld()
-		e, bags := w.Spawn(), ecs.ComponentOf[Bag](w)
-		bags.Set(e, Bag{})
-		var seen []ecs.ChangeKind
-		steps := scheduler.New(w)
-		defer steps.Close()
-		steps.Add("watch", func(sys *scheduler.System) scheduler.Job {
-			tracker := ecs.NewTracker[Bag](sys)
-			return scheduler.Serial(func() error {
-				for c := range tracker.Changes() {
-					seen = append(seen, c.Kind)
-				}
-				return nil
-			})
-		})
-		must(t, steps.Step())
-		bags.Get(e).Cache = new(1)
-		want := w.Hash()
-		if must(t, via(t, w)(w)); w.Hash() != want {
-			t.Error("the hash changed")
-		}
-		must(t, steps.Step())
-		must(t, steps.Step())
-		if !slices.Equal(seen, []ecs.ChangeKind{ecs.Added, ecs.Changed}) {
-			t.Errorf("saw %v", seen)
-		}
-	})
-}
-
 func TestHashInsideATrackerLoopDisturbsNothing(t *testing.T) {
 	w := ecs.NewWorld()
 	var seen []string

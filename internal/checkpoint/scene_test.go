@@ -82,12 +82,15 @@ func TestSceneErrorsGiveLineAndPath(t *testing.T) {
 		text string
 	}{
 		{`{}`, ecs.ErrNotCheckpoint, `no "entities"`},
-		{`{"novel": 1, "version": 3}`, ecs.ErrVersion, "version 3"},
+		{`{"novel": 1, "version": 4}`, ecs.ErrVersion, "version 4"},
 		{scene[:100], ecs.ErrTruncated, "line 4"},
 		{`{"entity": []}`, ecs.ErrCorrupt, `unknown key "entity"`},
 		{entities(`{}, {"components": {"Position": {"X": true}}}`), ecs.ErrCorrupt, "line 2, at $.entities[1].components.Position.X: invalid checkpoint: expected a number"},
 		{entities(`{"components": {"Position": {"Z": 1}}}`), ecs.ErrDataLoss, "it has X, Y"},
 		{entities(`{"components": {"osition": {}}}`), ecs.ErrDataLoss, `has not met the component "osition"`},
+		{entities(`{"components": {"position": {}}}`), ecs.ErrDataLoss, `write "Position", since case`},
+		{`{"entities": [], "resources": {"TALLY ": {}}}`, ecs.ErrDataLoss, `write "Tally"`},
+		{entities(`{"components": {"Position": 0}}`), ecs.ErrCorrupt, "expected an object, found a number"},
 		{entities(`{"components": {"leaky": {}}}`), ecs.ErrUnsavable, "OnHit"},
 		{entities(`{"components": {"Twin": 1}}`), ecs.ErrCorrupt, `could be "a.Twin" or "b.Twin"`},
 		{entities(`{"components": {"Position": {}, "sim.Position": {}}}`), ecs.ErrCorrupt, "sim.Position appears twice"},
@@ -109,5 +112,65 @@ func TestSceneErrorsGiveLineAndPath(t *testing.T) {
 	}
 	if s.Hash() != before {
 		t.Error("a refused scene changed the world")
+	}
+}
+
+// wantDead verifies that e is not alive, now or when its slot is given out, twice over.
+func wantDead(t *testing.T, w *ecs.World, e ecs.Entity) {
+	t.Helper()
+	must(t, w.Check())
+	for range 2 {
+		if ecs.BundleOf[mover](w).SpawnN(int(e.Slot()), mover{}); w.Alive(e) {
+			t.Errorf("%v is alive", e)
+		}
+		w.Reset()
+	}
+}
+
+func TestHandleThatNoEntityOfASceneHasStaysDead(t *testing.T) {
+	for name, c := range map[string]struct{ dead, rest string }{
+		"beside a named entity":   {"2v1", `, {"id": "added"}]`},
+		"beside one with no id":   {"3v2", `, {}, {}]`},
+		"in the last generation":  {"2v4294967295", `, {"id": "added"}]`},
+		"above every slot":        {"9v1", `]`},
+		"in an export with more":  {"9v1", `, {}], "free": []`},
+		"in an export with a gap": {"9v1", `, {"id": "3v1"}], "free": []`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, e := worldWith(Health{})
+			must(t, w.ImportJSON(strings.NewReader(`{"entities": [{"id": "1v1", "components": {"Health": {"Last": "`+c.dead+`"}}}`+c.rest+`}`)))
+			if held := ecs.ComponentOf[Health](w).Get(e).Last; held != handle(t, c.dead) || w.Len() != 1+strings.Count(c.rest, "{") {
+				t.Errorf("got %s", exported(t, w))
+			}
+			wantDead(t, w, handle(t, c.dead))
+		})
+	}
+}
+
+func TestExportThatHoldsAHandleYetToComeKeepsItsHash(t *testing.T) {
+	from, _ := worldWith(Health{Last: handle(t, "9v1")})
+	w, _ := worldWith(Health{})
+	must(t, viaJSON(t, from)(w))
+	wantSame(t, from, w)
+}
+
+func TestHandleInAResourceThatASceneKeepsIsDead(t *testing.T) {
+	type party struct {
+		Leader ecs.Entity
+		Ranks  map[ecs.Entity][][1]ecs.Entity
+	}
+	for which := range 3 {
+		w := ecs.NewWorld()
+		var all []ecs.Entity
+		for range 70_000 { // more than so small a scene may spell out
+			all = append(all, w.Spawn())
+		}
+		held := []ecs.Entity{all[0], all[1], all[len(all)-1]}
+		*ecs.WriteResource[party](w) = party{held[0], map[ecs.Entity][][1]ecs.Entity{held[1]: {{held[2]}}}}
+		must(t, w.ImportJSON(strings.NewReader(`{"entities": [{"id": "sun"}, {"relations": {"ChildOf": "sun"}}]}`)))
+		if w.Len() != 2 || ecs.ReadResource[party](w).Leader != held[0] {
+			t.Errorf("got %s", exported(t, w))
+		}
+		wantDead(t, w, held[which])
 	}
 }

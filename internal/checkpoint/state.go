@@ -17,14 +17,12 @@ package checkpoint
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/codec"
-	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
 )
 
 type entity = archetype.Entity
@@ -36,6 +34,9 @@ var (
 	compiler       = codec.Compiler{Entity: reflect.TypeFor[entity](), NotSaved: reflect.TypeFor[NotSaved]()}
 	entityColumn   = column.TypeOf(reflect.TypeFor[entity]())
 	entityCodec, _ = compiler.Compile(reflect.TypeFor[entity]())
+	// void stands in for the codec of a type that cannot be saved. Such a component may
+	// still be in empty tables, whose places in the order of tables are part of the state.
+	void, _ = compiler.Compile(reflect.TypeFor[NotSaved]())
 )
 
 // A State is all that a checkpoint holds.
@@ -47,6 +48,7 @@ type State struct {
 	// Canonical is set for a State that is to be written, hashed or compared. Compile
 	// then keeps only the components in use, and sorts them by name.
 	Canonical bool
+	File      *File // set if it is to be written
 }
 
 // A Type is a Go type under its stable name.
@@ -62,6 +64,18 @@ func (t *Type) Compile() (err error) {
 	return err
 }
 
+func (t *Type) compileOrVoid() {
+	if t.Compile() != nil {
+		t.Codec = void
+	}
+}
+
+// Watch returns how a tracker copies and compares values of type t, or nil if they
+// are plain data. If savedOnly is set, it is blind to the fields that are not saved.
+func Watch(t *column.Type, savedOnly bool) *codec.Watcher {
+	return compiler.Watch(t.Reflect(), savedOnly)
+}
+
 // A Component is a component type or a relation.
 type Component struct {
 	Type
@@ -75,10 +89,13 @@ type Component struct {
 func (s *State) Compile() error {
 	for n := range s.Image.Numbers() {
 		if c := &s.Components[n]; !c.Used {
-			if err := c.Compile(); err != nil {
-				return fmt.Errorf("component %w", err)
-			}
+			c.compileOrVoid()
 			c.Used = true
+		}
+	}
+	for _, t := range s.Image.Tables {
+		if err := s.admitRows(&t, nil); err != nil {
+			return err
 		}
 	}
 	if s.Canonical {
@@ -110,15 +127,21 @@ func (s *State) sortComponents() error {
 			return Clash(&sorted[i-1].Type, &sorted[i].Type)
 		}
 	}
+	if s.File != nil {
+		saved, met := make([]*Type, len(sorted)), make([]Type, len(s.Components))
+		for i := range sorted {
+			saved[i] = &sorted[i].Type
+		}
+		for n, c := range s.Components {
+			met[n] = c.Type
+		}
+		if err := s.File.Introduce(saved, met); err != nil {
+			return err
+		}
+	}
 	s.Components = sorted
 	s.Image.Renumber(renumber)
 	return nil
-}
-
-// Clash returns the error for two types with one name.
-func Clash(a, b *Type) error {
-	return fmt.Errorf("%w: two types, %v and %v, are both named %q: give one a StableName method that returns another name",
-		wire.ErrUnsavable, a.Column.Reflect(), b.Column.Reflect(), a.Name)
 }
 
 // EntitiesOf returns the entity in each row of run.

@@ -203,8 +203,6 @@ func TestUnsavableStateIsNamed(t *testing.T) {
 
 func TestTwoTypesWithOneName(t *testing.T) {
 	w, e := worldWith(statsV1{})
-	ecs.ComponentOf[statsV2](w)
-	wantError(t, viaBinary(t, w)(w), ecs.ErrUnsavable, `are both named "stats"`)
 	ecs.ComponentOf[statsV2](w).Set(e, statsV2{})
 	wantError(t, w.Save(io.Discard), ecs.ErrUnsavable, `are both named "stats"`)
 	w = ecs.NewWorld()

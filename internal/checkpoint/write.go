@@ -9,33 +9,70 @@ import (
 
 // The sections of a file, in order. The fixedSections come after the values.
 const (
-	sectionWorld  = "WRLD"
-	sectionTypes  = "TYPE"
-	sectionTables = "TABL"
-	sectionSlots  = "SLOT"
-	sectionValues = "VALS"
-	sectionExtras = "XTRA"
-	sectionPart   = "PART"
+	sectionWorld   = "WRLD"
+	sectionAliases = "NAME"
+	sectionTypes   = "TYPE"
+	sectionTables  = "TABL"
+	sectionSlots   = "SLOT"
+	sectionValues  = "VALS"
+	sectionExtras  = "XTRA"
+	sectionPart    = "PART"
 )
 
 // Write writes a canonical State in the binary format.
 func (s *State) Write(dst io.Writer) error {
-	_, version := s.extras()
-	return s.write(wire.NewWriter(dst, version))
+	version := s.version()
+	return s.write(wire.NewWriter(dst, version), version)
 }
+
+// The versions that first had each feature.
+const (
+	versionExtras = 2
+	versionNames  = 3 // aliases, shapes and time zones
+)
+
+// version returns the lowest version that can hold the State. The header comes first,
+// so values that may hold a time with a zone have to be looked through beforehand.
+func (s *State) version() int {
+	probe := wire.NewProbe()
+	probe.Section("", func() {
+		s.writeValues(probe)
+		for _, p := range s.Parts {
+			if p.Name != LinksName && !p.Empty() {
+				p.Write(probe)
+			}
+		}
+	})
+	if probe.Zoned || s.File.shaped || len(s.File.aliases) > 0 {
+		return versionNames
+	}
+	return s.hashedVersion()
+}
+
+// hashedVersion returns the version whose sections the hash covers.
+func (s *State) hashedVersion() int { return min(1+len(s.extras()), versionExtras) }
 
 // Hash returns the hash of a canonical State.
 func (s *State) Hash() (uint64, error) {
 	w := wire.NewHasher()
-	err := s.write(w)
+	err := s.write(w, s.hashedVersion())
 	return w.Hash(), err
 }
 
-func (s *State) write(w *wire.Writer) error {
+func (s *State) write(w *wire.Writer, version int) error {
 	w.Section(sectionWorld, func() {
 		w.Uint(s.Seed, 8)
 		w.Uint(s.Steps, 8)
 	})
+	if version >= versionNames {
+		w.Section(sectionAliases, func() {
+			w.Count(len(s.File.aliases))
+			for _, name := range s.File.aliased() {
+				w.Text(name)
+				w.Text(s.File.aliases[name])
+			}
+		})
+	}
 	w.Section(sectionTypes, func() {
 		w.Count(len(s.Components))
 		for _, c := range s.Components {
@@ -54,19 +91,11 @@ func (s *State) write(w *wire.Writer) error {
 		WriteEntities(w, reserved)
 		WriteEntities(w, retired)
 	})
-	w.Section(sectionValues, func() {
-		for _, t := range s.Image.Tables {
-			for i, n := range t.Components {
-				for _, run := range t.Runs {
-					s.Components[n].Codec.Encode(w, codec.At(run.Arrays[i]), run.Len)
-				}
-			}
-		}
-	})
+	w.Section(sectionValues, func() { s.writeValues(w) })
 	for _, section := range fixedSections {
 		w.Section(section.tag, func() { s.Part(section.name).Write(w) })
 	}
-	if extras, version := s.extras(); version > 1 {
+	if extras := s.extras(); version >= versionExtras {
 		w.Section(sectionExtras, func() {
 			w.Count(len(extras))
 			for _, p := range extras {
@@ -78,6 +107,16 @@ func (s *State) write(w *wire.Writer) error {
 		}
 	}
 	return w.Err()
+}
+
+func (s *State) writeValues(w *wire.Writer) {
+	for _, t := range s.Image.Tables {
+		for i, n := range t.Components {
+			for _, run := range t.Runs {
+				s.Components[n].Codec.Encode(w, codec.At(run.Arrays[i]), run.Len)
+			}
+		}
+	}
 }
 
 func (s *State) writeTables(w *wire.Writer) {

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/base/arena"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
@@ -44,8 +45,10 @@ func (w *World) appendSaved(dst []checkpoint.Component) []checkpoint.Component {
 }
 
 // Load replaces the world's contents by the State that read builds for it.
-func (w *World) Load(lossy bool, read func(*checkpoint.Target) (*checkpoint.State, error)) error {
+// A nil budget leaves the limit on memory to the format.
+func (w *World) Load(lossy bool, budget *wire.Budget, read func(*checkpoint.Target) (*checkpoint.State, error)) error {
 	t := &checkpoint.Target{Store: w.store, Components: w.appendSaved(nil), Loaders: map[string]checkpoint.Loader{}, Seed: w.seed, Lossy: lossy}
+	t.Budget, t.Respell = budget, w.Respeller()
 	// The built-in types load without having been met.
 	for _, builtin := range []reflect.Type{w.builtins.Disabled, w.builtins.ChildOf} {
 		saved := checkpoint.Type{Name: w.StableName(builtin), Column: column.TypeOf(builtin)}
@@ -60,34 +63,23 @@ func (w *World) Load(lossy bool, read func(*checkpoint.Target) (*checkpoint.Stat
 	if err != nil {
 		return err
 	}
-	return w.install(s, false, func(ids []int) error {
-		w.store.Adopt(&s.Image, ids)
-		return nil
-	})
+	return w.install(s, false, func(ids []int) { w.store.Adopt(&s.Image, ids) })
 }
 
 // Restore replaces the world's contents by a copy of s.
 func (w *World) Restore(s *checkpoint.Snapshot) error {
-	return w.install(&s.State, true, func(ids []int) error {
-		image, err := s.Lend()
-		if err == nil {
-			w.store.CopyFrom(&image, ids)
-		}
+	image, err := s.Lend()
+	if err != nil {
 		return err
-	})
+	}
+	return w.install(&s.State, true, func(ids []int) { w.store.CopyFrom(&image, ids) })
 }
 
 // install replaces the world's contents by s. replaceTables gets the id of each
-// component that s uses, and is the last thing that may fail.
-func (w *World) install(s *checkpoint.State, borrowed bool, replaceTables func(ids []int) error) (err error) {
-	w.scratch.ids = arena.Resize(w.scratch.ids, len(s.Components))
-	ids := w.scratch.ids
-	for n := range s.Components {
-		if c := &s.Components[n]; c.Used {
-			if ids[n], err = w.idOf(c); err != nil {
-				return err
-			}
-		}
+// component that s uses.
+func (w *World) install(s *checkpoint.State, borrowed bool, replaceTables func(ids []int)) (err error) {
+	if err := w.admitComponents(s.Components); err != nil {
+		return err
 	}
 	sides := w.Sides()
 	w.scratch.parts = arena.Resize(w.scratch.parts, len(sides))
@@ -100,9 +92,14 @@ func (w *World) install(s *checkpoint.State, borrowed bool, replaceTables func(i
 			}
 		}
 	}
-	if err := replaceTables(ids); err != nil {
-		return err
+	w.scratch.ids = arena.Resize(w.scratch.ids, len(s.Components))
+	ids := w.scratch.ids
+	for n := range s.Components {
+		if c := &s.Components[n]; c.Used {
+			ids[n] = w.idOf(c)
+		}
 	}
+	replaceTables(ids)
 	w.seed, w.steps = s.Seed, s.Steps
 	w.adoptRoles(s, ids, parts)
 	for i, side := range sides {
@@ -111,18 +108,44 @@ func (w *World) install(s *checkpoint.State, borrowed bool, replaceTables func(i
 	return nil
 }
 
-// idOf returns the id that a saved component has here, and registers it if it is new.
-func (w *World) idOf(saved *checkpoint.Component) (id int, err error) {
-	var c *Component
+// admitComponents returns an error unless idOf will succeed for all that are used.
+// It registers nothing, since a name that is defined stays so for good.
+func (w *World) admitComponents(list []checkpoint.Component) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	total := max(len(w.components), 1) // the first to be registered brings Disabled
+	for _, saved := range list {
+		c := w.byType[saved.Column.Reflect()]
+		if saved.Defined {
+			c = w.byName[saved.Name]
+		}
+		switch {
+		case !saved.Used:
+		case c == nil && saved.Column.Reflect() == w.builtins.Disabled && !saved.Defined:
+		case c == nil:
+			total++
+		case saved.Defined && (!c.defined || c.Type != saved.Column):
+			return fmt.Errorf("%w: %w %q: another component has that name", wire.ErrDataLoss, ErrDefinition, saved.Name)
+		case c.role != undecided && saved.Relation != (c.role == asMarker):
+			return fmt.Errorf("%w: %s is a relation in only one of the two worlds", wire.ErrDataLoss, c.Label)
+		}
+	}
+	if total > archetype.MaxComponents {
+		return fmt.Errorf("%w: the two worlds together pass the limit of %d component types", wire.ErrDataLoss, archetype.MaxComponents)
+	}
+	return nil
+}
+
+// idOf returns the id that an admitted component has here, and registers it if it is new.
+func (w *World) idOf(saved *checkpoint.Component) int {
 	if !saved.Defined {
-		c = w.ComponentOf(saved.Column.Reflect())
-	} else if c, err = w.Define(saved.Name, saved.Column.Reflect()); err != nil {
-		return 0, fmt.Errorf("%w: %w", wire.ErrDataLoss, err)
+		return w.ComponentOf(saved.Column.Reflect()).ID()
 	}
-	if c.role != undecided && saved.Relation != (c.role == asMarker) {
-		return 0, fmt.Errorf("%w: %s is a relation in only one of the two worlds", wire.ErrDataLoss, c.Label)
+	c, err := w.Define(saved.Name, saved.Column.Reflect())
+	if err != nil {
+		panic(err) // admitComponents has ruled out every cause
 	}
-	return c.ID(), nil
+	return c.ID()
 }
 
 // adoptRoles does what the handles of the saved world had done: it settles which

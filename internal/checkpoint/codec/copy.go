@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 
@@ -14,44 +13,68 @@ func (t *Type) Deep() bool { return t.deep }
 // Detach turns n values that were copied by assignment into what saving and
 // loading would give: they get slices and maps of their own, and what is not
 // saved becomes zero.
-func (t *Type) Detach(values Ref, n int) error { return t.detach(values, n, 0) }
+func (t *Type) Detach(values Ref, n int) error { return t.detach(values, n, copying{}) }
 
-func (t *Type) detach(values Ref, n, depth int) error {
+// copying is the state of one deep copy.
+type copying struct {
+	depth       int  // the slices and maps around the value
+	keepUnsaved bool // what is not saved stays as assignment left it
+	checkKeys   bool // a map whose keys a file would not tell apart is an error
+}
+
+func (c copying) inside() copying {
+	c.depth++
+	return c
+}
+
+func (t *Type) detach(values Ref, n int, c copying) error {
 	for i := 0; t.shares && i < n; i++ {
-		if err := t.detachOne(t.Index(values, i), depth); err != nil {
+		if err := t.detachOne(t.Index(values, i), c); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *Type) detachOne(at Ref, depth int) error {
+func (t *Type) detachOne(at Ref, c copying) error {
 	switch t.kind {
 	case kindArray:
-		return t.elem.detach(at, t.len, depth)
+		return t.elem.detach(at, t.len, c)
 	case kindStruct:
-		for _, f := range t.unsaved {
-			f.typ.value(at.plus(f.offset)).SetZero()
+		for i := 0; i < len(t.unsaved) && !c.keepUnsaved; i++ {
+			t.unsaved[i].typ.value(at.plus(t.unsaved[i].offset)).SetZero()
 		}
 		for _, f := range t.fields {
-			if err := f.typ.detach(at.plus(f.offset), 1, depth); err != nil {
+			if err := f.typ.detach(at.plus(f.offset), 1, c); err != nil {
 				return err
 			}
 		}
 		return nil
 	case kindSlice:
 		_, n, ok := at.slice()
-		if err := t.checkDepth(depth, n); err != nil || !ok {
+		if err := t.checkDepth(c.depth, n); err != nil || !ok {
 			return err
 		}
 		own := reflect.MakeSlice(t.goType, n, n)
 		reflect.Copy(own, t.value(at))
 		t.value(at).Set(own)
-		return t.elem.detach(At(own.UnsafePointer()), n, depth+1)
+		return t.elem.detach(At(own.UnsafePointer()), n, c.inside())
 	case kindMap:
-		return t.detachMap(at, depth)
+		return t.detachMap(at, c)
 	}
-	data, err := t.marshal(at)
+	return t.detachOpaque(at, c)
+}
+
+func (t *Type) detachOpaque(at Ref, c copying) error {
+	switch {
+	case c.keepUnsaved && (t.selfContained || t.goType == timeType):
+		return nil
+	case t.goType == timeType:
+		// A zone never changes, so it may be shared. A file lacks the monotonic reading.
+		*at.time() = at.time().Round(0)
+		return nil
+	}
+	data, err := t.marshal(at, true)
 	t.value(at).SetZero()
 	if data == nil {
 		return err
@@ -62,9 +85,9 @@ func (t *Type) detachOne(at Ref, depth int) error {
 	return nil
 }
 
-func (t *Type) detachMap(at Ref, depth int) error {
+func (t *Type) detachMap(at Ref, c copying) error {
 	m := t.value(at)
-	if err := t.checkDepth(depth, m.Len()); err != nil || m.IsNil() {
+	if err := t.checkDepth(c.depth, m.Len()); err != nil || m.IsNil() {
 		return err
 	}
 	own := reflect.MakeMapWithSize(t.goType, m.Len())
@@ -73,10 +96,10 @@ func (t *Type) detachMap(at Ref, depth int) error {
 	for it := m.MapRange(); it.Next(); {
 		k.SetIterKey(it)
 		v.SetIterValue(it)
-		if err := t.key.detach(key, 1, depth+1); err != nil {
+		if err := t.key.detach(key, 1, c.inside()); err != nil {
 			return err
 		}
-		if err := t.elem.detach(value, 1, depth+1); err != nil {
+		if err := t.elem.detach(value, 1, c.inside()); err != nil {
 			return err
 		}
 		own.SetMapIndex(k, v)
@@ -84,42 +107,46 @@ func (t *Type) detachMap(at Ref, depth int) error {
 	if own.Len() != m.Len() {
 		return t.sameKeys()
 	}
-	m.Set(own)
+	if m.Set(own); c.checkKeys && !t.key.exactKey() {
+		return t.checkKeys(at)
+	}
 	return nil
 }
 
-// Shared reports whether the values at a and b have the very same slices and
-// maps, and some memory behind them. Those inside a marshaler do not count.
-func (t *Type) Shared(a, b Ref) bool {
-	same, memory := true, false
-	t.references(a, b, func(t *Type, a, b Ref) {
-		same = same && bytes.Equal(a.bytes(t.size), b.bytes(t.size))
-		v := t.value(a)
-		memory = memory || !v.IsNil() && (t.kind == kindMap || v.Len() > 0)
-	})
-	return same && memory
+// EachEntity calls visit with every entity in the saved part of the value at src, in
+// no fixed order. It cannot see inside a marshaler, and stops at the limit on depth.
+func (t *Type) EachEntity(src Ref, visit func(slot, generation uint32)) {
+	if t.has(func(t *Type) bool { return t.kind == kindEntity }) {
+		t.eachEntity(src, 1, 0, visit)
+	}
 }
 
-// Share gives the value at dst the very slices and maps of that at src.
-func (t *Type) Share(dst, src Ref) {
-	t.references(dst, src, func(t *Type, dst, src Ref) { t.value(dst).Set(t.value(src)) })
-}
-
-// references visits each outermost slice and map of two values, side by side.
-func (t *Type) references(a, b Ref, visit func(t *Type, a, b Ref)) {
-	switch {
-	case !t.deep:
-	case t.kind == kindSlice || t.kind == kindMap:
-		visit(t, a, b)
-	case t.kind == kindArray:
-		for i := range t.len {
-			t.elem.references(t.elem.Index(a, i), t.elem.Index(b, i), visit)
-		}
-	default:
-		for _, f := range t.fields {
-			f.typ.references(a.plus(f.offset), b.plus(f.offset), visit)
+// eachEntity reports false once it has met the limit.
+func (t *Type) eachEntity(values Ref, n, depth int, visit func(slot, generation uint32)) bool {
+	ok := depth <= MaxDepth || n == 0
+	for i := 0; i < n && ok && !t.empty; i++ {
+		switch at := t.Index(values, i); t.kind {
+		case kindEntity:
+			visit(uint32(t.bits(at)), uint32(t.bits(at)>>32))
+		case kindArray:
+			ok = t.elem.eachEntity(at, t.len, depth, visit)
+		case kindSlice:
+			first, length, _ := at.slice()
+			ok = t.elem.eachEntity(first, length, depth+1, visit)
+		case kindMap:
+			key, value := t.key.New(1), t.elem.New(1)
+			for it := t.value(at).MapRange(); ok && it.Next(); {
+				t.key.value(key).SetIterKey(it)
+				t.elem.value(value).SetIterValue(it)
+				ok = t.key.eachEntity(key, 1, depth+1, visit) && t.elem.eachEntity(value, 1, depth+1, visit)
+			}
+		default:
+			for _, f := range t.fields {
+				ok = ok && f.typ.eachEntity(at.plus(f.offset), 1, depth, visit)
+			}
 		}
 	}
+	return ok
 }
 
 // Assign copies the saved part of the value at src to dst, as assignment would.
@@ -161,7 +188,7 @@ func (t *Type) IsZero(src Ref) bool {
 	case kindString:
 		return *src.text() == ""
 	case kindOpaque:
-		data, err := t.marshal(src)
+		data, err := t.marshal(src, false)
 		return data == nil && err == nil
 	case kindSlice, kindMap:
 		return t.value(src).IsNil()

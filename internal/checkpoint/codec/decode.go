@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"errors"
 	"reflect"
 
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
@@ -132,10 +133,15 @@ func (d *Decoder) decodeOpaque(r *wire.Reader, dst Ref) {
 	if n > 0 {
 		data = r.Blob(n)
 	}
-	if r.Err() == nil {
-		if err := d.to.unmarshal(dst, data); err != nil {
-			r.Corrupt("%s: %w", d.place, err)
-		}
+	if r.Err() != nil {
+		return
+	}
+	switch err := d.to.unmarshal(dst, data); {
+	case err == nil:
+	case !errors.Is(err, errZone):
+		r.Corrupt("%s: %w", d.place, err)
+	case !d.lossy:
+		r.Fail(Loss("%s: %v", d.place, err))
 	}
 }
 
@@ -162,11 +168,16 @@ func (d *Decoder) decodeSlice(r *wire.Reader, dst Ref, depth nesting) {
 	}
 	for done := 0; done < n && r.Err() == nil; done += step {
 		step = min(n-done, max(step, done))
+		if r.Fail(r.Budget.Spend(step, elem.size)); r.Err() != nil {
+			return
+		}
 		s.Grow(step)
 		s.SetLen(done + step)
 		first, _, _ := dst.slice()
 		d.elem.decode(r, elem.Index(first, done), step, depth)
 	}
+	// As after Restore and ImportJSON: with room to spare, the appends of two clones would meet.
+	s.SetCap(s.Len())
 }
 
 func (d *Decoder) decodeMap(r *wire.Reader, dst Ref, depth nesting) {
@@ -189,6 +200,7 @@ func (d *Decoder) decodeMap(r *wire.Reader, dst Ref, depth nesting) {
 	key, value := d.to.key.New(1), d.to.elem.New(1)
 	k, v := d.to.key.value(key), d.to.elem.value(value)
 	for i := 0; i < n && r.Err() == nil; i++ {
+		r.Fail(r.Budget.Spend(1, d.to.key.size+d.to.elem.size))
 		k.SetZero()
 		v.SetZero()
 		d.key.decode(r, key, 1, depth)

@@ -34,8 +34,8 @@ func (d *differ) diff(t *Type, a, b Ref) {
 	case kindString:
 		same = *a.text() == *b.text()
 	case kindOpaque:
-		x, _ := t.marshal(a)
-		y, _ := t.marshal(b)
+		x, _ := t.marshal(a, false)
+		y, _ := t.marshal(b, false)
 		same = bytes.Equal(x, y) && (x == nil) == (y == nil)
 	case kindStruct:
 		for _, f := range t.fields {

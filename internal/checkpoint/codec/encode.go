@@ -9,7 +9,11 @@ import (
 )
 
 // Encode writes the n values at src. A failure is left in w.
-func (t *Type) Encode(w *wire.Writer, src Ref, n int) { t.encode(w, src, n, 0) }
+func (t *Type) Encode(w *wire.Writer, src Ref, n int) {
+	if w.Purpose != wire.ForProbe || t.has(func(t *Type) bool { return t.goType == timeType }) {
+		t.encode(w, src, n, 0)
+	}
+}
 
 func (t *Type) encode(w *wire.Writer, src Ref, n, depth int) {
 	switch {
@@ -38,8 +42,11 @@ func (t *Type) encodeOne(w *wire.Writer, src Ref, depth int) {
 	case kindString:
 		w.Text(*src.text())
 	case kindOpaque:
-		data, err := t.marshal(src)
+		data, err := t.marshal(src, w.Purpose != wire.ForHash)
 		w.Fail(err)
+		if _, zone := splitZone(data); t.goType == timeType && len(zone) > 0 {
+			w.Zoned = true
+		}
 		writeLength(w, len(data), data != nil)
 		w.Bytes(data)
 	case kindArray:
@@ -62,7 +69,7 @@ func (t *Type) encodeOne(w *wire.Writer, src Ref, depth int) {
 		w.Fail(err)
 		writeLength(w, len(entries), entries != nil)
 		for _, e := range entries {
-			w.Bytes(e.encoded)
+			t.key.encode(w, e.key, 1, depth+1)
 			t.elem.encode(w, e.value, 1, depth+1)
 		}
 	default:
@@ -89,7 +96,7 @@ func (t *Type) checkDepth(depth, n int) error {
 // entry is a copy of one key and value of a map.
 type entry struct {
 	key, value Ref
-	encoded    []byte // the key
+	encoded    []byte // the key, as the hash has it
 }
 
 // entries returns the map at src in the order of its encoded keys, or nil if the map is nil.
@@ -125,55 +132,4 @@ func (t *Type) entries(src Ref, depth int) ([]entry, error) {
 func (t *Type) sameKeys() error {
 	return fmt.Errorf("a value of %s %w: two keys are the same once saved (NaN, or they differ only in what is not saved)",
 		t.goType, wire.ErrUnsavable)
-}
-
-// marshal returns the bytes of an opaque value, or nil if it is the zero value
-// or marshals as that does.
-func (t *Type) marshal(src Ref) ([]byte, error) {
-	if !slices.ContainsFunc(src.bytes(t.size), func(b byte) bool { return b != 0 }) {
-		return nil, nil
-	}
-	v := t.value(src)
-	zero := t.zeroForm()
-	if zero == nil && v.IsZero() {
-		return nil, nil
-	}
-	data, err := v.Addr().Interface().(binaryValue).MarshalBinary()
-	if err != nil {
-		return nil, fmt.Errorf("a value of %s %w: MarshalBinary: %w", t.goType, wire.ErrUnsavable, err)
-	}
-	if zero != nil && bytes.Equal(data, zero) {
-		return nil, nil
-	}
-	if data == nil {
-		data = []byte{}
-	}
-	return data, nil
-}
-
-// marshalZero returns nil for a type whose methods do not expect a zero value.
-func (t *Type) marshalZero() []byte {
-	defer func() { _ = recover() }()
-	data, err := t.value(t.New(1)).Addr().Interface().(binaryValue).MarshalBinary()
-	if err != nil {
-		return nil
-	}
-	return append([]byte{}, data...)
-}
-
-// refuseOnPanic, deferred, takes a method's panic on bad input for its refusal.
-func (t *Type) refuseOnPanic(method string, err *error) {
-	if p := recover(); p != nil {
-		*err = fmt.Errorf("%s of %s panicked: %v", method, t.goType, p)
-	}
-}
-
-// unmarshal fills the zero value at dst.
-func (t *Type) unmarshal(dst Ref, data []byte) (err error) {
-	defer t.refuseOnPanic("UnmarshalBinary", &err)
-	// The bytes are cloned in case the method keeps them.
-	if err := t.value(dst).Addr().Interface().(binaryValue).UnmarshalBinary(bytes.Clone(data)); err != nil {
-		return fmt.Errorf("UnmarshalBinary of %s: %w", t.goType, err)
-	}
-	return nil
 }

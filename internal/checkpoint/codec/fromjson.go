@@ -1,10 +1,8 @@
 package codec
 
 import (
-	"encoding"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
 	"reflect"
@@ -12,12 +10,15 @@ import (
 	"strings"
 
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/jsondoc"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
 )
 
 // JSONReader reads values from JSON. A failure is left in the value's document.
 type JSONReader struct {
 	// Lossy drops unknown fields and clamps numbers that do not fit.
 	Lossy bool
+	// Budget, unless nil, limits the memory of slices and maps.
+	Budget *wire.Budget
 	// Entity resolves a reference to an entity.
 	Entity func(jsondoc.Value) (slot, generation uint32)
 }
@@ -59,7 +60,7 @@ func (j *JSONReader) read(t *Type, v jsondoc.Value, dst Ref, depth int) {
 			*dst.text() = v.Text()
 		}
 	case kindOpaque:
-		readOpaque(t, v, dst)
+		j.readOpaque(t, v, dst)
 	case kindStruct:
 		for name, member := range v.Members() {
 			if f := t.field(name); f != nil {
@@ -77,19 +78,44 @@ func (j *JSONReader) read(t *Type, v jsondoc.Value, dst Ref, depth int) {
 			j.read(t.elem, item, t.elem.Index(dst, i), depth)
 		}
 	case kindSlice:
-		t.value(dst).Set(reflect.MakeSlice(t.goType, v.Len(), v.Len()))
-		first, n, _ := dst.slice()
-		for i, item := range v.Items() {
-			if i < n {
-				j.read(t.elem, item, t.elem.Index(first, i), depth+1)
-			}
-		}
+		j.readSlice(t, v, dst, depth+1)
 	case kindMap:
 		j.readMap(t, v, dst, depth+1)
 	case kindFloat32, kindFloat64:
 		t.setBits(dst, j.readFloat(t, v))
 	default:
 		t.setBits(dst, j.readInteger(t, v))
+	}
+}
+
+// CheckKind fails at v if it is not the kind of JSON value that t is read from. It
+// lets a caller refuse [0, 0, …] for large structs before allocating for them.
+func (t *Type) CheckKind(v jsondoc.Value) {
+	switch t.kind {
+	case kindStruct:
+		v.Expect(jsondoc.Object)
+	case kindArray, kindSlice:
+		v.Expect(jsondoc.Array)
+	case kindOpaque:
+		if v.Kind() != jsondoc.String {
+			v.Expect(jsondoc.Object)
+		}
+	}
+}
+
+func (j *JSONReader) readSlice(t *Type, v jsondoc.Value, dst Ref, depth int) {
+	n := 0
+	for _, item := range v.Items() {
+		t.elem.CheckKind(item)
+		n++
+	}
+	if v.Fail(j.Budget.Spend(n, t.elem.size)); !v.OK() {
+		return
+	}
+	t.value(dst).Set(reflect.MakeSlice(t.goType, n, n))
+	first, _, _ := dst.slice()
+	for i, item := range v.Items() {
+		j.read(t.elem, item, t.elem.Index(first, i), depth)
 	}
 }
 
@@ -118,31 +144,28 @@ func readBase64(v jsondoc.Value) []byte {
 	return data
 }
 
-func readOpaque(t *Type, v jsondoc.Value, dst Ref) {
+func (j *JSONReader) readOpaque(t *Type, v jsondoc.Value, dst Ref) {
 	var err error
 	if v.Kind() == jsondoc.String {
 		err = t.unmarshalText(dst, v.Text())
 	} else if data := readBase64(v); v.OK() {
 		err = t.unmarshal(dst, data)
 	}
-	if err != nil {
+	if errors.Is(err, errZone) {
+		j.Lose(v, "%v", err)
+	} else if err != nil {
 		v.Invalid("%w", err)
 	}
-}
-
-func (t *Type) unmarshalText(dst Ref, text string) (err error) {
-	defer t.refuseOnPanic("UnmarshalText", &err)
-	u, ok := t.value(dst).Addr().Interface().(encoding.TextUnmarshaler)
-	if !ok {
-		return fmt.Errorf(`%s has no UnmarshalText: write {"base64": …}`, t.goType)
-	}
-	return u.UnmarshalText([]byte(text))
 }
 
 func (j *JSONReader) readMap(t *Type, v jsondoc.Value, dst Ref, depth int) {
 	m := t.value(dst)
 	m.Set(reflect.MakeMap(t.goType))
 	add := func(k, value jsondoc.Value) {
+		t.elem.CheckKind(value)
+		if k.Fail(j.Budget.Spend(1, t.key.size+t.elem.size)); !k.OK() {
+			return
+		}
 		key, elem, before := t.key.New(1), t.elem.New(1), m.Len()
 		j.read(t.key, k, key, depth)
 		j.read(t.elem, value, elem, depth)

@@ -3,6 +3,7 @@ package codec
 import (
 	"encoding/binary"
 	"reflect"
+	"time"
 	"unsafe"
 )
 
@@ -47,6 +48,11 @@ func (r Ref) bytes(n int) []byte {
 func (r Ref) text() *string {
 	// Safety: called only where the Type's kind is string.
 	return (*string)(r.p)
+}
+
+func (r Ref) time() *time.Time {
+	// Safety: called only where the Type's Go type is time.Time.
+	return (*time.Time)(r.p)
 }
 
 // slice returns the elements of the slice at r, and whether it is not nil.

@@ -1,8 +1,6 @@
 package codec
 
 import (
-	"bytes"
-	"encoding"
 	"encoding/base64"
 	"fmt"
 	"math"
@@ -85,20 +83,13 @@ func (p *printer) base64(data []byte) {
 // opaque prefers a value's text form, if reading that gives the same bytes.
 func (p *printer) opaque(t *Type, src Ref) {
 	var data []byte
-	if data, p.err = t.marshal(src); data == nil {
+	if data, p.err = t.marshal(src, true); data == nil {
 		p.put("null")
-		return
+	} else if text, ok := t.marshalText(src, data); ok {
+		p.out = jsondoc.AppendString(p.out, string(text))
+	} else {
+		p.base64(data)
 	}
-	if m, ok := t.value(src).Addr().Interface().(encoding.TextMarshaler); ok {
-		back := t.New(1)
-		if text, err := m.MarshalText(); err == nil && utf8.Valid(text) && t.unmarshalText(back, string(text)) == nil {
-			if again, _ := t.marshal(back); again != nil && bytes.Equal(again, data) {
-				p.out = jsondoc.AppendString(p.out, string(text))
-				return
-			}
-		}
-	}
-	p.base64(data)
 }
 
 // entries prints a map as an object if its keys can be names, and otherwise as pairs.

@@ -7,12 +7,12 @@
 package codec
 
 import (
-	"encoding"
 	"fmt"
 	"reflect"
 	"slices"
 	"sync"
 
+	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
 )
 
@@ -78,14 +78,17 @@ type Type struct {
 	fields    []field
 	empty     bool // it takes no bytes in a file
 
-	goType   reflect.Type
-	size     int
-	unsaved  []field // of a struct; each typ has only goType
-	partial  bool    // it has unsaved fields, not counting those behind a slice or map
-	shares   bool    // assignment does not give an independent copy of just the saved part
-	deep     bool    // its saved part has a slice, a map or a marshaler
-	flat     layout
-	zeroForm func() []byte // of an opaque type: what its zero value marshals to, or nil
+	goType  reflect.Type
+	size    int
+	unsaved []field // of a struct; each typ has only goType
+	partial bool    // it has unsaved fields, not counting those behind a slice or map
+	shares  bool    // assignment does not give an independent copy of just the saved part
+	deep    bool    // its saved part has a slice, a map or a marshaler
+	flat    layout
+
+	zeroForm      func() []byte // of an opaque type: what its zero value marshals to, or nil
+	selfContained bool          // it is opaque and holds no pointer
+	unsavable     bool          // it stands, in a Watcher's type, for a part that cannot be saved
 }
 
 type field struct {
@@ -111,15 +114,43 @@ func (c *Compiler) Compile(rt reflect.Type) (*Type, error) {
 	}
 	cached, ok := c.cache.Load(rt)
 	if !ok {
-		t, err := c.compile(rt, rt.String(), nil)
+		t, err := c.compile(rt, rt.String(), nil, false)
 		cached, _ = c.cache.LoadOrStore(rt, result{t, err})
 	}
 	return cached.(result).t, cached.(result).err
 }
 
 // compile builds a tree whose only back edges lead to a type in outer, which is
-// the shape of a schema.
-func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type) (t *Type, err error) {
+// the shape of a schema. If lenient is set, a part that cannot be saved is no error,
+// and is treated as one that is marked as not saved.
+func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type, lenient bool) (*Type, error) {
+	t, err := c.compileParts(rt, path, outer, lenient)
+	switch {
+	case err == nil:
+		return t, nil
+	case lenient:
+		t = &Type{goType: rt, size: int(rt.Size()), kind: kindStruct, unsavable: true, unsaved: []field{{typ: &Type{goType: rt}}}}
+		t.summarize()
+		return t, nil
+	case !marshals(rt) || len(outer) >= maxTypeDepth:
+		return nil, err
+	case !declaresMarshalers(rt):
+		return nil, fmt.Errorf("%w (%s must declare both itself: a method that it inherits would leave out its other fields)", err, rt)
+	}
+	// A struct that embeds a marshaler goes field by field where it can, as stored
+	// files have it, and by its own methods only where it cannot.
+	t = &Type{goType: rt, size: int(rt.Size())}
+	t.makeOpaque()
+	return t, nil
+}
+
+func (t *Type) makeOpaque() {
+	t.kind, t.shares, t.deep = kindOpaque, true, true
+	t.zeroForm = sync.OnceValue(t.marshalZero)
+	t.selfContained = t.size <= column.MaxSize && !column.TypeOf(t.goType).HasPointers()
+}
+
+func (c *Compiler) compileParts(rt reflect.Type, path string, outer []*Type, lenient bool) (t *Type, err error) {
 	for _, o := range outer {
 		if o.goType == rt {
 			// o is unfinished, but it holds the slice or map that led here. Whether
@@ -138,7 +169,7 @@ func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type) (t *Type
 			return nil
 		}
 		var p *Type
-		if p, err = c.compile(rt, path+suffix, outer); err == nil {
+		if p, err = c.compile(rt, path+suffix, outer, lenient); err == nil {
 			t.deep = t.deep || p.deep
 		}
 		return p
@@ -149,9 +180,8 @@ func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type) (t *Type
 	case c.marked(rt) || k == reflect.Array && rt.Len() == 0:
 		t.kind = kindStruct
 		t.unsaved = []field{{typ: &Type{goType: rt}}}
-	case isOpaque(rt):
-		t.kind, t.shares, t.deep = kindOpaque, true, true
-		t.zeroForm = sync.OnceValue(t.marshalZero)
+	case marshals(rt) && !embedsMarshaler(rt):
+		t.makeOpaque()
 	case t.kind != 0:
 	case k == reflect.Complex64:
 		t.kind, t.len, t.elem = kindArray, 2, part(reflect.TypeFor[float32](), "")
@@ -222,6 +252,16 @@ func (t *Type) summarize() {
 	}
 }
 
+// has reports whether is holds for t or for any part of it.
+func (t *Type) has(is func(*Type) bool, outer ...*Type) bool {
+	if t == nil || slices.Contains(outer, t) {
+		return false
+	}
+	outer = append(outer, t)
+	return is(t) || t.key.has(is, outer...) || t.elem.has(is, outer...) ||
+		slices.ContainsFunc(t.fields, func(f field) bool { return f.typ.has(is, outer...) })
+}
+
 func (t *Type) field(name string) *field {
 	if i := slices.IndexFunc(t.fields, func(f field) bool { return f.name == name }); i >= 0 {
 		return &t.fields[i]
@@ -242,20 +282,4 @@ func hasField(rt reflect.Type, is func(reflect.StructField) bool) bool {
 		}
 	}
 	return false
-}
-
-type binaryValue interface {
-	encoding.BinaryMarshaler
-	encoding.BinaryUnmarshaler
-}
-
-// isOpaque reports whether rt saves itself. Methods that may have been promoted
-// from an embedded field do not count: they would drop the other fields.
-func isOpaque(rt reflect.Type) bool {
-	has := func(rt reflect.Type) bool {
-		want := reflect.TypeFor[binaryValue]()
-		return rt.Implements(want) || reflect.PointerTo(rt).Implements(want)
-	}
-	return reflect.PointerTo(rt).Implements(reflect.TypeFor[binaryValue]()) &&
-		!hasField(rt, func(f reflect.StructField) bool { return f.Anonymous && has(f.Type) })
 }

@@ -1,6 +1,6 @@
 // Package jsondoc walks a JSON document in place and reports faults by line and path.
 //
-// encoding/json checks the syntax once. A Value is then just an offset into
+// Parse checks the syntax once. A Value is then just an offset into
 // valid text, so a document costs its own bytes and can be read in any order.
 // A document keeps its first error; after it, every Value reads as null.
 package jsondoc
@@ -8,8 +8,6 @@ package jsondoc
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -22,16 +20,21 @@ import (
 type document struct {
 	text []byte
 	err  error
+	// The span of the array or object that was last walked to its end. Its parent asks
+	// for that end next, and scanning for it at each level would be quadratic in the depth.
+	walked, walkedEnd int
 }
 
-// Parse returns the object that text holds. It accepts UTF-8, and UTF-16 with a
-// byte-order mark. The bare NaN and Infinity that Python writes read as strings.
+// Parse returns the object that text holds. It accepts UTF-8 and UTF-16, with or
+// without a byte-order mark. The bare NaN and Infinity that Python writes read as strings.
 func Parse(text []byte) (Value, error) {
 	d := &document{text: quoteNonFinite(toUTF8(text))}
 	root := Value{d, d.skipSpace(0)}
 	switch {
 	case root.at == len(d.text):
 		return Value{}, fmt.Errorf("%w: it is empty", wire.ErrTruncated)
+	case bytes.IndexByte(d.text[:min(len(d.text), 4)], 0) >= 0:
+		return Value{}, fmt.Errorf("%w: it is binary, UTF-32, or UTF-16 with a byte missing; save JSON as UTF-8", wire.ErrForeign)
 	case d.text[root.at] != '{':
 		return Value{}, fmt.Errorf("%w: a JSON world begins with {, and this begins with %.12q", wire.ErrForeign, d.text[root.at:])
 	case !utf8.Valid(d.text):
@@ -40,27 +43,31 @@ func Parse(text []byte) (Value, error) {
 			at += n
 		}
 		Value{d, at}.Invalid("the text is not UTF-8; save it in that encoding")
-	case !json.Valid(d.text):
-		d.syntaxError()
+	default:
+		d.checkSyntax()
 	}
 	return root, d.err
 }
 
+// toUTF8 takes text for UTF-16 if it has that byte-order mark, or if one of its first
+// two bytes is zero: JSON begins with an ASCII character, and in UTF-8 never holds a zero.
 func toUTF8(text []byte) []byte {
 	var order binary.ByteOrder
 	switch {
-	case len(text)%2 == 0 && bytes.HasPrefix(text, []byte{0xff, 0xfe}):
+	case len(text) < 2 || len(text)%2 != 0:
+	case text[0] == 0xff && text[1] == 0xfe, text[0] != 0 && text[1] == 0:
 		order = binary.LittleEndian
-	case len(text)%2 == 0 && bytes.HasPrefix(text, []byte{0xfe, 0xff}):
+	case text[0] == 0xfe && text[1] == 0xff, text[0] == 0 && text[1] != 0:
 		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(text, []byte("\ufeff"))
 	}
-	units := make([]uint16, len(text)/2-1)
-	for i := range units {
-		units[i] = order.Uint16(text[2+2*i:])
+	if order != nil {
+		units := make([]uint16, len(text)/2)
+		for i := range units {
+			units[i] = order.Uint16(text[2*i:])
+		}
+		text = []byte(string(utf16.Decode(units)))
 	}
-	return []byte(string(utf16.Decode(units)))
+	return bytes.TrimPrefix(text, []byte("\ufeff"))
 }
 
 func quoteNonFinite(text []byte) []byte {
@@ -85,27 +92,6 @@ func quoteNonFinite(text []byte) []byte {
 		return text
 	}
 	return append(out, text[copied:]...)
-}
-
-func (d *document) syntaxError() {
-	err := json.NewDecoder(bytes.NewReader(d.text)).Decode(new(json.RawMessage))
-	if _, malformed := errors.AsType[*json.SyntaxError](err); err != nil && !malformed {
-		Value{d, len(d.text)}.Fail(fmt.Errorf("%w: the text ends too soon", wire.ErrTruncated))
-		return
-	}
-	// Unlike a Decoder, Unmarshal also refuses text after the value.
-	err = json.Unmarshal(d.text, new(json.RawMessage))
-	at, hint := 0, ""
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		at = max(int(syntax.Offset)-1, 0)
-	}
-	switch before := bytes.TrimSpace(d.text[:at]); {
-	case d.text[at] == '/' || d.text[at] == '#':
-		hint = "; JSON has no comments"
-	case bytes.HasSuffix(before, []byte(",")) && (d.text[at] == '}' || d.text[at] == ']'):
-		hint = "; remove the comma before it"
-	}
-	Value{d, at}.Invalid("%w%s", err, hint)
 }
 
 // Err returns the first error of v's document.

@@ -17,13 +17,14 @@ func TestEncodingsAndEscapes(t *testing.T) {
 	if !json.Valid([]byte(text)) || strings.Contains(text, "<") {
 		t.Fatalf("AppendString gave %s", text)
 	}
-	wide := func(order binary.AppendByteOrder) (out []byte) {
-		for _, u := range utf16.Encode([]rune("\ufeff" + text)) {
+	wide := func(order binary.AppendByteOrder, mark string) (out []byte) {
+		for _, u := range utf16.Encode([]rune(mark + text)) {
 			out = order.AppendUint16(out, u)
 		}
 		return out
 	}
-	for i, data := range [][]byte{[]byte(text), []byte("\ufeff" + text), wide(binary.LittleEndian), wide(binary.BigEndian)} {
+	for i, data := range [][]byte{[]byte(text), []byte("\ufeff" + text),
+		wide(binary.LittleEndian, "\ufeff"), wide(binary.BigEndian, "\ufeff"), wide(binary.LittleEndian, ""), wide(binary.BigEndian, "")} {
 		root, err := Parse(data)
 		if err != nil {
 			t.Fatal(i, err)
@@ -63,12 +64,40 @@ func TestSyntaxErrorsGiveLinePathAndHint(t *testing.T) {
 		{"{\"a\": {\"b.c\":\rnan}}", `line 2, at $.a["b.c"]`, wire.ErrCorrupt},
 		{`{"a": [1, ]}`, "remove the comma", wire.ErrCorrupt},
 		{"{ // note\n}", "no comments", wire.ErrCorrupt},
+		{`{“a”: 1}`, "replace curly or single quotes", wire.ErrCorrupt},
+		{`{"a": 'b'}`, "replace curly or single quotes", wire.ErrCorrupt},
+		{`{"a”: "b"}`, "if the curly quote before it", wire.ErrCorrupt},
+		{"{\"a\":\u00a01}", "invisible character", wire.ErrCorrupt},
+		{`{"a": −1}`, "minus sign", wire.ErrCorrupt},
+		{`{"a": True}`, "True is not a number, true, false or null", wire.ErrCorrupt},
+		{`{"a": "C:\data"}`, "which is itself written", wire.ErrCorrupt},
+		{"{\x00\x00\x00}\x00\x00\x00", "UTF-32", wire.ErrForeign},
 		{"{}\n{}", "line 2", wire.ErrCorrupt},
 		{"{\n\n\"a\": \"\ufffd caf\xe9\"}", "line 3, at $.a: invalid checkpoint: the text is not UTF-8", wire.ErrCorrupt},
-		{`{"a": ` + strings.Repeat("[", 20000), "…", wire.ErrCorrupt},
+		{`{"a": ` + strings.Repeat("[", 20000) + "}", "…", wire.ErrCorrupt},
 	} {
 		if _, err := Parse([]byte(c.text)); !errors.Is(err, c.want) || !strings.Contains(err.Error(), c.message) {
 			t.Errorf("%.30q: want %v with %q, got %v", c.text, c.want, c.message, err)
+		}
+	}
+}
+
+// The library's parser is the judge, on every one-byte change and every prefix of a document.
+func TestSyntaxIsThatOfJSON(t *testing.T) {
+	const text = `{"a": [1, -0.5e+3, true, null, [], {}], "b\n\u00e9": {"c": false, "": "\\"}} `
+	check := func(text string) {
+		if _, err := Parse([]byte(text)); (err == nil) != (json.Valid([]byte(text)) && strings.HasPrefix(strings.TrimSpace(text), "{")) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+	for at := range len(text) - 1 {
+		if _, err := Parse([]byte(text[:at])); !errors.Is(err, wire.ErrTruncated) {
+			t.Errorf("%q: %v", text[:at], err)
+		}
+		check(text[:at] + text[at+1:])
+		for c := range rune(128) {
+			check(text[:at] + string(c) + text[at:])
+			check(text[:at] + string(c) + text[at+1:])
 		}
 	}
 }

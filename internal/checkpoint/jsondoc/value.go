@@ -61,6 +61,9 @@ func (v Value) is(want Kind) bool {
 	return got == want
 }
 
+// Expect fails unless v is null or of the given kind.
+func (v Value) Expect(want Kind) { v.is(want) }
+
 // Bool returns whether v is true.
 func (v Value) Bool() bool { return v.is(Bool) && v.doc.text[v.at] == 't' }
 
@@ -95,7 +98,8 @@ func (v Value) children(of Kind, yield func(int, Value) bool) {
 		return
 	}
 	d := v.doc
-	for i, at := 0, d.skipSpace(v.at+1); d.text[at] != ']' && d.text[at] != '}'; i++ {
+	at := d.skipSpace(v.at + 1)
+	for i := 0; d.text[at] != ']' && d.text[at] != '}'; i++ {
 		child := Value{d, at}
 		if !yield(i, child) || d.err != nil {
 			return
@@ -104,6 +108,7 @@ func (v Value) children(of Kind, yield func(int, Value) bool) {
 			at = d.skipSpace(at + 1)
 		}
 	}
+	d.walked, d.walkedEnd = v.at, at+1
 }
 
 // Items yields the elements of the array v, until the document has an error.
@@ -186,6 +191,9 @@ func (v Value) end() int {
 	case '"':
 		return stringEnd(text, v.at)
 	case '[', '{':
+		if v.at == v.doc.walked && v.doc.walkedEnd > 0 {
+			return v.doc.walkedEnd
+		}
 	default:
 		return v.at + bytes.IndexAny(text[v.at:], ",]} \t\r\n")
 	}

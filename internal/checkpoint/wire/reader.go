@@ -22,7 +22,8 @@ type Reader struct {
 	offset int64 // bytes taken from src
 	err    error
 
-	Version int // of the file
+	Version int     // of the file
+	Budget  *Budget // nil for no limit
 }
 
 // NewReader reads and checks the header. Err reports a failure.

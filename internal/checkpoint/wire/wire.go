@@ -12,7 +12,7 @@ import (
 
 const (
 	// Version is the newest format that this build reads.
-	Version = 2
+	Version = 3
 	// FrameSize is the payload of every frame but the last of a section.
 	FrameSize = 64 << 10
 
@@ -29,6 +29,7 @@ var (
 	ErrTruncated = errors.New("truncated checkpoint")
 	ErrCorrupt   = errors.New("invalid checkpoint")
 	ErrDataLoss  = errors.New("loading would lose data")
+	ErrTooLarge  = errors.New("checkpoint too large")
 	ErrUnsavable = errors.New("cannot be saved")
 )
 

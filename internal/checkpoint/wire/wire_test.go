@@ -88,7 +88,7 @@ func TestEachFaultHasItsError(t *testing.T) {
 		"after 27 bytes": {good[:27], count, ErrTruncated},
 		`"PK"`:           {[]byte("PK"), count, ErrForeign},
 		"ImportJSON":     {[]byte(` {"entities": []}`), count, ErrForeign},
-		"version 3":      {newer, count, ErrVersion},
+		"version 4":      {newer, count, ErrVersion},
 		"header":         {damaged, count, ErrCorrupt},
 		"left over":      {good, func(*Reader) {}, ErrCorrupt},
 		"too soon":       {good, func(r *Reader) { r.Text() }, ErrCorrupt},

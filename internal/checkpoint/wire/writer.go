@@ -10,6 +10,9 @@ import (
 // Writer encodes numbers and bytes into a file, a hash or memory. The zero
 // Writer collects them in memory; the others hold about one frame.
 type Writer struct {
+	Purpose Purpose
+	Zoned   bool // a time was written with its zone, which takes version 3
+
 	buf  []byte
 	emit func(payload []byte) error
 	tag  [4]byte
@@ -17,9 +20,22 @@ type Writer struct {
 	err  error
 }
 
+// A Purpose is what a Writer's bytes are for.
+type Purpose uint8
+
+// The purposes.
+const (
+	ForHash  Purpose = iota // or for comparing: what the hash does not cover is left out
+	ForFile                 // nothing is left out
+	ForProbe                // only to find out Zoned: values that hold no time may be skipped
+)
+
+// NewProbe returns a Writer that keeps nothing but Zoned.
+func NewProbe() *Writer { return &Writer{Purpose: ForProbe, emit: func([]byte) error { return nil }} }
+
 // NewWriter starts a checkpoint of the given version on dst.
 func NewWriter(dst io.Writer, version int) *Writer {
-	w := new(Writer)
+	w := &Writer{Purpose: ForFile}
 	// What precedes a payload is held back to go out in one call: the last
 	// checksum, then the frame's head.
 	head := binary.LittleEndian.AppendUint32([]byte(magic), uint32(version))

@@ -9,8 +9,10 @@ package backlog
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -47,13 +49,10 @@ type entry struct {
 type side struct {
 	world.Standalone
 	mu       sync.Mutex // guards all here, and the trackers while they are captured
-	entries  []entry    // by key
+	byKey    map[string]*entry
+	sorted   []*entry // nil when it has to be made anew
 	channels map[reflect.Type]*Channel
 	watch    func(owner *access.System, label string)
-}
-
-func (s *side) search(key string) (int, bool) {
-	return slices.BinarySearchFunc(s.entries, key, func(e entry, key string) int { return strings.Compare(e.Name, key) })
 }
 
 // add registers r, with values of type t, until sys is released. what says which of
@@ -61,26 +60,33 @@ func (s *side) search(key string) (int, bool) {
 func (s *side) add(sys *access.System, what string, t *column.Type, r reader) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for twin, taken := 1, true; taken; twin++ {
-		var at int
-		key := fmt.Sprintf("%s %d of system %q", what, twin, sys.Name)
-		if at, taken = s.search(key); !taken {
-			s.entries = slices.Insert(s.entries, at, entry{checkpoint.Type{Name: key, Column: t}, r})
-		}
+	if s.byKey == nil {
+		s.byKey = map[string]*entry{}
 	}
+	keyOf := func(twin int) string { return fmt.Sprintf("%s %d of system %q", what, twin, sys.Name) }
+	// Twins are numbered from 1 with no gap, so doubling and bisecting finds the next.
+	bound := 1
+	for s.byKey[keyOf(bound)] != nil {
+		bound *= 2
+	}
+	key := keyOf(1 + sort.Search(bound-1, func(i int) bool { return s.byKey[keyOf(i+1)] == nil }))
+	s.byKey[key], s.sorted = &entry{checkpoint.Type{Name: key, Column: t}, r}, nil
 	sys.Release = append(sys.Release, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.entries = slices.DeleteFunc(s.entries, func(e entry) bool { return e.reader == r })
+		if e := s.byKey[key]; e != nil && e.reader == r {
+			delete(s.byKey, key)
+			s.sorted = nil
+		}
 	})
 }
 
-// find returns the entry with the given key, or nil.
-func (s *side) find(key string) *entry {
-	if i, ok := s.search(key); ok {
-		return &s.entries[i]
+// entries returns the entries by key. The caller holds s.mu.
+func (s *side) entries() []*entry {
+	if s.sorted == nil && len(s.byKey) > 0 {
+		s.sorted = slices.SortedFunc(maps.Values(s.byKey), func(a, b *entry) int { return strings.Compare(a.Name, b.Name) })
 	}
-	return nil
+	return s.sorted
 }
 
 const noReader = "it holds the %s, which this world lacks: add the system first"
@@ -98,7 +104,7 @@ func (s *side) Capture(reuse checkpoint.Part) checkpoint.Part {
 	// The list is rewritten in place, and each record offered to the one that takes its place.
 	old := p.records[:cap(p.records)]
 	p.records = p.records[:0]
-	for _, e := range s.entries {
+	for _, e := range s.entries() {
 		var spare record
 		if len(p.records) < len(old) {
 			spare = old[len(p.records)]
@@ -119,7 +125,7 @@ func (s *side) Prepare(part checkpoint.Part, borrowed bool) (checkpoint.Part, er
 	deep := false
 	for _, r := range p.records {
 		h := r.head()
-		to := s.find(h.Name)
+		to := s.byKey[h.Name]
 		if to == nil || to.Column != h.Column {
 			return nil, refuse(noReader, h.Name)
 		}
@@ -150,7 +156,9 @@ func refuse(format string, args ...any) error {
 
 func (s *side) Install(part checkpoint.Part, _ bool) {
 	records := part.(*saved).records
-	for _, e := range s.entries {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range s.entries() {
 		if len(records) > 0 && records[0].head().Name == e.Name {
 			e.install(records[0])
 			records = records[1:]

@@ -55,8 +55,9 @@ func (h *header) parseValue(m *checkpoint.Importer, v jsondoc.Value) {
 // saved is the records of a checkpoint, by key.
 type saved struct{ records []record }
 
-func (p *saved) Compile(*checkpoint.State) error {
+func (p *saved) Compile(s *checkpoint.State) error {
 	for _, r := range p.records {
+		s.File.Alias(r.head().Type)
 		if h := r.head(); h.values.Len() > 0 {
 			if err := h.Compile(); err != nil {
 				return fmt.Errorf("%s: %w", h.Name, err)
@@ -115,8 +116,30 @@ func (p *saved) Diff(d *checkpoint.Differ, other checkpoint.Part) {
 	}
 }
 
+// matcher returns a function that finds the entry for each key of a checkpoint, or nil.
+func (s *side) matcher(b *checkpoint.Builder) func(key string) (*entry, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	entries, catalog := s.entries(), checkpoint.NewCatalog("", "")
+	for _, e := range entries {
+		catalog.Add(e.Type)
+	}
+	return func(key string) (*entry, error) {
+		found := b.Match(catalog, key)
+		if found == nil {
+			return nil, b.Lose(noReader, key)
+		}
+		return entries[found[0]], catalog.Take(found[0])
+	}
+}
+
+// sort restores the order of keys, which JSON need not have and an alias may change.
+func (p *saved) sort() {
+	slices.SortFunc(p.records, func(a, b record) int { return cmp.Compare(a.head().Name, b.head().Name) })
+}
+
 func (s *side) Read(r *checkpoint.Reader) checkpoint.Part {
-	p := new(saved)
+	p, match := new(saved), s.matcher(&r.Builder)
 	r.Named(func(key string) {
 		var read record = new(events)
 		if r.Flag() {
@@ -124,9 +147,10 @@ func (s *side) Read(r *checkpoint.Reader) checkpoint.Part {
 		}
 		h := read.head()
 		h.Name = key
-		n, to := read.read(r), s.find(key)
-		if to == nil {
-			if r.Fail(r.Lose(noReader, key)); n > 0 {
+		n := read.read(r)
+		to, err := match(key)
+		if r.Fail(err); to == nil {
+			if n > 0 {
 				r.Values(key, nil, n)
 			}
 			return
@@ -140,15 +164,15 @@ func (s *side) Read(r *checkpoint.Reader) checkpoint.Part {
 			p.records = append(p.records, read)
 		}
 	})
+	p.sort()
 	return p
 }
 
 func (s *side) Import(m *checkpoint.Importer, systems jsondoc.Value) checkpoint.Part {
-	p := new(saved)
+	p, match := new(saved), s.matcher(&m.Builder)
 	for key, v := range systems.Members() {
-		to := s.find(key)
-		if to == nil {
-			v.Fail(m.Lose(noReader, key))
+		to, err := match(key)
+		if v.Fail(err); to == nil {
 			continue
 		}
 		r := to.blank()
@@ -157,7 +181,7 @@ func (s *side) Import(m *checkpoint.Importer, systems jsondoc.Value) checkpoint.
 		p.records = append(p.records, r)
 		m.Later(func() { v.Fail(to.admit(r, &m.Builder)) })
 	}
-	slices.SortFunc(p.records, func(a, b record) int { return cmp.Compare(a.head().Name, b.head().Name) })
+	p.sort()
 	return p
 }
 

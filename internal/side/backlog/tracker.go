@@ -15,20 +15,25 @@ import (
 )
 
 // NewTracker returns the shadow through which sys, or the world if that is nil,
-// tracks c.
+// tracks c. A system's tracker goes back in time with the world, so it must not see
+// the fields that a checkpoint lacks.
 func NewTracker(c *world.Component, sys *access.System) *shadow.Shadow {
-	s := shadow.New(c.World.Store(), c.Stored)
+	deep := checkpoint.Watch(c.Type, sys != nil)
+	s := shadow.New(c.World.Store(), c.Stored, deep)
 	query := &access.Query{Filter: s.Filter(), System: sys}
 	query.Columns = []access.Use{{Via: access.ViaTracker, Label: c.Label, Component: c.Stored, Query: query}}
 	query.Filter.Owner = query
 	if sys != nil {
 		sys.Declare(query.Columns[0])
-		kind.Of(c.World).add(sys, c.Name+" tracker", c.Type, tracker{s})
+		kind.Of(c.World).add(sys, c.Name+" tracker", c.Type, tracker{s, deep})
 	}
 	return s
 }
 
-type tracker struct{ *shadow.Shadow }
+type tracker struct {
+	*shadow.Shadow
+	deep *codec.Watcher // nil for plain data
+}
 
 // changes is the record of a tracker: its pending changes, in the order of reporting.
 // The new value of each is in the tables, so only the old one is kept.
@@ -44,8 +49,8 @@ type past uint8
 const (
 	noOld past = iota
 	ownOld
-	// sharedOld has the present value's very slices and maps. A tracker compares
-	// those by identity, so with copies it would report a change that is undone.
+	// sharedOld has slices and maps that hold the same as the present value's. That
+	// follows from the two values, but is part of the format and hence of the hash.
 	sharedOld
 )
 
@@ -62,13 +67,12 @@ func (t tracker) capture(typ checkpoint.Type, reuse record) record {
 	}
 	c.begin(typ)
 	c.entities, c.olds = c.entities[:0], c.olds[:0]
-	deep := c.Column.HasPointers() && c.Compile() == nil && c.Codec.Deep() // saved.Compile reports an error
 	t.Pending(func(e entity, old, now column.Pointer) bool {
 		has := noOld
 		if old != nil {
 			c.values.Add(old, 1)
-			if has = ownOld; deep && now != nil && c.Codec.Shared(codec.At(old), codec.At(now)) {
-				has = sharedOld
+			if has = past(t.MarkOf(e)); has == noOld {
+				has = t.pastOf(old, now)
 			}
 		}
 		c.entities, c.olds = append(c.entities, e), append(c.olds, has)
@@ -77,6 +81,16 @@ func (t tracker) capture(typ checkpoint.Type, reuse record) record {
 	return c
 }
 
+func (t tracker) pastOf(old, now column.Pointer) past {
+	if t.deep != nil && now != nil && t.deep.SameContainers(codec.At(old), codec.At(now)) {
+		return sharedOld
+	}
+	return ownOld
+}
+
+// install keeps a change owed, and as it was stored, where the two values do not bear
+// it out. They may have differed in a field that was dropped on loading, or in an
+// address, by which the trackers of older files compared.
 func (t tracker) install(r record) {
 	c, ok := r.(*changes)
 	if !ok {
@@ -84,15 +98,16 @@ func (t tracker) install(r record) {
 		return
 	}
 	next := -1
-	t.Install(c.entities, func(i int) column.Pointer {
+	t.Install(c.entities, func(i int) (column.Pointer, shadow.Mark) {
 		if c.olds[i] == noOld {
-			return nil
+			return nil, 0
 		}
 		next++
-		if now := t.Present(c.entities[i]); now != nil && c.olds[i] == sharedOld {
-			c.Codec.Share(codec.At(c.values.At(next)), codec.At(now))
+		old, now := c.values.At(next), t.Present(c.entities[i])
+		if now != nil && (t.Same(old, now) || t.pastOf(old, now) != c.olds[i]) {
+			return old, shadow.Mark(c.olds[i])
 		}
-		return c.values.At(next)
+		return old, 0
 	})
 }
 

@@ -81,9 +81,6 @@ func (s *side) Prepare(part checkpoint.Part, borrowed bool) (checkpoint.Part, er
 	if p.keep {
 		return p, nil
 	}
-	for _, e := range p.entries {
-		s.resourceOf(e.Column.Reflect())
-	}
 	for _, r := range s.resources {
 		e := r.view()
 		if err := e.compileLive(); err != nil {
@@ -100,14 +97,15 @@ func (s *side) Prepare(part checkpoint.Part, borrowed bool) (checkpoint.Part, er
 
 func (s *side) Install(part checkpoint.Part, _ bool) {
 	p := part.(*saved)
+	if p.keep {
+		return
+	}
 	for _, r := range s.resources {
-		if p.keep || r.codec == nil {
-			continue
-		}
-		if i := slices.IndexFunc(p.entries, func(e entry) bool { return e.Column == r.Type }); i >= 0 {
-			r.codec.Assign(codec.At(r.Value), codec.At(p.entries[i].value))
-		} else {
+		if r.codec != nil {
 			r.codec.Clear(codec.At(r.Value))
 		}
+	}
+	for _, e := range p.entries {
+		e.Codec.Assign(codec.At(s.resourceOf(e.Column.Reflect()).Value), codec.At(e.value))
 	}
 }

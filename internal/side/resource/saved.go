@@ -35,9 +35,13 @@ func (e *entry) compileLive() error {
 }
 
 func (p *saved) Compile(s *checkpoint.State) error {
+	var met []checkpoint.Type
 	for i := range p.entries {
 		if err := p.entries[i].compileLive(); err != nil {
 			return err
+		}
+		if s.File != nil {
+			met = append(met, p.entries[i].Type)
 		}
 	}
 	p.entries = slices.DeleteFunc(p.entries, func(e entry) bool { return e.Codec == nil || e.Codec.IsZero(codec.At(e.value)) })
@@ -50,7 +54,11 @@ func (p *saved) Compile(s *checkpoint.State) error {
 			return checkpoint.Clash(&p.entries[i-1].Type, &p.entries[i].Type)
 		}
 	}
-	return nil
+	types := make([]*checkpoint.Type, len(p.entries))
+	for i := range p.entries {
+		types[i] = &p.entries[i].Type
+	}
+	return s.File.Introduce(types, met)
 }
 
 func (p *saved) Empty() bool { return len(p.entries) == 0 }
@@ -110,11 +118,8 @@ func (s *side) catalog() *checkpoint.Catalog {
 func (s *side) Read(r *checkpoint.Reader) checkpoint.Part {
 	p, catalog := new(saved), s.catalog()
 	r.Named(func(name string) {
-		i, err := r.Find(catalog, name)
-		if r.Fail(err); i < 0 {
-			r.Values(name, nil, 1)
-		} else if values := r.Values(name, catalog.Types[i], 1); r.Err() == nil {
-			p.entries = append(p.entries, entry{*catalog.Types[i], values.At(0)})
+		if t, value := r.Value(catalog, name); t != nil {
+			p.entries = append(p.entries, entry{*t, value})
 		}
 	})
 	return p
@@ -124,11 +129,14 @@ func (s *side) Import(m *checkpoint.Importer, resources jsondoc.Value) checkpoin
 	p, catalog := &saved{keep: resources.Kind() == jsondoc.Null}, s.catalog()
 	for name, v := range resources.Members() {
 		if i := m.Lookup(catalog, name, v); i >= 0 {
-			t := catalog.Types[i]
-			if slices.ContainsFunc(p.entries, func(e entry) bool { return e.Name == t.Name }) {
-				v.Invalid("%s appears twice", t.Name)
+			if v.Fail(cmp.Or(catalog.Take(i), catalog.Unsavable(i))); v.OK() {
+				p.entries = append(p.entries, entry{*catalog.Types[i], m.Value(catalog.Types[i], v)})
 			}
-			p.entries = append(p.entries, entry{*t, m.Value(t, v)})
+		}
+	}
+	for _, r := range s.all() {
+		if e := r.view(); p.keep && e.Compile() == nil {
+			m.Keep(&e.Type, e.value)
 		}
 	}
 	return p

@@ -25,6 +25,13 @@ func (s *Shadow) align() {
 		return
 	}
 	s.aligned = s.store.Version() + 1
+	moved := s.strays.moved
+	s.strays.moved = moved[:0] // refilled no faster than it is read
+	for _, e := range moved {
+		if s.strays.get(e) != nil {
+			s.strays.file(e, s.lacks(e))
+		}
+	}
 	for _, b := range s.filter.Blocks() {
 		for len(s.mirrors) <= b.ID() {
 			s.mirrors = append(s.mirrors, mirror{})
@@ -48,6 +55,7 @@ func (s *Shadow) alignMirror(m *mirror, now []archetype.Entity) {
 	for row, e := range m.entities {
 		if e != (archetype.Entity{}) && (row >= len(now) || e != now[row]) {
 			s.strays.put(e, s.typ.At(m.values, row))
+			s.strays.file(e, s.lacks(e))
 			m.punch(s.typ, row)
 		}
 	}

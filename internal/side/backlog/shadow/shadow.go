@@ -7,6 +7,10 @@
 // a side list, the strays, and leave holes in the mirror. What has been reported
 // is thus always "the mirror less its holes, plus the strays", and a walk can
 // stop anywhere.
+//
+// Values with slices, maps, marshalers or unsaved fields are copied deeply and compared
+// by content, one by one. A shallow copy would share memory with the store until an
+// append or a load parted the two, and so make a report depend on capacities.
 package shadow
 
 import (
@@ -15,6 +19,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/codec"
 	"github.com/colonnade-ecs/colonnade/mask"
 )
 
@@ -26,6 +31,7 @@ type Shadow struct {
 	store     *archetype.Store
 	component *archetype.Component
 	typ       *column.Type
+	deep      *codec.Watcher // nil for plain data
 	filter    *archetype.Filter
 
 	mirrors []mirror // by block id
@@ -33,15 +39,18 @@ type Shadow struct {
 	aligned uint64 // one more than the store's version when mirrors were last aligned
 	walks   uint64
 
-	old     column.Pointer // the previous value of the change being reported
-	removed []archetype.Entity
-	spare   []archetype.Entity // what Pending uses for removed
+	old  column.Pointer     // the previous value of the change being reported
+	owed []archetype.Entity // Install's scratch
 }
 
-// New returns a shadow of c to which everything is new.
-func New(s *archetype.Store, c *archetype.Component) *Shadow {
+// A Mark that is not 0 makes an installed change stay owed even if its two values are,
+// or become, the same. Its meaning is the installer's.
+type Mark uint8
+
+// New returns a shadow of c to which everything is new. deep is nil for plain data.
+func New(s *archetype.Store, c *archetype.Component, deep *codec.Watcher) *Shadow {
 	filter := s.NewFilter(func(m mask.Mask) bool { return m.Has(c.ID()) })
-	return &Shadow{store: s, component: c, typ: c.Type(), filter: filter, strays: newStrays(c.Type()), old: c.Type().New(1, 0)}
+	return &Shadow{store: s, component: c, typ: c.Type(), deep: deep, filter: filter, strays: newStrays(c.Type()), old: c.Type().New(1, 0)}
 }
 
 // Filter returns the filter through which the shadow reads.
@@ -69,17 +78,19 @@ func (s *Shadow) Changes(visit Visit) {
 
 // Pending visits what Changes would, and leaves it unreported. It may be called
 // from a visit of Changes, and does not disturb that walk.
-func (s *Shadow) Pending(visit Visit) {
-	s.removed, s.spare = s.spare, s.removed
-	s.walk(false, visit)
-	s.removed, s.spare = s.spare, s.removed
-}
+func (s *Shadow) Pending(visit Visit) { s.walk(false, visit) }
+
+// MarkOf returns the mark with which e's pending change was installed, or 0.
+func (s *Shadow) MarkOf(e archetype.Entity) Mark { return s.strays.marks[e] }
+
+// Same reports whether two values are the same to the tracker.
+func (s *Shadow) Same(a, b column.Pointer) bool { return s.equal(a, b, 1) }
 
 // Install makes the store's present values the reported ones, except for the
-// given entities. oldOf is called for each in turn, and returns its old value or
-// nil if it is still to be added.
+// given entities. oldOf is called for each in turn, and returns its old value, whose
+// slices and maps the shadow takes over, or nil if it is still to be added.
 // It is the inverse of Pending, for a store whose contents were replaced.
-func (s *Shadow) Install(entities []archetype.Entity, oldOf func(i int) column.Pointer) {
+func (s *Shadow) Install(entities []archetype.Entity, oldOf func(i int) (column.Pointer, Mark)) {
 	s.walks++
 	s.strays.reset()
 	for i := range s.mirrors {
@@ -87,22 +98,22 @@ func (s *Shadow) Install(entities []archetype.Entity, oldOf func(i int) column.P
 	}
 	s.aligned = 0
 	s.align()
-	s.removed = append(s.removed[:0], entities...)
+	s.owed = append(s.owed[:0], entities...)
 	for i, e := range entities {
-		if old := oldOf(i); old != nil {
+		if old, mark := oldOf(i); old != nil {
 			s.strays.put(e, old)
-			if now := s.Present(e); now != nil && s.typ.Equal(old, now, 1) {
-				s.strays.force(e)
+			if s.strays.file(e, s.lacks(e)); mark != 0 {
+				s.strays.mark(e, mark)
 			}
 		}
 	}
-	slices.SortFunc(s.removed, bySlot)
+	slices.SortFunc(s.owed, bySlot)
 	for _, b := range s.filter.Blocks() {
 		m := &s.mirrors[b.ID()]
-		s.typ.Copy(m.values, s.component.In(b), copy(m.entities, b.Entities()))
-		m.holes = len(s.removed) > 0
+		s.remember(m.values, s.component.In(b), copy(m.entities, b.Entities()))
+		m.holes = len(s.owed) > 0
 		for row := 0; m.holes && row < len(m.entities); row++ {
-			if _, owed := slices.BinarySearchFunc(s.removed, m.entities[row], bySlot); owed {
+			if _, owed := slices.BinarySearchFunc(s.owed, m.entities[row], bySlot); owed {
 				m.punch(s.typ, row)
 			}
 		}
@@ -127,13 +138,13 @@ func (s *Shadow) walk(report bool, visit Visit) {
 	}
 	for _, b := range s.filter.Blocks() {
 		m, values := &s.mirrors[b.ID()], s.component.In(b)
-		if !m.holes && s.typ.Equal(m.values, values, b.Len()) {
+		if !m.holes && s.deep == nil && s.typ.Equal(m.values, values, b.Len()) {
 			continue
 		}
 		for from := 0; from < b.Len(); from += run {
 			to := min(from+run, b.Len())
 			if (!m.holes || slices.Equal(m.entities[from:to], b.Entities()[from:to])) &&
-				s.typ.Equal(s.typ.At(m.values, from), s.typ.At(values, from), to-from) {
+				s.equal(s.typ.At(m.values, from), s.typ.At(values, from), to-from) {
 				continue
 			}
 			for row := from; row < to; row++ {
@@ -146,15 +157,18 @@ func (s *Shadow) walk(report bool, visit Visit) {
 	}
 }
 
+// lacks reports whether e is dead or without the component.
+func (s *Shadow) lacks(e archetype.Entity) bool {
+	t := s.store.TableOf(e)
+	return t == nil || !t.Mask().Has(s.component.ID())
+}
+
 func (s *Shadow) walkRemoved(report bool, visit Visit) bool {
-	s.removed = s.removed[:0]
-	for _, e := range s.strays.entities {
-		if t := s.store.TableOf(e); t == nil || !t.Mask().Has(s.component.ID()) {
-			s.removed = append(s.removed, e)
+	for e, ok := s.strays.nextLost(0); ok; e, ok = s.strays.nextLost(uint(e.Slot()) + 1) {
+		if !s.lacks(e) {
+			s.strays.file(e, false) // it has regained the component
+			continue
 		}
-	}
-	slices.SortFunc(s.removed, bySlot)
-	for _, e := range s.removed {
 		old := s.strays.get(e)
 		if report {
 			old = s.keep(old)
@@ -167,20 +181,36 @@ func (s *Shadow) walkRemoved(report bool, visit Visit) bool {
 	return true
 }
 
+// equal reports whether the n values at a and at b are the same to the tracker.
+func (s *Shadow) equal(a, b column.Pointer, n int) bool {
+	if s.deep != nil {
+		return s.deep.Equal(codec.At(a), codec.At(b), n)
+	}
+	return s.typ.Equal(a, b, n)
+}
+
+// remember copies n of the store's values to a mirror.
+func (s *Shadow) remember(dst, src column.Pointer, n int) {
+	s.typ.Copy(dst, src, n)
+	for i := 0; s.deep != nil && i < n; i++ {
+		s.deep.Detach(codec.At(s.typ.At(dst, i)), codec.At(s.typ.At(src, i)))
+	}
+}
+
 func (s *Shadow) walkRow(m *mirror, row int, e archetype.Entity, now column.Pointer, report bool, visit Visit) bool {
 	mirrored := s.typ.At(m.values, row)
 	old, hole := mirrored, m.entities[row] != e
 	if hole {
 		old = s.strays.get(e)
 	}
-	same := old != nil && s.typ.Equal(old, now, 1) && (!hole || !s.strays.forced[e])
+	same := old != nil && s.equal(old, now, 1) && (!hole || s.MarkOf(e) == 0)
 	if report && (hole || !same) {
 		old = s.keep(old)
 		if hole {
 			s.strays.remove(e)
 		}
 		m.entities[row] = e
-		s.typ.Copy(mirrored, now, 1)
+		s.remember(mirrored, now, 1)
 	}
 	return same || visit(e, old, now)
 }

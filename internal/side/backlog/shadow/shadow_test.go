@@ -30,7 +30,7 @@ type fixture struct {
 func newFixture(blockRows, n int) *fixture {
 	s := archetype.NewStore(blockRows)
 	text, tag := s.NewComponent(column.TypeOf(reflect.TypeFor[string]())), s.NewComponent(column.TypeOf(reflect.TypeFor[struct{}]()))
-	f := &fixture{Shadow: New(s, text), text: archetype.NewBundle(archetype.Field{Component: text}), tag: archetype.NewBundle(archetype.Field{Component: tag})}
+	f := &fixture{Shadow: New(s, text, nil), text: archetype.NewBundle(archetype.Field{Component: text}), tag: archetype.NewBundle(archetype.Field{Component: tag})}
 	for range n {
 		f.entities = append(f.entities, s.Spawn(entity{}, f.text, column.Addr(new("first"))))
 	}
@@ -58,11 +58,14 @@ func (f *fixture) install(changes []change) {
 	for _, c := range changes {
 		entities = append(entities, c.entity)
 	}
-	f.Install(entities, func(i int) column.Pointer {
-		if changes[i].old == "" {
-			return nil
+	f.Install(entities, func(i int) (column.Pointer, Mark) {
+		switch changes[i].old {
+		case "":
+			return nil, 0
+		case text(f.Present(changes[i].entity)):
+			return column.Addr(&changes[i].old), 1
 		}
-		return column.Addr(&changes[i].old)
+		return column.Addr(&changes[i].old), 0
 	})
 }
 
