@@ -68,8 +68,10 @@ func (r *ring) slotAt(x, y, z float64) int64 {
 	return r.slot(cell(x*r.scale[0]), cell(y*r.scale[1]), cell(z*r.scale[2]))
 }
 
+func isNear(x, y, z int64) bool { return uint64(x+near)|uint64(y+near)|uint64(z+near) < 2*near }
+
 func (r *ring) slot(x, y, z int64) int64 {
-	if uint64(x+near)|uint64(y+near)|uint64(z+near) >= 2*near {
+	if !isNear(x, y, z) {
 		return r.wrap(x%r.size + y%r.size*r.perY%r.size + z%r.size*r.perZ%r.size - r.origin)
 	}
 	return r.wrap(x + y*r.perY + z*r.perZ - r.origin)
@@ -95,7 +97,7 @@ func (r *ring) fit(dims, count int, low, high [3]float64) {
 	cells := [3]float64{1, 1, 1}
 	for axis := range dims {
 		from, to := low[axis]*r.scale[axis], high[axis]*r.scale[axis]
-		margin := (to-from)/16 + 2
+		margin := (to-from)/32 + 2
 		if axis == 0 {
 			margin += 4 * reach
 		}
@@ -113,8 +115,11 @@ func (r *ring) fit(dims, count int, low, high [3]float64) {
 		r.resize(scattered)
 		r.perY, r.perZ = int64(0.7548776662*float64(r.size)), int64(0.5698402910*float64(r.size))
 	}
+	// Where it can, the origin spares the cells of the box a division.
 	r.origin = 0
-	r.origin = r.slot(first[0], first[1], first[2])
+	if x, y, z := first[0], first[1], first[2]; isNear(x, y, z) {
+		r.origin = x + y*r.perY + z*r.perZ
+	}
 
 	r.around, r.span = r.around[:0], r.size
 	for z := -int64(dims - 2); z <= int64(dims-2); z++ {

@@ -3,7 +3,6 @@ package space
 import (
 	"fmt"
 	"iter"
-	"math"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/internal/world"
@@ -56,7 +55,8 @@ func (x *Index[B]) Within(at Point, radius float64) iter.Seq2[ecs.Entity, *B] {
 // infinite one, costs little where entities are near.
 func (x *Index[B]) Nearest(at Point, radius float64) (ecs.Entity, *B) {
 	s := x.copy
-	centre, radius := s.checkSearch("Nearest", at, radius)
+	var centre [3]float64
+	radius = s.checkSearch("Nearest", &centre, at, radius)
 	tried := min(radius, s.radius)
 	for ; len(s.entries) > 0; tried = min(radius, s.round(4*tried)) {
 		if e, value := s.nearest(centre, tried); value != nil || tried == radius {
@@ -66,109 +66,51 @@ func (x *Index[B]) Nearest(at Point, radius float64) (ecs.Entity, *B) {
 	return ecs.Entity{}, nil
 }
 
-// checkSearch returns its arguments as the position's type holds them.
-func (c *config) checkSearch(op string, at Point, radius float64) ([3]float64, float64) {
-	centre := [3]float64{c.round(at.X), c.round(at.Y)}
+// checkSearch sets centre to at and returns the radius, both as the position's type holds them.
+func (c *config) checkSearch(op string, centre *[3]float64, at Point, radius float64) float64 {
+	x, y, z := c.round(at.X), c.round(at.Y), 0.0
 	if c.dims == 3 {
-		centre[2] = c.round(at.Z)
+		z = c.round(at.Z)
 	}
-	if !isFinite(centre) || !(radius >= 0) {
+	if centre[0], centre[1], centre[2] = x, y, z; x*0+y*0+z*0 != 0 || !(radius >= 0) {
 		panic(fmt.Errorf("space: %s(%v, %v): the point must be finite, and the radius 0 or more", op, at, radius))
 	}
 	if radius = c.round(radius); radius > c.radius {
 		c.checkFits(op, radius)
 	}
-	return centre, radius
-}
-
-func (s *snapshot[B]) isWide(at *[3]float64, radius float64) bool {
-	return radius > s.radius || s.tight || !s.isInBox(at)
-}
-
-// mostRuns is room for the two ends of two runs in each of nine rows.
-const mostRuns = 36
-
-// runsAround returns the runs of entries that a search which is not wide must test.
-func (s *snapshot[B]) runsAround(runs []int, at *[3]float64, radius float64) []int {
-	// Squares too small to hold can make a distance of 0, so even that radius reaches a little way.
-	extent := max(radius, s.radius/16) * slack
-	x, y, z := at[0]*s.scale[0], at[1]*s.scale[1], at[2]*s.scale[2]
-	cx, cy, cz := cell(x), cell(y), cell(z)
-	left, right, across := int64(reach), int64(reach), math.Inf(1)
-	if radius < s.radius && max(math.Abs(x), math.Abs(y), math.Abs(z)) < near {
-		along := extent * s.scale[0]
-		left, right, across = min(left, cx-floor(x-along)), min(right, floor(x+along)-cx), extent*s.scale[1]
-	}
-	// A row is worth a look unless the search ends before its near side.
-	fromY, fromZ := y-float64(cy), z-float64(cz)
-	gapsY, gapsZ := [3]float64{fromY, 0, 1 - fromY}, [3]float64{fromZ, 0, 1 - fromZ}
-	first := s.slot(cx, cy, cz) - left
-	for i, distance := range s.around {
-		if gapsY[i%3] <= across && (s.dims == 2 || gapsZ[i/3] <= across) {
-			runs = s.appendRuns(runs, first+distance, left+right+1)
-		}
-	}
-	return runs
-}
-
-// squareDistance is the one way in which distances are measured. No product is fused.
-func squareDistance[F float, B any](other *B, dims int, x, y, z F) F {
-	ox, oy, oz := position[F](other, dims)
-	dx, dy, dz := ox-x, oy-y, oz-z
-	return F(dx*dx) + F(dy*dy) + F(dz*dz)
-}
-
-// batch is how many candidates are tested before any is used.
-const batch = 64
-
-// sift tests up to a batch of candidates, and puts the places of those within the limit in
-// hits. It has no branch that depends on the answer, which the processor could not foresee.
-func sift[F float, B any](hits *[batch]uint8, candidates []B, dims int, at *[3]float64, limit F) (count int) {
-	x, y, z := F(at[0]), F(at[1]), F(at[2])
-	for i := range candidates {
-		hits[count%batch] = uint8(i)
-		within := 0
-		if squareDistance(&candidates[i], dims, x, y, z) <= limit {
-			within = 1
-		}
-		count += within
-	}
-	return count
-}
-
-func (s *snapshot[B]) sift(hits *[batch]uint8, from, to int, at *[3]float64, radius float64) []uint8 {
-	candidates := s.sorted[from:min(from+batch, to)]
-	if s.wide {
-		return hits[:sift(hits, candidates, s.dims, at, radius*radius)]
-	}
-	return hits[:sift(hits, candidates, s.dims, at, float32(radius*radius))]
+	return radius
 }
 
 func (s *snapshot[B]) within(point Point, radius float64, yield func(ecs.Entity, *B) bool) {
-	at, radius := s.checkSearch("Within", point, radius)
+	var at [3]float64
+	radius = s.checkSearch("Within", &at, point, radius)
 	if len(s.entries) == 0 {
 		return
 	}
 	if s.isWide(&at, radius) {
-		found := sourceLists.Get().(*[]uint32)
-		defer sourceLists.Put(found)
-		*found = s.searchWide((*found)[:0], at, radius)
-		for _, source := range *found {
-			if !yield(s.entities[source], s.imageNear(source, at)) {
-				return
-			}
-		}
+		s.withinWide(at, radius, yield)
 		return
 	}
 	var room [mostRuns]int
-	var hits [batch]uint8
-	for runs := s.runsAround(room[:0], &at, radius); len(runs) > 0; runs = runs[2:] {
-		for from := runs[0]; from < runs[1]; from += batch {
-			for _, hit := range s.sift(&hits, from, runs[1], &at, radius) {
-				if i := from + int(hit); !yield(s.handles[i], &s.sorted[i]) {
-					return
-				}
+	var hits hitList
+	var found []uint32
+	for runs := s.runsAround(room[:0], &at, radius); len(runs) > 0; {
+		found, runs = s.sift(&hits, runs, &at, radius)
+		for _, i := range found {
+			if !yield(s.handles[i], &s.sorted[i]) {
+				return
 			}
+		}
+	}
+}
+
+func (s *snapshot[B]) withinWide(at [3]float64, radius float64, yield func(ecs.Entity, *B) bool) {
+	found := sourceLists.Get().(*[]uint32)
+	defer sourceLists.Put(found)
+	*found = s.searchWide((*found)[:0], at, radius)
+	for _, source := range *found {
+		if !yield(s.entities[source], s.imageNear(source, at)) {
+			return
 		}
 	}
 }
@@ -204,17 +146,12 @@ func (s *snapshot[B]) nearest(at [3]float64, radius float64) (ecs.Entity, *B) {
 		return s.entities[bestSource], s.imageNear(bestSource, at)
 	}
 	var room [mostRuns]int
-	var hits [batch]uint8
-	for runs := s.runsAround(room[:0], &at, radius); len(runs) > 0; runs = runs[2:] {
-		for from := runs[0]; from < runs[1]; from += batch {
-			for _, hit := range s.sift(&hits, from, runs[1], &at, radius) {
-				i := from + int(hit)
-				if source := s.entries[i].source &^ isImage; s.wide {
-					try(i, source, squareDistance(&s.sorted[i], s.dims, at[0], at[1], at[2]))
-				} else {
-					try(i, source, float64(squareDistance(&s.sorted[i], s.dims, float32(at[0]), float32(at[1]), float32(at[2]))))
-				}
-			}
+	var hits hitList
+	var found []uint32
+	for runs := s.runsAround(room[:0], &at, radius); len(runs) > 0; {
+		found, runs = s.sift(&hits, runs, &at, radius)
+		for _, i := range found {
+			try(int(i), s.entries[i].source&^isImage, s.squareDistance(s.at(&s.sorted[i]), at))
 		}
 	}
 	if best < 0 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/internal/base/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/world"
@@ -19,8 +20,8 @@ import (
 // order. The law sees copies, as they were when the system began. In a periodic space self
 // is the image inside the box, and other the image nearest to that.
 //
-// If a position is NaN or infinite, the step fails with [ErrPosition]. If the law panics, no
-// S has changed. Once warm, the job does not allocate. Interact panics as [NewIndex] does.
+// If a position is NaN or infinite, the step fails with [ErrPosition]. Once warm, the job
+// does not allocate. Interact panics as [NewIndex] does.
 func Interact[B, S any](sys *scheduler.System, radius float64, law Law[B, S], options ...Option) scheduler.Job {
 	if law.pair == nil && law.portable == nil {
 		panic(errors.New("space: Interact with the zero Law: make one with //ecs:pairs or LawOf"))
@@ -40,8 +41,7 @@ func Interact[B, S any](sys *scheduler.System, radius float64, law Law[B, S], op
 	declared := hidden.Of[world.Scope](sys).System
 	declared.Notes = append(declared.Notes, note)
 
-	sum, store := parallel{in.begin, in.sum}, parallel{func() int { return len(in.parts) }, in.store}
-	return scheduler.Phases(scheduler.PerRange(sum.begin, sum.run), scheduler.PerRange(store.begin, store.run))
+	return scheduler.PerRange(in.begin, parallel{part: in.sum}.run)
 }
 
 type interaction[B, S any] struct {
@@ -49,37 +49,44 @@ type interaction[B, S any] struct {
 	law    Law[B, S]
 	column ecs.Optional[S]
 
-	sums  []S    // by source
-	lacks []bool // by source, whether the entity has no S; empty if all have
+	// homes has the column of S for each chunk, and one more that is past all sources.
+	// pages has, for each page of sources, the home of its first.
+	homes []home[S]
+	pages []int32
 	desks []*desk[B, S]
 	inUse int
 }
+
+// A home is where the sums of the sources from first on go. sums is nil if they have no S.
+type home[S any] struct {
+	first uint32
+	sums  []S
+}
+
+const pageShift = 7
 
 // A desk is the scratch memory for one part of the sorted entries.
 type desk[B, S any] struct {
 	kernel.Pairs[B, S]
 	sums   [mostLanes]S
 	places [mostLanes]int32
+	homes  [mostLanes]column.Pointer
 	runs   [mostRuns]int
 	image  [1]B
+	hits   hitList
 	found  []uint32
 }
 
 // begin returns the number of parts to sum. They are many, as some cost far more than others.
 func (in *interaction[B, S]) begin() int {
-	in.sums, in.lacks = resized(in.sums, len(in.values)), in.lacks[:0]
-	for _, c := range in.chunks {
-		if in.column.Of(c.Chunk) != nil {
-			continue
-		}
-		if len(in.lacks) == 0 {
-			in.lacks = resized(in.lacks, len(in.values))
-			clear(in.lacks)
-		}
-		for row := range c.Len() {
-			in.lacks[c.first+row] = true
+	in.homes, in.pages = in.homes[:0], in.pages[:0]
+	for i, c := range in.chunks {
+		in.homes = append(in.homes, home[S]{uint32(c.first), in.column.Of(c.Chunk)})
+		for len(in.pages)<<pageShift < c.first+c.Len() {
+			in.pages = append(in.pages, int32(i))
 		}
 	}
+	in.homes = append(in.homes, home[S]{first: isImage})
 	const perPart, most = 128, 128
 	for in.inUse = min(len(in.entries)/perPart+1, most); len(in.desks) < in.inUse; {
 		in.desks = append(in.desks, new(desk[B, S]))
@@ -87,72 +94,102 @@ func (in *interaction[B, S]) begin() int {
 	return in.inUse
 }
 
-// wantsSum reports whether an entry is an entity with S.
-func (in *interaction[B, S]) wantsSum(e entry) bool {
-	return e.source&isImage == 0 && (len(in.lacks) == 0 || !in.lacks[e.source])
+// findHomes sets the address of each entry's S, or nil if it is an image or has none.
+func (in *interaction[B, S]) findHomes(addresses []column.Pointer, entries []entry) {
+	homes, pages := in.homes, in.pages
+	for lane, e := range entries {
+		if addresses[lane] = nil; e.source&isImage != 0 {
+			continue
+		}
+		i := pages[e.source>>pageShift]
+		for homes[i+1].first <= e.source {
+			i++
+		}
+		if h := &homes[i]; h.sums != nil {
+			addresses[lane] = column.Pointer(&h.sums[e.source-h.first])
+		}
+	}
 }
 
 func (in *interaction[B, S]) sum(n int) {
-	d, entries, lanes := in.desks[n], in.entries, max(1, in.law.lanes)
+	d, lanes := in.desks[n], max(1, in.law.lanes)
 	d.Sums, d.Places, d.Others, d.Limit = d.sums[:lanes], d.places[:lanes], in.sorted, in.round(in.radius*in.radius)
-	from, to := share(n, in.inUse, len(entries))
-	for first := from; first < to; first++ {
-		if !in.wantsSum(entries[first]) {
+	for first, to := share(n, in.inUse, len(in.entries)); first < to; {
+		if in.entries[first].source&isImage != 0 {
+			first++
 			continue
 		}
-		clear(d.Sums)
-		if d.Selves = in.sorted[first : first+lanes]; in.tight {
-			in.sumWide(d, entries[first].source)
-			continue
+		// A group is as many entries as fit in the lanes, if their runs do not meet.
+		entries := in.entries[first:min(first+lanes, to)]
+		for int64(entries[len(entries)-1].slot-entries[0].slot)+2*reach >= in.span || entries[len(entries)-1].source&isImage != 0 {
+			entries = entries[:len(entries)-1]
 		}
-		// The group is as many entries as fit in the lanes, if their runs do not meet.
-		last, start := min(first+lanes, to)-1, int64(entries[first].slot)
-		for int64(entries[last].slot)-start+2*reach >= in.span || !in.wantsSum(entries[last]) {
-			last--
-		}
-		d.Runs = d.runs[:0]
-		for _, distance := range in.around {
-			d.Runs = in.appendRuns(d.Runs, start+distance-reach, int64(entries[last].slot)-start+2*reach+1)
-		}
-		for lane := range d.Places {
-			d.Places[lane] = int32(first + lane)
-		}
-		done := in.law.lanes > 0 && in.law.group(&d.Pairs)
-		for lane, e := range entries[first : last+1] {
-			if in.wantsSum(e) {
-				if !done {
-					in.sumLane(d, lane)
-				}
-				in.sums[e.source] = d.Sums[lane]
-			}
-		}
-		first = last
+		in.sumGroup(d, first, entries)
+		first += len(entries)
 	}
 }
 
-func (in *interaction[B, S]) sumLane(d *desk[B, S], lane int) {
-	if in.law.pair == nil {
+// sumGroup sums for the entries from the place first on.
+func (in *interaction[B, S]) sumGroup(d *desk[B, S], first int, entries []entry) {
+	homes := d.homes[:len(entries)]
+	in.findHomes(homes, entries)
+	low, high := 0, len(homes)-1 // the first and the last that have S
+	for ; homes[low] == nil; low++ {
+		if low == high {
+			return
+		}
+	}
+	for homes[high] == nil {
+		high--
+	}
+	// The homes lie anywhere. They are fetched while the law runs.
+	column.Prefetch(homes)
+
+	start := int64(entries[low].slot)
+	d.Runs = in.appendRows(d.runs[:0], start-reach, int64(entries[high].slot)-start+2*reach+1, allRows)
+	d.Selves = in.sorted[first : first+len(d.Sums)]
+	for lane := range d.Places {
+		d.Places[lane] = int32(first + lane)
+	}
+	done := in.law.lanes > 0 && !in.tight && in.law.group(&d.Pairs)
+	for lane, home := range homes {
+		if home == nil {
+			continue
+		}
+		if !done {
+			in.sumLane(d, lane, entries[lane].source)
+		}
+		*(*S)(home) = d.Sums[lane] // Safety: findHomes took it from a column of S.
+	}
+}
+
+func (in *interaction[B, S]) sumLane(d *desk[B, S], lane int, source uint32) {
+	var zero S
+	switch d.Sums[lane] = zero; {
+	case in.tight:
+		in.sumWide(d, lane, source)
+	case in.law.pair == nil:
 		in.law.portable(&d.Pairs, lane)
-		return
-	}
-	self := &d.Selves[lane]
-	at := in.at(self)
-	var hits [batch]uint8
-	for runs := d.Runs; len(runs) > 0; runs = runs[2:] {
-		for from := runs[0]; from < runs[1]; from += batch {
-			for _, hit := range in.sift(&hits, from, runs[1], &at, in.radius) {
-				if i := from + int(hit); i != int(d.Places[lane]) {
-					in.law.pair(&d.Sums[lane], self, &in.sorted[i])
+	default:
+		// Such a law has one lane, so its runs may be used up.
+		sum, self, place := &d.Sums[0], &d.Selves[0], uint32(d.Places[0])
+		at := in.at(self)
+		var found []uint32
+		for runs := d.Runs; len(runs) > 0; {
+			found, runs = in.sift(&d.hits, runs, &at, in.radius)
+			for _, i := range found {
+				if i != place {
+					in.law.pair(sum, self, &in.sorted[i])
 				}
 			}
 		}
 	}
 }
 
-// sumWide sums for the desk's first lane by a wide search, and one pair at a time.
-func (in *interaction[B, S]) sumWide(d *desk[B, S], source uint32) {
-	at := in.at(&d.Selves[0])
-	d.Others, d.Runs, d.Places[0] = d.image[:], append(d.runs[:0], 0, 1), -1
+// sumWide sums for one lane by a wide search, and one pair at a time.
+func (in *interaction[B, S]) sumWide(d *desk[B, S], lane int, source uint32) {
+	at := in.at(&d.Selves[lane])
+	d.Others, d.Runs, d.Places[lane] = d.image[:], append(d.runs[:0], 0, 1), -1
 	d.found = in.searchWide(d.found[:0], at, in.radius)
 	for _, other := range d.found {
 		if other == source {
@@ -161,19 +198,9 @@ func (in *interaction[B, S]) sumWide(d *desk[B, S], source uint32) {
 		image, _ := in.nearestImage(other, at)
 		d.image[0] = in.values[other]
 		if in.move(&d.image[0], image); in.law.pair != nil {
-			in.law.pair(&d.Sums[0], &d.Selves[0], &d.image[0])
+			in.law.pair(&d.Sums[lane], &d.Selves[lane], &d.image[0])
 		} else {
-			in.law.portable(&d.Pairs, 0)
+			in.law.portable(&d.Pairs, lane)
 		}
 	}
-	in.sums[source] = d.Sums[0]
-}
-
-func (in *interaction[B, S]) store(n int) {
-	from, to := share(n, len(in.parts), len(in.values))
-	in.eachChunk(from, to, func(c chunk, start, end int) {
-		if sums := in.column.Of(c.Chunk); sums != nil {
-			copy(sums[start:end], in.sums[c.first+start:])
-		}
-	})
 }

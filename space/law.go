@@ -29,8 +29,8 @@ func LawOf[B, S any](pair func(sum *S, self, other *B)) Law[B, S] {
 	return Law[B, S]{pair: pair}
 }
 
-// CompiledLaw is for the code that kernelgen writes. group runs the law on so many lanes at
-// once, or else reports false and changes nothing. portable runs it on one lane.
+// CompiledLaw is for the code that kernelgen writes. group sets the sums of so many lanes at
+// once, or else reports false. portable adds to the sum of one lane.
 func CompiledLaw[B, S any](lanes int, group func(*kernel.Pairs[B, S]) bool, portable func(pairs *kernel.Pairs[B, S], lane int)) Law[B, S] {
 	if lanes < 0 || lanes > mostLanes || portable == nil || lanes > 0 && group == nil {
 		panic(errors.New("space: CompiledLaw is for generated code: use LawOf, or run go generate"))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -21,21 +22,14 @@ var ErrPosition = errors.New("the position is not finite")
 //	deal    each part deals those out to buckets, which are ranges of slots
 //	sort    each bucket is sorted by counting, which keeps iteration order within a slot
 type snapshot[B any] struct {
-	config
-	ring
-	// tight is set if the radius is so near half a period that two images of one entity
-	// could be within it. There are then no images, and every search is a wide one.
-	tight bool
+	table
 
 	// In iteration order. An entity's place here is called its source.
 	values   []B
 	entities []ecs.Entity
 
-	// Sorted, with images. Slot s has the entries from starts[s] up to starts[s+1].
-	// sorted goes on for mostLanes more, so that a group may read past the last.
+	// For each entry. sorted goes on for mostLanes more, so that a group may read past the last.
 	sorted  []B
-	entries []entry
-	starts  []uint32
 	handles []ecs.Entity // only if an Index reads them
 	indexed bool
 
@@ -44,6 +38,7 @@ type snapshot[B any] struct {
 	dealt   []entry
 	buckets []uint32 // where each starts in dealt
 	shift   int      // from a slot to its bucket
+	strays  bool     // as in any part
 	builds  int
 }
 
@@ -61,7 +56,8 @@ const (
 // A part is a range of sources, and what one worker finds for it.
 type part struct {
 	changed bool
-	bad     int // the first source whose position is not finite, or -1
+	strays  bool // whether a position lies outside the box
+	bad     int  // the first source whose position is not finite, or -1
 	entries []entry
 	images  []image
 	counts  []uint32 // for each bucket; later, where the part's next entry goes
@@ -75,60 +71,12 @@ type image struct {
 
 type float interface{ float32 | float64 }
 
-// position returns the coordinates of a B. With two, the last is 0.
-func position[F float, B any](value *B, dims int) (x, y, z F) {
-	// Safety: configure saw that B starts with dims values of type F.
-	xy := column.As[[2]F](column.Addr(value))
-	if dims == 3 {
-		z = column.As[[3]F](column.Addr(value))[2]
-	}
-	return xy[0], xy[1], z
-}
+func (s *snapshot[B]) at(value *B) [3]float64 { return s.read(column.Addr(value)) }
 
-func (s *snapshot[B]) at(value *B) [3]float64 {
-	if s.wide {
-		x, y, z := position[float64](value, s.dims)
-		return [3]float64{x, y, z}
-	}
-	x, y, z := position[float32](value, s.dims)
-	return [3]float64{float64(x), float64(y), float64(z)}
-}
-
-func (s *snapshot[B]) move(value *B, to [3]float64) {
-	// Safety: as in position.
-	for axis, x := range to[:s.dims] {
-		if s.wide {
-			column.Slice[float64](column.Addr(value), s.dims)[axis] = x
-		} else {
-			column.Slice[float32](column.Addr(value), s.dims)[axis] = float32(x)
-		}
-	}
-}
-
-func isFinite(at [3]float64) bool { return at[0]*0+at[1]*0+at[2]*0 == 0 }
-
-// inBox returns the image of a finite position that lies in the box.
-func (c *config) inBox(at [3]float64) [3]float64 {
-	for axis, size := range c.period {
-		if x := at[axis]; size > 0 && (x < 0 || x >= size) {
-			if x <= -size || x >= 2*size {
-				x = math.Mod(x, size)
-			}
-			if x < 0 {
-				x += size
-			} else if x >= size {
-				x -= size
-			}
-			if at[axis] = c.round(x); at[axis] == size {
-				at[axis] = 0
-			}
-		}
-	}
-	return at
-}
+func (s *snapshot[B]) move(value *B, to [3]float64) { s.write(column.Addr(value), &to) }
 
 func newSnapshot[B any](c config) *snapshot[B] {
-	s, side := &snapshot[B]{config: c}, c.radius*slack
+	s, side := &snapshot[B]{table: table{config: c, stride: column.SizeOf[B]()}}, c.radius*slack
 	s.scale = [3]float64{reach / side, 1 / side, 1 / side}
 	for _, size := range c.period {
 		s.tight = s.tight || size > 0 && 2*side > size
@@ -185,54 +133,79 @@ func (s *snapshot[B]) plan() int {
 func (s *snapshot[B]) file(n int) {
 	p := &s.parts[n]
 	from, to := share(n, len(s.parts), len(s.values))
-	p.bad, p.entries, p.images, p.counts = -1, resized(p.entries, to-from)[:0], p.images[:0], resized(p.counts, len(s.buckets)-1)
-	if s.wide {
-		fileAll[float64](s, n, from, to)
-	} else {
-		fileAll[float32](s, n, from, to)
+	p.bad, p.strays, p.images, p.counts = -1, false, p.images[:0], resized(p.counts, len(s.buckets)-1)
+	p.entries = slices.Grow(p.entries[:0], to-from)
+	if from < to && s.wide {
+		fileAll[float64](&s.table, p, n, column.Addr(&s.values[0]), from, to)
+	} else if from < to {
+		fileAll[float32](&s.table, p, n, column.Addr(&s.values[0]), from, to)
 	}
-	clear(p.counts)
+	counts, shift := p.counts, s.shift&31
+	clear(counts)
 	for _, e := range p.entries {
-		p.counts[e.slot>>(s.shift&31)]++
+		counts[e.slot>>shift]++
 	}
 }
 
-func fileAll[F float, B any](s *snapshot[B], n, from, to int) {
+// fileAll files part n, whose entities are those from from up to to in an array of bundles.
+func fileAll[F float](t *table, p *part, n int, values column.Pointer, from, to int) {
 	// Between low and high, a position has no image and its slot is simple to find.
 	var low, high [3]F
-	for axis, size := range s.period {
-		far := near / 2 / s.scale[axis]
+	for axis, size := range t.period {
+		far, margin := near/2/t.scale[axis], t.radius*slack*slack
 		if low[axis], high[axis] = F(-far), F(far); size > 0 {
-			low[axis], high[axis] = F(2*s.radius*slack-s.radius), F(min(far, size-2*s.radius*slack+s.radius))
+			low[axis], high[axis] = F(margin), F(min(far, size*(1-0x1p-22)-margin))
 		}
 	}
-	p, dims, r := &s.parts[n], s.dims, s.ring
-	entries := p.entries
 	for source := from; source < to; source++ {
-		x, y, z := position[F](&s.values[source], dims)
-		if x > low[0] && x < high[0] && y > low[1] && y < high[1] && z > low[2] && z < high[2] {
-			slot := floor(float64(x)*r.scale[0]) + floor(float64(y)*r.scale[1])*r.perY - r.origin
-			if dims == 3 {
-				slot += floor(float64(z)*r.scale[2]) * r.perZ
-			}
-			entries = append(entries, entry{uint32(r.wrap(slot)), uint32(source)})
-		} else if at := [3]float64{float64(x), float64(y), float64(z)}; isFinite(at) {
-			entries = s.fileImages(entries, n, uint32(source), s.inBox(at))
-		} else {
+		if source = fileInner(t, p, values, source, to, &low, &high); source == to {
+			return
+		}
+		// Safety: the array has more than source bundles.
+		at := t.read(column.At(values, uintptr(source), t.stride))
+		if !isFinite(at) {
 			p.bad = source
+			return
+		}
+		if !t.isInBox(&at) {
+			at, p.strays = t.inBox(at), true
+		}
+		p.entries = slices.Grow(t.fileImages(p.entries, p, n, uint32(source), at), to-source)
+	}
+}
+
+// fileInner files entities until one is not between low and high, and returns that one's
+// source. It makes no call, so that its values stay in registers. p.entries has room for all.
+func fileInner[F float](t *table, p *part, values column.Pointer, from, to int, low, high *[3]F) int {
+	room, solid, filed := p.entries[len(p.entries):][:to-from], t.dims == 3, 0
+	for ; filed < len(room); filed++ {
+		// Safety: as in fileAll, and a bundle starts with dims values of type F.
+		at := column.At(values, uintptr(from+filed), t.stride)
+		x, y := (*[2]F)(at)[0], (*[2]F)(at)[1]
+		if !(x > low[0] && x < high[0] && y > low[1] && y < high[1]) {
 			break
 		}
+		slot := floor(float64(x)*t.scale[0]) + floor(float64(y)*t.scale[1])*t.perY - t.origin
+		if solid {
+			z := (*[3]F)(at)[2]
+			if !(z > low[2] && z < high[2]) {
+				break
+			}
+			slot += floor(float64(z)*t.scale[2]) * t.perZ
+		}
+		room[filed] = entry{uint32(t.wrap(slot)), uint32(from + filed)}
 	}
-	p.entries = entries
+	p.entries = p.entries[:len(p.entries)+filed]
+	return from + filed
 }
 
 // fileImages adds the entry of an entity, and one for each image that is near the box.
-func (s *snapshot[B]) fileImages(entries []entry, n int, source uint32, at [3]float64) []entry {
-	entries = append(entries, entry{uint32(s.slotAt(at[0], at[1], at[2])), source})
+func (t *table) fileImages(entries []entry, p *part, n int, source uint32, at [3]float64) []entry {
+	entries = append(entries, entry{uint32(t.slotAt(at[0], at[1], at[2])), source})
 	places, count := [8][3]float64{at}, 1
-	for axis, size := range s.period {
-		side := s.radius * slack
-		if size == 0 || s.tight || at[axis] >= side && at[axis] < size-side {
+	for axis, size := range t.period {
+		side := t.radius * slack
+		if size == 0 || t.tight || at[axis] >= side && at[axis] < size-side {
 			continue
 		}
 		if at[axis] >= side {
@@ -240,13 +213,12 @@ func (s *snapshot[B]) fileImages(entries []entry, n int, source uint32, at [3]fl
 		}
 		for i := range count {
 			places[count+i] = places[i]
-			places[count+i][axis] = s.round(at[axis] + size)
+			places[count+i][axis] = t.round(at[axis] + size)
 		}
 		count *= 2
 	}
-	p := &s.parts[n]
 	for _, at := range places[1:count] {
-		entries = append(entries, entry{uint32(s.slotAt(at[0], at[1], at[2])), isImage | uint32(n<<partShift|len(p.images))})
+		entries = append(entries, entry{uint32(t.slotAt(at[0], at[1], at[2])), isImage | uint32(n<<partShift|len(p.images))})
 		p.images = append(p.images, image{source, at})
 	}
 	return entries
@@ -258,9 +230,10 @@ func (s *snapshot[B]) place() int {
 		return 0
 	}
 	total := 0
+	s.strays = false
 	for i := range s.parts {
 		p := &s.parts[i]
-		if p.bad >= 0 {
+		if s.strays = s.strays || p.strays; p.bad >= 0 {
 			at := s.at(&s.values[p.bad])
 			panic(fmt.Errorf("space: entity %v is at %v: %w", s.entities[p.bad], append([]float64(nil), at[:s.dims]...), ErrPosition))
 		}
@@ -280,7 +253,7 @@ func (s *snapshot[B]) place() int {
 	clear(s.sorted[min(total, len(s.sorted)):])
 	s.dealt, s.entries, s.sorted = resized(s.dealt, total), resized(s.entries, total), resized(s.sorted, total+mostLanes)
 	s.starts = resized(s.starts, int(s.size)+1)
-	s.starts[s.size] = next
+	s.starts[s.size], s.positions = next, column.Addr(&s.sorted[0])
 	if s.indexed {
 		s.handles = resized(s.handles, total)
 	}
@@ -308,74 +281,46 @@ func (s *snapshot[B]) countBuckets() int {
 
 func (s *snapshot[B]) sort(bucket int) {
 	from, to := s.buckets[bucket], s.buckets[bucket+1]
-	dealt, entries, starts := s.dealt[from:to], s.entries, s.starts
-	own := starts[bucket<<s.shift : min(int64(bucket+1)<<s.shift, s.size)]
-	clear(own)
-	for _, e := range dealt {
-		starts[e.slot]++
-	}
-	// Each start is first the end of its slot, which is then filled from the back.
-	end := from
-	for i, count := range own {
-		end += count
-		own[i] = end
-	}
-	for i := len(dealt) - 1; i >= 0; i-- {
-		at := &starts[dealt[i].slot]
-		*at--
-		entries[*at] = dealt[i]
-	}
+	first := bucket << s.shift
+	sortBySlot(s.entries, s.dealt[from:to], s.starts[first:min(int64(first)+1<<s.shift, s.size)], uint32(first), from)
 
-	entries, sorted, values := entries[from:to], s.sorted[from:to], s.values
-	if s.period == [3]float64{} {
-		for i, e := range entries {
-			sorted[i] = values[e.source]
-		}
-	} else {
-		s.copyImages(sorted, entries)
-	}
-	if s.indexed {
-		handles := s.handles[from:to]
-		for i, e := range entries {
-			handles[i] = s.entities[e.source&^isImage]
-		}
-	}
-}
-
-// copyImages fills sorted in a periodic space, and gives each image its entity's source.
-func (s *snapshot[B]) copyImages(sorted []B, entries []entry) {
+	entries, sorted, values := s.entries[from:to], s.sorted[from:to], s.values
 	for i, e := range entries {
 		if e.source&isImage == 0 {
-			sorted[i] = s.values[e.source]
+			sorted[i] = values[e.source]
 			continue
 		}
 		image := &s.parts[e.source&^isImage>>partShift].images[e.source&(1<<partShift-1)]
-		sorted[i], entries[i].source = s.values[image.source], isImage|image.source
-		s.move(&sorted[i], image.at)
+		sorted[i], entries[i].source = values[image.source], isImage|image.source
+		s.write(column.Addr(&sorted[i]), &image.at)
 	}
-	// This is a loop of its own so that the one above can have many loads under way.
-	for i, e := range entries {
-		if at := s.at(&sorted[i]); e.source&isImage == 0 && !s.isInBox(&at) {
-			s.move(&sorted[i], s.inBox(at))
+	for i := 0; s.strays && i < len(sorted); i++ {
+		if entries[i].source&isImage == 0 {
+			s.move(&sorted[i], s.inBox(s.at(&sorted[i])))
+		}
+	}
+	if s.indexed {
+		handles, entities := s.handles[from:to], s.entities
+		for i, e := range entries {
+			handles[i] = entities[e.source&^isImage]
 		}
 	}
 }
 
-func (c *config) isInBox(at *[3]float64) bool {
-	inside := func(x, size float64) bool { return size == 0 || x >= 0 && x < size }
-	return inside(at[0], c.period[0]) && inside(at[1], c.period[1]) && inside(at[2], c.period[2])
-}
-
-// appendRuns adds the start and the end of the entries in count slots from first on, unless there
-// are none. A range that passes the end of the ring gives two runs.
-func (s *snapshot[B]) appendRuns(runs []int, first, count int64) []int {
-	first = s.wrap(first)
-	end := min(first+count, s.size)
-	if from, to := s.starts[first], s.starts[end]; from < to {
-		runs = append(runs, int(from), int(to))
+// sortBySlot puts the dealt entries in order in sorted, from the place next on. starts is
+// for their slots, the least of which is first.
+func sortBySlot(sorted, dealt []entry, starts []uint32, first, next uint32) {
+	clear(starts)
+	for _, e := range dealt {
+		starts[e.slot-first]++
 	}
-	if rest := first + count - end; rest > 0 && s.starts[rest] > 0 {
-		runs = append(runs, 0, int(s.starts[rest]))
+	// Each start is first the end of its slot, which is then filled from the back.
+	for i, count := range starts {
+		next += count
+		starts[i] = next
 	}
-	return runs
+	for _, e := range slices.Backward(dealt) {
+		at := starts[e.slot-first] - 1
+		starts[e.slot-first], sorted[at] = at, e
+	}
 }

@@ -21,10 +21,8 @@ func (s *snapshot[B]) nearestImage(source uint32, at [3]float64) (image [3]float
 		if away := at[axis] - image[axis]; size > 0 && math.Abs(away) > size/2 {
 			image[axis] = s.round(image[axis] + float64(math.Round(away/size)*size))
 		}
-		d := s.round(image[axis] - at[axis])
-		square = s.round(square + s.round(float64(d*d)))
 	}
-	return image, square
+	return image, s.squareDistance(image, at)
 }
 
 // searchWide appends to found the sources of the entities within radius of at.
