@@ -84,7 +84,7 @@ func New(seed uint64, size int) Kernel {
 // kernel writes the kernel's types, its helpers, the kernel itself and its registration.
 func (g *generator) kernel(size int) {
 	var params []variable
-	for i := range pick(g, 1, 1, 2, 2, 2, 3, 5) {
+	for i := range pick(g, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 5, 14) {
 		row := variable{name: g.newName("p"), typ: g.rowType(), pointer: true, writable: i == 0 || g.chance(60)}
 		if i > 0 && g.chance(30) {
 			row.typ = params[0].typ // so that the two can overlap
