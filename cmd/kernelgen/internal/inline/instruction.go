@@ -184,7 +184,7 @@ func (t *translator) equalValues(v *ssa.BinOp) flow.Operand {
 		}
 		for _, pair := range [][2]ssa.Value{{v.X, v.Y}, {v.Y, v.X}} {
 			if c, ok := pair[1].(*ssa.Const); ok && c.IsNil() {
-				return t.isNil(t.reference(pair[0]))
+				return t.isNil(pair[0])
 			}
 		}
 	}

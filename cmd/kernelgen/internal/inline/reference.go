@@ -128,10 +128,12 @@ func (t *translator) checkNotNil(r reference) {
 	}
 }
 
-func (t *translator) isNil(r reference) flow.Operand {
+func (t *translator) isNil(v ssa.Value) flow.Operand {
+	r := t.reference(v)
+	_, isSlice := v.Type().Underlying().(*types.Slice)
 	result := flow.Const(num.Truth(false))
 	for i, c := range r.choices {
-		if c.part != nil && c.part.root.Space == flow.Table && len(c.part.column.Path) == 1 {
+		if isSlice && c.part != nil && c.part.root.Space == flow.Table && len(c.part.column.Path) == 1 {
 			t.refuse("a kernel cannot compare a table with nil", "test its length instead")
 		}
 		if c.target == (target{}) {
@@ -248,8 +250,16 @@ func (t *translator) checkOutlives(to target, holder place) {
 			t.checkOutlives(captured.(reference).choices[0].target, holder)
 		}
 	}
-	if to.part != nil && (len(to.part.loops) > len(holder.loops) || !slices.Equal(to.part.loops, holder.loops[:len(to.part.loops)])) {
-		t.refuse("a pointer to a variable of this loop is kept beyond one turn", "declare the variable before the loop, or keep a copy of its value")
+	if to.part == nil {
+		return
+	}
+	for i, loop := range to.part.loops {
+		if i >= len(t.loops) || t.loops[i] != loop {
+			return // this code is on a way out of that loop, so there is no next turn
+		}
+		if i >= len(holder.loops) || holder.loops[i] != loop {
+			t.refuse("a pointer to a variable of this loop is kept beyond one turn", "declare the variable before the loop, or keep a copy of its value")
+		}
 	}
 }
 
