@@ -3,6 +3,7 @@ package main
 import (
 	"image"
 	"image/gif"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -61,36 +62,35 @@ func TestBoidsFlock(t *testing.T) {
 	}
 }
 
-func TestRowsAreSortedAndTheGridMissesNoNeighbour(t *testing.T) {
+func TestEachBoidSeesAllWithinSight(t *testing.T) {
 	w, s := newFlock(500, 2)
 	defer s.Close()
-	check.OK(t, s.Run(t.Context(), sortEvery))
+	check.OK(t, s.Run(t.Context(), 16))
 	s.Pause("fly")
 	check.OK(t, s.Step())
 
-	all, sky, grid := positionsOf(w), ecs.ReadResource[Sky](w), ecs.ReadResource[Grid](w)
-	if !slices.IsSortedFunc(all, func(a, b Vector) int { return sky.cell(a) - sky.cell(b) }) {
-		t.Error("the rows are not in order of cell")
-	}
-	for _, p := range all {
-		runs := grid.around(p)
-		found := slices.Concat(runs[:]...)
+	all, q := positionsOf(w), ecs.NewQuery(w)
+	for p, view := range ecs.Zip(ecs.Read[Position](q), ecs.Read[View](q)) {
+		want := float32(-1) // the loop counts the boid itself
 		for _, other := range all {
-			if d := other.Sub(p); d.Dot(d) < 1 && !slices.ContainsFunc(found, func(n neighbour) bool { return n.at == other }) {
-				t.Fatalf("the boid at %v does not see the one at %v", p, other)
-			}
+			d := other.Sub(p.Vector)
+			want += max(1-d.Dot(d), 0)
+		}
+		if math.Abs(float64(view.Weight-want)) > 1e-4 {
+			t.Fatalf("the boid at %v sees a weight of %v, want %v", *p, view.Weight, want)
 		}
 	}
 }
 
-func TestTheSumIsParallel(t *testing.T) {
+func TestTheLawIsCompiledAndTheSumIsParallel(t *testing.T) {
 	_, s := newFlock(10, 1)
 	defer s.Close()
+	check.Plan(t, s, "its law is compiled")
 	check.Plan(t, s, `"measure": reduced on`)
 }
 
 func TestSameBitsHoweverItRuns(t *testing.T) {
-	const want = 0x111c195221fa786c
+	const want = 0x11a6fc1be818ee21
 	for _, workers := range []int{1, 3} {
 		w, s := newFlock(9000, 1, scheduler.Workers(workers))
 		check.OK(t, s.Run(t.Context(), 5))

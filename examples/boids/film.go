@@ -43,7 +43,7 @@ type film struct {
 	heading ecs.Column[Heading]
 
 	positions ecs.Component[Position]
-	star      ecs.Entity // a handle stays valid however the rows are sorted
+	star      ecs.Entity // the boid in the close-up
 }
 
 func newFilm(w *ecs.World, width int) *film {
@@ -63,7 +63,7 @@ func (f *film) shoot(caption string) {
 	scale := float32(f.width) / float32(f.sky.Width)
 	f.paint(frame, Vector{float32(f.sky.Width), float32(f.sky.Height)}.Times(0.5), scale)
 
-	const closeUp = 20 // pixels to a cell
+	const closeUp = 20 // pixels to a unit of length
 	if scale < closeUp/2 {
 		inset := image.Rectangle{frame.Rect.Max.Mul(7).Div(10), frame.Rect.Max}.Sub(image.Pt(8, 8))
 		picture.Fill(frame, inset.Inset(-1), color.White)
@@ -74,7 +74,7 @@ func (f *film) shoot(caption string) {
 	f.gif.Image, f.gif.Delay = append(f.gif.Image, frame), append(f.gif.Delay, 8)
 }
 
-// paint draws the sky around middle, at scale pixels to a cell. Where there is
+// paint draws the sky around middle, at scale pixels to a unit of length. Where there is
 // room, a boid gets a tail and a white head.
 func (f *film) paint(dst *image.Paletted, middle Vector, scale float32) {
 	centre := Vector{float32(dst.Rect.Min.X + dst.Rect.Max.X), float32(dst.Rect.Min.Y + dst.Rect.Max.Y)}.Times(0.5)

@@ -1,7 +1,7 @@
-// Boids flocks 100,000 agents, and films them as an animated GIF. It shows a grid
-// of neighbours in a resource, rows sorted by cell, and a parallel sum.
+// Boids flocks 100,000 agents, and films them as an animated GIF. It shows a compiled
+// law between neighbours, kernels, and a parallel sum.
 //
-// Start reading at flock.go.
+// Start reading at boid.go, and then flock.go.
 package main
 
 import (

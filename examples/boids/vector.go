@@ -11,8 +11,8 @@ func (a Vector) Add(b Vector) Vector { return Vector{a.X + b.X, a.Y + b.Y} }
 // Sub returns a - b.
 func (a Vector) Sub(b Vector) Vector { return Vector{a.X - b.X, a.Y - b.Y} }
 
-// Times returns k times a. Converting each product rounds it, which keeps the
-// compiler from fusing it with a later addition on the processors that could.
+// Times returns k times a. Converting each product rounds it, so that Go cannot fuse it with
+// a later addition on the processors that could. Only calls from outside kernels need that.
 func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
 
 // Dot returns the scalar product.
