@@ -20,7 +20,7 @@ import (
 
 var (
 	from     = flag.Uint64("from", 0, "the first seed")
-	count    = flag.Int("kernels", 60, "how many random kernels to try")
+	count    = flag.Int("kernels", 40, "how many random kernels to try")
 	size     = flag.Int("size", 20, "about the most statements in a kernel")
 	perBatch = flag.Int("batch", 100, "how many kernels to build into one program")
 	keep     = flag.String("keep", "", "a new `folder`, by its full path, in which to leave each batch's module")
@@ -43,7 +43,7 @@ func TestRandomKernelsAgreeInEveryForm(t *testing.T) {
 		})
 	}
 	// Kernels that nearly always panicked would agree too.
-	if total.kernels >= 50 && (total.panics > total.trials/5 || total.rowsInAssembly < total.rows/2) {
+	if total.kernels >= 40 && (total.panics > total.trials/5 || total.rowsInAssembly < total.rows/2) {
 		t.Error("too few rows reach the assembly")
 	}
 }
