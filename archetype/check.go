@@ -44,12 +44,8 @@ func (s *Store) checkRank(rank int, t *Table) error {
 
 func (s *Store) countArrays() (n int) {
 	for _, c := range s.components {
-		for _, p := range c.pages {
-			for _, array := range p {
-				if array != nil {
-					n++
-				}
-			}
+		for range c.all {
+			n++
 		}
 	}
 	return n

@@ -15,6 +15,7 @@ func TestCheckNoticesEachKindOfCorruption(t *testing.T) {
 	}{
 		{"a wrong rank", "listed false", func(_ *fixture, t *Table) { t.rank = 5 }},
 		{"a table listed twice", "has rank 0 at place 1", func(f *fixture, t *Table) { f.order = append(f.order, t) }},
+		{"a wrong history", "history disagrees", func(f *fixture, _ *Table) { f.ranks.words[0]++ }},
 		{"rows marked as none", "marked occupied false", func(f *fixture, t *Table) { f.vacate(t) }},
 		{"a block of no table", "out of place", func(_ *fixture, t *Table) { t.blocks[1].table = nil }},
 		{"a wrong block index", "out of place", func(_ *fixture, t *Table) { t.blocks[1].index = 0 }},

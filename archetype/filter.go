@@ -20,16 +20,15 @@ type Filter struct {
 	layout atomic.Uint64 // the store's, when blocks was listed
 	blocks []*Block
 
-	mu      sync.Mutex // held to catch up
-	match   func(mask.Mask) bool
-	epoch   uint64
-	answers []answers // for each 64 ranks
+	mu       sync.Mutex // held to catch up
+	match    func(mask.Mask) bool
+	epoch    uint64
+	passed   []uint64 // by rank: the table is known to match
+	possible []uint64 // by rank: the table is not known to fail
 
 	// Owner may say whose filter this is, for the messages of a [Store.Watch].
 	Owner fmt.Stringer
 }
-
-type answers struct{ tested, matched uint64 }
 
 // NewFilter returns a filter for match, which must always give the same answer
 // for the same mask once the filter has been used.
@@ -73,23 +72,31 @@ func (f *Filter) catchUp() {
 		return
 	}
 	if f.epoch != s.epoch {
-		f.epoch, f.answers = s.epoch, f.answers[:0]
+		f.epoch, f.passed, f.possible = s.epoch, f.passed[:0], f.possible[:0]
 	}
-	for len(f.answers) < len(s.occupied) {
-		f.answers = append(f.answers, answers{})
+	for len(f.possible) < len(s.occupied) {
+		f.passed, f.possible = append(f.passed, 0), append(f.possible, ^uint64(0))
 	}
 	f.blocks = f.blocks[:0]
-	for i, occupied := range s.occupied {
-		a := &f.answers[i]
-		for word := occupied &^ a.tested; word != 0; word &= word - 1 {
-			if f.match(s.order[i*64+bits.TrailingZeros64(word)].mask) {
-				a.matched |= word & -word
-			}
-		}
-		a.tested |= occupied
-		for word := occupied & a.matched; word != 0; word &= word - 1 {
-			f.blocks = append(f.blocks, s.order[i*64+bits.TrailingZeros64(word)].blocks...)
+	occupied := s.occupied[:len(f.possible)]
+	for i, word := range f.possible {
+		if word &= occupied[i]; word != 0 {
+			f.list(i, word)
 		}
 	}
 	f.layout.Store(current)
+}
+
+// list appends the blocks of the matching tables among those that word names, which
+// is number i of the bits by rank.
+func (f *Filter) list(i int, word uint64) {
+	for ; word != 0; word &= word - 1 {
+		t, bit := f.store.order[i*64+bits.TrailingZeros64(word)], word&-word
+		if f.passed[i]&bit != 0 || f.match(t.mask) {
+			f.passed[i] |= bit
+			f.blocks = append(f.blocks, t.blocks...)
+		} else {
+			f.possible[i] &^= bit
+		}
+	}
 }

@@ -71,15 +71,22 @@ func (x *index) flatten(pages int) {
 	}
 }
 
-// compact builds the index anew, without what is no longer needed.
-func (x *index) compact() {
-	old := x.pages
-	*x = index{}
-	for i, p := range old {
-		for k, array := range p {
-			if array != nil {
-				x.set(uint32(i*pageLen+k), array)
+// all yields each block that has an array, with the array.
+func (x *index) all(yield func(uint32, column.Pointer) bool) {
+	for i, p := range x.pages {
+		for k := 0; p != &noPage && k < pageLen; k++ {
+			if p[k] != nil && !yield(uint32(i*pageLen+k), p[k]) {
+				return
 			}
 		}
+	}
+}
+
+// compact builds the index anew, without what is no longer needed.
+func (x *index) compact() {
+	old := *x
+	*x = index{}
+	for block, array := range old.all {
+		x.set(block, array)
 	}
 }

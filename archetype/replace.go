@@ -73,11 +73,7 @@ func (s *Store) install(src *Image, ids []int, adopt bool) {
 		if table.Rows == 0 {
 			continue
 		}
-		s.words = wordsOf(s.words, table.Components, ids)
-		t := s.order[s.ranks.find(s.words)]
-		if t == nil {
-			t = s.Table(mask.FromWords(s.words))
-		}
+		t := s.tableFor(src, table, ids)
 		if adopt && t.Len() == 0 {
 			s.adoptRuns(t, table, ids)
 		} else {
@@ -95,6 +91,19 @@ func (s *Store) install(src *Image, ids []int, adopt bool) {
 	}
 	s.layout++
 	s.version++
+}
+
+// tableFor returns the table that gets the rows of one of src's, once the order is installed.
+func (s *Store) tableFor(src *Image, table *TableImage, ids []int) *Table {
+	rank := table.rank
+	if !src.sparse || len(s.order) != src.NumTables() {
+		s.words = wordsOf(s.words, table.Components, ids)
+		rank = int(s.ranks.find(s.words))
+	}
+	if t := s.order[rank]; t != nil {
+		return t
+	}
+	return s.Table(mask.FromWords(s.ranks.at(rank)))
 }
 
 // installOrder makes the order of tables that of src, and keeps as much of the

@@ -59,17 +59,17 @@ func (p *Plan) Grow(n int) { p.steps = slices.Grow(p.steps, n) }
 // in the source and the destination, and a negative to drops the value. For
 // [Plan.Scatter], from is its offset in the struct.
 func (p *Plan) Add(t *Type, from, to int) {
-	at := len(p.steps)
+	// The step joins a run by changing places with the first of each later one.
+	at, wide := len(p.steps), len(p.wide)
+	p.steps = append(p.steps, step{t, int32(from), int32(to)})
 	if s := t.size; t.pointers == nil && (s == 4 || s == 8 || s == 12 || s == 16 || s == 24 || s == 32) {
-		at = p.quick
+		p.steps[at], p.steps[p.quick] = p.steps[p.quick], p.steps[at]
+		if s == 16 {
+			p.steps[p.quick], p.steps[wide] = p.steps[wide], p.steps[p.quick]
+			wide++
+		}
 		p.quick++
 	}
-	wide := len(p.wide)
-	if at < p.quick && t.size == 16 {
-		at = wide
-		wide++
-	}
-	p.steps = slices.Insert(p.steps, at, step{t, int32(from), int32(to)})
 	p.wide, p.mixed = p.steps[:wide], wide != len(p.steps)
 }
 

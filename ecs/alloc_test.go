@@ -144,9 +144,9 @@ func TestNothingAllocatesOnceWarm(t *testing.T) {
 				dynamic.Remove(es[0])
 				dynamic.Set(es[0], value)
 			}},
-			{name: "sorting", pooled: true, run: func() {
+			{name: "sorting by two types of key", pooled: true, run: func() {
 				ecs.Sort(a, func(*alpha) int { sum--; return sum })
-				for range ecs.Sorted(a, func(v *alpha) int { return int(v.N) }) {
+				for range ecs.Sorted(a, func(v *alpha) float64 { return float64(v.N) }) {
 					sum++
 				}
 			}},

@@ -217,3 +217,33 @@ func TestObserverThatTriggersItselfStopsAtTheStatedDepth(t *testing.T) {
 		_ = wantPanic(r.T, func() { ecs.OnAdd[alpha](r.w, nil) }, "is nil")
 	})
 }
+
+func TestObserversOfSeveralTypesKeepTheirOrderWhileOthersComeAndGo(t *testing.T) {
+	r := newRig[alpha](t, ecs.NewWorld())
+	var calls []int
+	var cancels []func()
+	for i := range 9 {
+		if i%3 == 1 {
+			cancels = append(cancels, ecs.OnAdd(r.w, func(ecs.Entity, *alpha, *ecs.Commands) { calls = append(calls, i) }))
+		} else {
+			cancels = append(cancels, ecs.OnAdd(r.w, func(ecs.Entity, *beta, *ecs.Commands) { calls = append(calls, i) }))
+		}
+	}
+	for _, i := range []int{0, 0, 2, 4, 5} {
+		cancels[i]()
+	}
+	e := r.pair.Spawn(pair[alpha]{})
+	wantList(t, "calls", calls, 1, 3, 6, 7, 8)
+
+	child := r.pair.Spawn(pair[alpha]{})
+	must(t, r.parent.Set(child, e))
+	var once func()
+	once = ecs.OnAdd(r.w, func(ecs.Entity, *alpha, *ecs.Commands) {
+		once()
+		cancels[3]()
+		ecs.OnAdd(r.w, func(ecs.Entity, *alpha, *ecs.Commands) { calls = append(calls, 9) })
+	})
+	calls = nil
+	r.w.CloneTree(e, 1)
+	wantList(t, "calls for two tables, with one observer gone and one come between them", calls, 1, 3, 6, 7, 8, 1, 6, 7, 8)
+}

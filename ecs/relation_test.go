@@ -2,6 +2,7 @@ package ecs_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"runtime/debug"
 	"slices"
 	"testing"
@@ -172,4 +173,58 @@ func TestRelationAndComponentDoNotMix(t *testing.T) {
 	_ = wantPanic(t, func() { ecs.RelationOf[flagged](w) }, "in use as a component")
 	_ = wantPanic(t, func() { ecs.RelationOf[alpha](w) }, "empty struct")
 	_ = wantPanic(t, func() { ecs.ComponentOf[heavy](w) }, "empty struct")
+}
+
+type channel[T any] struct{} // a relation for each T
+
+// linkBy returns a function that links by the relation for T.
+func linkBy[T any](w *ecs.World) func(source, target ecs.Entity) error {
+	return ecs.RelationOf[channel[T]](w).Set
+}
+
+// There are more orphans than blocks, and the tables times the sets of relations are too.
+func TestDespawnOfATargetWithAMillionLinksAmongManyTables(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes over a million links")
+	}
+	w := ecs.NewWorld()
+	links := []func(source, target ecs.Entity) error{
+		linkBy[[0]int](w), linkBy[[1]int](w), linkBy[[2]int](w), linkBy[[3]int](w), linkBy[[4]int](w),
+		linkBy[[5]int](w), linkBy[[6]int](w), linkBy[[7]int](w), linkBy[[8]int](w), linkBy[[9]int](w),
+	}
+	const sources = 220 * 1024 // with five links each on average
+	target := w.Spawn()
+	for i := range sources {
+		e := w.Spawn()
+		for bit, link := range links {
+			if i>>bit&1 != 0 {
+				must(t, link(e, target))
+			}
+		}
+	}
+	wantEqual(t, "despawned", w.Despawn(target), true)
+	wantEqual(t, "entities with nothing left", ecs.NewQuery(w, ecs.Exactly()).Count(), sources)
+	must(t, w.Check())
+}
+
+func TestCloneTreeKeepsTheOrderOfItsOwnSourcesAmidOthers(t *testing.T) {
+	for seed := range uint64(30) {
+		r := newRig[alpha](t, ecs.NewWorld())
+		es, like, random := numbered(r, 12), ecs.RelationOf[likes](r.w), rand.New(rand.NewPCG(seed, 0))
+		inTree := 1 + random.IntN(len(es))
+		for _, e := range es[1:inTree] {
+			must(t, r.parent.Set(e, es[0]))
+		}
+		var want, got []int64
+		for _, i := range random.Perm(len(es)) {
+			if must(t, like.Set(es[i], es[0])); i < inTree {
+				want = append(want, int64(i))
+			}
+		}
+		for source := range like.Sources(r.w.CloneTree(es[0], 2)[1]) {
+			got = append(got, r.value.Get(source).N)
+		}
+		wantList(t, "sources", got, want...)
+		must(t, r.w.Check())
+	}
 }

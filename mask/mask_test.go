@@ -50,8 +50,8 @@ func TestMaskIsItsIDsWhateverItsHistory(t *testing.T) {
 		if !slices.Equal(slices.Collect(m.All()), s.sorted()) || m.Has(id) != s[id] || m.String() != fmt.Sprint(s.sorted()) {
 			t.Fatalf("got %v, want %v", m, s.sorted())
 		}
-		for _, same := range []mask.Mask{mask.Of(s.sorted()...), m.With(100_000).Without(100_000), m.Toggle(id).Toggle(id), m.Union(m)} {
-			if !m.Equal(same) || !same.Equal(m) || m.Hash() != same.Hash() {
+		for _, same := range []mask.Mask{mask.Of(s.sorted()...), m.With(100_000).Without(100_000), m.Toggle(id).Toggle(id), m.Union(m), mask.FromWords(append(m.AppendWords(nil), 0))} {
+			if !m.Equal(same) || !same.Equal(m) || m.Hash() != same.Hash() || m.Hash() != mask.HashWords(same.AppendWords(nil)) {
 				t.Fatalf("%v and %v differ", m, same)
 			}
 		}

@@ -17,6 +17,7 @@ import (
 // that the system did not declare, and compares what it may only read with a copy.
 type checker struct {
 	phase   *phase
+	uses    access.Index // the phase's
 	regions []region
 	imprint access.Imprint // of the regions, by their index
 	denials map[*world.Component]error
@@ -31,23 +32,24 @@ type region struct {
 }
 
 func (c *checker) arm(w *world.World, ph *phase) {
-	c.phase = ph
+	c.phase, c.uses = ph, access.IndexOf(ph.uses)
 	// A phase that runs alone may touch anything but what it has promised only to read.
 	for _, u := range ph.uses {
 		if !u.Write && u.Rule().Reach != access.Nothing && (u.Rule().Promises || !ph.runsAlone) {
-			c.keepReadOnly(w, ph, u)
+			c.keepReadOnly(w, u)
 		}
 	}
 	if ph.runsAlone {
 		return
 	}
 	for _, r := range resource.All(w) {
-		if u := (access.Use{Via: access.ViaResource, Resource: &r.Resource}); !slices.ContainsFunc(ph.uses, u.Same) {
+		if u := (access.Use{Via: access.ViaResource, Resource: &r.Resource}); !slices.ContainsFunc(c.uses.Like(u), u.Same) {
 			c.keep(region{label: r.Label, remedy: u.Rule().Remedy, undeclared: true}, r.Type, r.Value, 1)
 		}
 	}
 	for _, component := range w.Components() {
-		if !slices.ContainsFunc(ph.uses, func(u access.Use) bool { return u.Component == component.Stored && u.Rule().ByEntity }) {
+		like := c.uses.Like(access.Use{Component: component.Stored})
+		if !slices.ContainsFunc(like, func(u access.Use) bool { return u.Component == component.Stored && u.Rule().ByEntity }) {
 			w.Store().Deny(component.Stored, c.denial(component))
 		}
 	}
@@ -75,10 +77,10 @@ func (c *checker) denial(component *world.Component) error {
 	return c.denials[component]
 }
 
-// keepReadOnly copies the values that u reaches and no handle of ph may write.
-func (c *checker) keepReadOnly(w *world.World, ph *phase, u access.Use) {
+// keepReadOnly copies the values that u reaches and no handle of the phase may write.
+func (c *checker) keepReadOnly(w *world.World, u access.Use) {
 	if r := u.Resource; r != nil {
-		if !slices.ContainsFunc(ph.uses, func(v access.Use) bool { return v.Write && u.Same(v) }) {
+		if !slices.ContainsFunc(c.uses.Like(u), func(v access.Use) bool { return v.Write && u.Same(v) }) {
 			c.keep(region{label: u.Label, remedy: u.Rule().Remedy}, r.Type, r.Value, 1)
 		}
 		return
@@ -88,7 +90,7 @@ func (c *checker) keepReadOnly(w *world.World, ph *phase, u access.Use) {
 		c.keep(region{label: "the default of " + u.Label, remedy: "a default is shared, and read-only"}, typ, u.Defaults, archetype.MaxBlockRows)
 	}
 	writable := map[*archetype.Block]bool{}
-	for _, v := range ph.uses {
+	for _, v := range c.uses.Like(u) {
 		if v.Write && u.Same(v) {
 			for _, b := range reach(w, v) {
 				writable[b] = true

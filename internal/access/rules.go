@@ -84,9 +84,11 @@ func (u Use) Same(v Use) bool {
 // Conflict returns a handle of a and one of b whose order matters. With fused set
 // it leaves out those for which the order within each row is enough.
 func Conflict(a, b []Use, fused bool) (u, v Use, found bool) {
+	index := IndexOf(b)
 	for i := range a {
-		for k := range b {
-			if u, v := &a[i], &b[k]; (u.Write || v.Write) && !(fused && u.Local && v.Local) && u.Same(*v) {
+		like := index.Like(a[i])
+		for k := range like {
+			if u, v := &a[i], &like[k]; (u.Write || v.Write) && !(fused && u.Local && v.Local) && u.Same(*v) {
 				return *u, *v, true
 			}
 		}
@@ -96,8 +98,9 @@ func Conflict(a, b []Use, fused bool) (u, v Use, found bool) {
 
 // Share reports whether a and b have a local column of the same component.
 func Share(a, b []Use) bool {
+	index := IndexOf(b)
 	for _, u := range a {
-		if u.Local && slices.ContainsFunc(b, func(v Use) bool { return v.Local && u.Same(v) }) {
+		if u.Local && slices.ContainsFunc(index.Like(u), func(v Use) bool { return v.Local && u.Same(v) }) {
 			return true
 		}
 	}
@@ -107,6 +110,7 @@ func Share(a, b []Use) bool {
 // SelfRace reports whether two workers that run one job with these handles could
 // race, and says how.
 func SelfRace(uses []Use) (how string, found bool) {
+	index := IndexOf(uses)
 	for _, u := range uses {
 		if u.Local || u.Query != nil && u.Query.Divided {
 			continue
@@ -114,7 +118,7 @@ func SelfRace(uses []Use) (how string, found bool) {
 		if u.Write || u.Rule().Consumes {
 			return "it " + u.String(), true
 		}
-		for _, v := range uses {
+		for _, v := range index.Like(u) {
 			if v.Write && u.Same(v) {
 				return fmt.Sprintf("it %v and %v", v, u), true
 			}

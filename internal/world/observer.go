@@ -28,6 +28,7 @@ type observers struct {
 
 // An observerList is in the order registered. Cancelled observers are swept out
 // once they are half of it, so that cancelling takes constant time on average.
+// That makes a new slice, since the old one may be in the middle of being told.
 type observerList struct {
 	all       []*observer
 	cancelled int
@@ -58,7 +59,7 @@ func (w *World) observe(set *observers, c *Component, fn Observer) func() {
 		set.live--
 		list := &set.byID[id]
 		if list.cancelled++; 2*list.cancelled >= len(list.all) {
-			list.all, list.cancelled = slices.DeleteFunc(list.all, func(o *observer) bool { return o.call == nil }), 0
+			list.all, list.cancelled = slices.DeleteFunc(slices.Clone(list.all), func(o *observer) bool { return o.call == nil }), 0
 		}
 	}
 }
@@ -71,64 +72,85 @@ func (set *observers) of(c *archetype.Component) []*observer {
 	return nil
 }
 
-// watch reports whether any of the observers watches one of b, or any component if b is nil.
+// watch reports whether any of the observers watches one of b.
 func (set *observers) watch(b *Bundle) bool {
-	if b == nil {
-		return set.live != 0
-	}
 	return slices.ContainsFunc(b.fields.Fields(), func(f archetype.Field) bool { return len(set.of(f.Component)) > 0 })
 }
 
-// appendDue appends, in the order registered, the observers of the components that
-// t has and before lacks. A nil before lacks all. Unless b is nil, only its components count.
-func (set *observers) appendDue(dst []*observer, b *Bundle, before, t *archetype.Table) []*observer {
-	lists := 0
-	add := func(c *archetype.Component) {
-		if list := set.of(c); len(list) > 0 && t.Mask().Has(c.ID()) && (before == nil || !before.Mask().Has(c.ID())) {
-			dst, lists = append(dst, list...), lists+1
-		}
-	}
-	if b == nil {
-		for _, c := range t.Components() {
-			add(c)
-		}
-	} else {
-		for _, f := range b.fields.Fields() {
-			add(f.Component)
-		}
-	}
-	if lists > 1 {
-		slices.SortFunc(dst, func(a, b *observer) int { return cmp.Compare(a.number, b.number) })
-	}
-	return dst
+// A due is the observers of some components, gathered to be told of one change.
+type due struct {
+	list   []*observer
+	merged *[]*observer // the memory for more than one component's
+	lists  int
 }
 
-// notify calls, for each of entities that is alive, the observers that are due as
-// appendDue says. One that is registered meanwhile is not told of this change.
-func (w *World) notify(set *observers, b *Bundle, before *archetype.Table, entities ...Entity) {
-	if !set.watch(b) {
+func (d *due) add(list []*observer) {
+	if d.lists++; d.lists == 1 {
+		d.list = list
 		return
+	}
+	if d.lists == 2 {
+		d.list = append((*d.merged)[:0], d.list...)
+	}
+	d.list = append(d.list, list...)
+	*d.merged = d.list
+}
+
+// inOrder returns the observers in the order registered.
+func (d *due) inOrder() []*observer {
+	if d.lists > 1 {
+		slices.SortFunc(d.list, func(a, b *observer) int { return cmp.Compare(a.number, b.number) })
+	}
+	return d.list
+}
+
+// notify tells of each of entities the observers of those of b's components that it
+// has, and that the table before, if there is one, did not. A nil b stands for all
+// that the entity has, and then all must be alive. An observer that is registered
+// meanwhile is not told.
+func (w *World) notify(set *observers, b *Bundle, before *archetype.Table, entities ...Entity) {
+	if set.live == 0 {
+		return
+	}
+	d := due{merged: &w.scratch.due}
+	if b != nil {
+		for _, f := range b.fields.Fields() {
+			if list := set.of(f.Component); len(list) > 0 && (before == nil || !before.Mask().Has(f.Component.ID())) {
+				d.add(list)
+			}
+		}
+		if d.lists == 0 {
+			return
+		}
 	}
 	if w.reaction.next == nil {
 		w.reaction.next, w.reaction.spare = NewCommands(w), NewCommands(w)
 	}
 	w.reaction.due = true
 	w.WhileLocked("an observer is running", func() {
-		var listedFor *archetype.Table
-		registered := set.registered
+		var table *archetype.Table // for which list was made, if b is nil
+		list, registered := d.inOrder(), set.registered
 		for _, e := range entities {
-			t := w.store.TableOf(e)
-			if t == nil {
-				continue
+			if b == nil && w.store.TableOf(e) != table {
+				table = w.store.TableOf(e)
+				list = set.ofTable(table, d.merged)
 			}
-			if t != listedFor {
-				listedFor, w.scratch.due = t, set.appendDue(w.scratch.due[:0], b, before, t)
-			}
-			for _, o := range w.scratch.due {
-				if o.call != nil && o.number < registered {
-					o.call(e, o.component.at(e), w.reaction.next)
+			for _, o := range list {
+				if value := o.component.at(e); value != nil && o.call != nil && o.number < registered {
+					o.call(e, value, w.reaction.next)
 				}
 			}
 		}
 	})
+}
+
+// ofTable returns the observers of t's components in the order registered, perhaps in merged.
+func (set *observers) ofTable(t *archetype.Table, merged *[]*observer) []*observer {
+	d := due{merged: merged}
+	for _, c := range t.Components() {
+		if list := set.of(c); len(list) > 0 {
+			d.add(list)
+		}
+	}
+	return d.inOrder()
 }
