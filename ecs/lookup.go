@@ -20,7 +20,8 @@ type Lookup[T any] struct {
 func ReadLookup[T any](s Scope) Lookup[T] { return lookupOf[T](s, "ReadLookup", false) }
 
 // WriteLookup returns a lookup whose values the caller may write. A per-chunk
-// job that has one runs on one worker, since two rows may name the same entity.
+// job that has one runs on one worker, since two rows may name the same entity:
+// to stay on all of them, see scheduler.NewScatter.
 func WriteLookup[T any](s Scope) Lookup[T] { return lookupOf[T](s, "WriteLookup", true) }
 
 func lookupOf[T any](s Scope, op string, write bool) Lookup[T] {

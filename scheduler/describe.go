@@ -8,8 +8,9 @@ import (
 )
 
 // Plan describes how a step runs. Its stages run one after another, each with
-// the reason why it waits; the lines within a stage overlap, and the systems on
-// one line are fused. Last come warnings of systems that miss their steps. The
+// the reason why it waits; the lines within a stage overlap, but for those that begin
+// with "then", and the systems on one line are fused.
+// Last come warnings of systems that miss their steps. The
 // wording may change. The error matches [ErrOrder], or is [ErrClosed].
 func (s *Scheduler) Plan() (string, error) {
 	if s.closed {
@@ -33,6 +34,11 @@ func (s *Scheduler) Plan() (string, error) {
 				names = append(names, st.phases[m].describe())
 			}
 			fmt.Fprintf(&text, "  %s: %s\n", strings.Join(names, " + "), st.phases[first(p.members)].manner(len(names) > 1, s.workers))
+		}
+		for _, ph := range st.phases {
+			for _, u := range ph.scattered() {
+				fmt.Fprintf(&text, "  then %q %v: on all workers\n", ph.name(), u)
+			}
 		}
 	}
 	for _, sys := range s.systems {

@@ -12,6 +12,8 @@
 //	add a system                [Scheduler.Add] with [PerChunk], [PerRange], [Reduce] or [Serial]
 //	work in several passes      [Phases]
 //	change structure from one   [System.Commands], [System.ChunkCommands], [DeferCommands]
+//	change other entities       [NewScatter], [NewCellScatter]
+//	settle who gets something   [Contend]
 //	draw random numbers         [System.Rand]
 //	choose when it runs         [Before], [After], [Every], [Startup], [When], [Scheduler.Pause]
 //	run steps                   [Scheduler.Step], [Scheduler.Run], [Scheduler.RunUntil], [Clock]

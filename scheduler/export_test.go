@@ -28,4 +28,10 @@ func SetSteps(w *ecs.World, steps uint64) { (*core.World)(w).SetSteps(steps) }
 // RandAt returns the stream that begins at a given state.
 func RandAt(state uint64) Rand { return Rand{state} }
 
+// Ticket returns what e draws for a prize in the first Contend of sys. The highest wins.
+func Ticket(sys *System, prize, e ecs.Entity) uint64 {
+	_, ticket := newLottery(sys, 1).enter(prize.Bits(), e)
+	return ticket
+}
+
 var Log = log

@@ -1,6 +1,7 @@
 package scheduler_test
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,15 +24,56 @@ func (b body) serial() error {
 	return nil
 }
 
+// contend is the definition of a Contend.
+func (b body) contend(w *ecs.World, sys *scheduler.System) {
+	var wishes [][]ecs.Entity
+	winners := map[ecs.Entity]ecs.Entity{}
+	for c := range b.query.Chunks() {
+		prizes := make([]ecs.Entity, c.Len())
+		b.want(c, prizes)
+		for i, e := range c.Entities() {
+			best, claimed := winners[prizes[i]]
+			if w.Alive(prizes[i]) && (!claimed || scheduler.Ticket(sys, prizes[i], e) > scheduler.Ticket(sys, prizes[i], best)) {
+				winners[prizes[i]] = e
+			}
+		}
+		wishes = append(wishes, prizes)
+	}
+	for c := range b.query.Chunks() {
+		for i, e := range c.Entities() {
+			if winners[wishes[0][i]] != e {
+				wishes[0][i] = ecs.Entity{}
+			}
+		}
+		b.award(c, wishes[0])
+		wishes = wishes[1:]
+	}
+}
+
 // interpret returns a step function that is the definition of a step.
 func interpret(st *state, specs []spec) func() (failure string) {
 	w := st.world
 	names := scheduler.New(w) // never steps; only gives each name its streams
 	bodies, buffers := make([]body, len(specs)), make([]*ecs.Commands, len(specs))
+	systems := make([]*scheduler.System, len(specs))
+	var sends []func()
 	for i, sp := range specs {
 		h := host{scope: w}
+		h.scatter = func(k kind) func(ecs.Chunk, ecs.Entity, float64) {
+			get := k.lookup(w, true)
+			return func(_ ecs.Chunk, e ecs.Entity, x float64) {
+				if target := get(e); target != nil {
+					sends = append(sends, func() { stir(target, x) })
+				}
+			}
+		}
+		h.cells = func() func(ecs.Chunk, int, float64) {
+			return func(_ ecs.Chunk, cell int, x float64) {
+				sends = append(sends, func() { stir(&ecs.WriteResource[Field](w).Cells[cell], x) })
+			}
+		}
 		names.Add(sp.name, func(sys *scheduler.System) scheduler.Job {
-			h.rand = sys.Rand
+			h.rand, systems[i] = sys.Rand, sys
 			return scheduler.Serial(func() error { return nil })
 		})
 		buffers[i] = ecs.NewCommands(w)
@@ -51,8 +93,14 @@ func interpret(st *state, specs []spec) func() (failure string) {
 			if w.Steps()%uint64(sp.every) != 0 || sp.startup && w.Steps() > 0 || sp.conditional && !sp.holds(st) {
 				continue
 			}
-			current = sp.name
-			must(bodies[i].serial())
+			if current, sends = sp.name, nil; sp.contends {
+				bodies[i].contend(w, systems[i])
+			} else {
+				must(bodies[i].serial())
+			}
+			for _, send := range sends {
+				send()
+			}
 			if !sp.deferred {
 				must(buffers[i].Apply())
 			}
@@ -83,6 +131,14 @@ func schedule(st *state, specs []spec, options ...scheduler.Option) *scheduler.S
 		}
 		s.Add(sp.name, func(sys *scheduler.System) scheduler.Job {
 			h := host{scope: sys, rand: sys.Rand}
+			h.scatter = func(k kind) func(ecs.Chunk, ecs.Entity, float64) {
+				of := k.scatter(sys)
+				return func(c ecs.Chunk, e ecs.Entity, x float64) { of(c).Send(e, x) }
+			}
+			h.cells = func() func(ecs.Chunk, int, float64) {
+				scatter := scheduler.NewCellScatter(sys, fieldCells, stir)
+				return func(c ecs.Chunk, cell int, x float64) { scatter.Of(c).Send(cell, x) }
+			}
 			if sp.chunkCommands {
 				h.commands = sys.ChunkCommands().Of
 			} else if sp.commands {
@@ -92,6 +148,8 @@ func schedule(st *state, specs []spec, options ...scheduler.Option) *scheduler.S
 			switch b := sp.build(st, h); {
 			case sp.serial:
 				return scheduler.Serial(b.serial)
+			case sp.contends:
+				return scheduler.Contend(sys, b.query, b.want, b.award)
 			case sp.reduce:
 				return scheduler.Reduce(b.query, 0, b.chunk, blend, b.done)
 			default:
@@ -112,6 +170,9 @@ func (st *state) dump(values bool) []uint64 {
 			columns = append(columns, k.column(q, false, true))
 			words = append(words, math.Float64bits(*k.resource(st.world, false)), math.Float64bits(st.plain))
 		}
+	}
+	for _, x := range choose(values, ecs.ReadResource[Field](st.world).Cells, nil) {
+		words = append(words, math.Float64bits(x))
 	}
 	for c := range q.Chunks() {
 		for _, e := range c.Entities() {
@@ -144,6 +205,19 @@ func settings(seed uint64) map[string][]scheduler.Option {
 	return all
 }
 
+// resume carries a run over to a new world and scheduler, through a checkpoint.
+func resume(old *state, stopped *scheduler.Scheduler, seed uint64, specs []spec, options []scheduler.Option) (*state, *scheduler.Scheduler) {
+	var file bytes.Buffer
+	must(old.world.Save(&file))
+	stopped.Close()
+	st := populate(seed)
+	s := schedule(st, specs, options...)
+	st.dump(true) // meets every type
+	must(st.world.Load(&file))
+	st.plain = old.plain
+	return st, s
+}
+
 func compareWithInterpreter(t *testing.T, faults bool) (failures int) {
 	for seed := range uint64(choose(testing.Short(), *programs/6, *programs)) {
 		specs, model := generate(seed, faults), populate(seed)
@@ -171,6 +245,9 @@ func compareWithInterpreter(t *testing.T, faults bool) (failures int) {
 				}
 				if (seed+uint64(i))%4 == 0 {
 					st.world.Compact()
+				}
+				if uint64(i) == seed%6 && err == nil {
+					st, s = resume(st, s, seed, specs, options)
 				}
 			}
 			if failure != wantFailure {

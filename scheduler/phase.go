@@ -20,10 +20,11 @@ type phase struct {
 	filter *archetype.Filter // the driver's
 	sys    *System
 	recipe
-	first, last bool // of its system
-	runsAlone   bool // it is a Serial job that may touch any variable
-	underWay    bool // its tasks are running
-	inUse       int  // of lanes: the rest are empty
+	first, last bool     // of its system
+	runsAlone   bool     // it is a Serial job that may touch any variable
+	underWay    bool     // its tasks are running
+	inUse       int      // of lanes: the rest are empty
+	posts       []mailer // that its tasks fill
 
 	driver     *access.Query // of recipe.query
 	prepares   *access.Query // set for an access.Preparation
@@ -45,6 +46,9 @@ func (sys *System) bind(job Job) {
 	}
 	job.phases = append(early, job.phases...)
 	for i, r := range job.phases {
+		if r.owner != nil && r.owner != sys {
+			panic(fmt.Errorf("scheduler: system %q runs a Contend of system %q: make its own in its set-up", sys.name(), r.owner.name()))
+		}
 		r.work = r.work.fresh()
 		ph := &phase{recipe: r, sys: sys, label: sys.label, meter: meter{perRow: unknown}, first: i == 0, last: i == len(job.phases)-1}
 		if i < len(early) {
@@ -56,11 +60,21 @@ func (sys *System) bind(job Job) {
 			ph.filter = ph.driver.Filter
 			ph.filter.Blocks() // a query that has run takes no more columns
 			ph.needLanes(1)
+			for _, d := range sys.deliveries {
+				ph.posts = append(ph.posts, d.mail)
+			}
+			if r.mail != nil {
+				ph.posts = append(ph.posts, r.mail)
+			}
 		}
 		sys.phases = append(sys.phases, ph)
 	}
-	if sys.chunked && !slices.ContainsFunc(sys.phases, func(ph *phase) bool { return ph.driver != nil }) {
+	switch {
+	case slices.ContainsFunc(sys.phases, func(ph *phase) bool { return ph.driver != nil }):
+	case sys.chunked:
 		panic(fmt.Errorf("scheduler: system %q has a Serial job and ChunkCommands: use Commands", sys.name()))
+	case sys.deliveries != nil:
+		panic(fmt.Errorf("scheduler: system %q has a scatter and no per-chunk job to send from: a job that runs alone can write directly", sys.name()))
 	}
 	if sys.foldRows > 0 && !slices.ContainsFunc(sys.phases, (*phase).merges) {
 		panic(fmt.Errorf("scheduler: system %q has FoldRows and no Reduce: other jobs are cut by cost, so leave it out", sys.name()))
@@ -154,7 +168,11 @@ func (ph *phase) drive(on bool) {
 	}
 }
 
+// needLanes makes ready for n tasks.
 func (ph *phase) needLanes(n int) {
+	for _, p := range ph.posts {
+		p.needLanes(n)
+	}
 	if !ph.sys.chunked || ph.driver == nil {
 		return
 	}

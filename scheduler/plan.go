@@ -31,7 +31,7 @@ type stage struct {
 	lock    string // the reason with which it locks the world
 	waits   string // why the first phase is not in the stage before
 	gated   bool   // some system does not run in every step
-	plain   bool   // each phase is a whole job, with nothing to begin or merge
+	plain   bool   // each phase is a whole job, with nothing to begin, merge or deliver
 	listed  bool   // the passes' spans are those of the store
 	version uint64 // at this version
 }
@@ -107,6 +107,9 @@ func (s *Scheduler) obstacle(st *stage, ph *phase) (reason string, found bool) {
 		}
 	}
 	for _, earlier := range st.phases {
+		if reason, found := scatterConflict(earlier, ph); found {
+			return reason, true
+		}
 		// One of them may loop over the query, and for the other that must panic.
 		if ph.driver != nil && earlier.driver == ph.driver && earlier.confined != ph.confined {
 			return fmt.Sprintf("%q and %q share a query, and only one of them runs on all workers", earlier.name(), ph.name()), true
@@ -118,6 +121,25 @@ func (s *Scheduler) obstacle(st *stage, ph *phase) (reason string, found bool) {
 		}
 	}
 	return "", false
+}
+
+// scatterConflict reports whether a scatter keeps two phases apart, and says how. Sends
+// apply after all the tasks of a stage, system by system. That is in time for a later
+// system's sends, and too late for its job.
+func scatterConflict(earlier, later *phase) (reason string, found bool) {
+	u, v, found := access.Conflict(earlier.scattered(), later.uses, false)
+	for _, d := range later.sys.deliveries {
+		// A scatter to cells takes the slice's length before the tasks begin.
+		if counting := d.use; !found && counting.Resource != nil {
+			counting.Write = false
+			u, _, found = access.Conflict(earlier.uses, []access.Use{counting}, false)
+			v = d.use
+		}
+	}
+	if !found {
+		return "", false
+	}
+	return fmt.Sprintf("%q %v and %q %v", earlier.name(), u, later.name(), v), true
 }
 
 func (s *Scheduler) fusible(a, b *phase) bool { return s.fusion && a.tiled() && b.tiled() }
@@ -143,7 +165,7 @@ func (s *Scheduler) join(st *stage, ph *phase) {
 	st.passes = append(st.passes, pass{members: members, tiler: newTiler(st.width(members))})
 	sys := ph.sys
 	st.gated = st.gated || sys.startup || sys.every > 1 || len(sys.conditions) > 0
-	st.plain = st.plain && len(sys.phases) == 1 && (ph.split == unsplit || ph.split == byRow)
+	st.plain = st.plain && len(sys.phases) == 1 && sys.deliveries == nil && (ph.split == unsplit || ph.split == byRow)
 	st.lock = "a step is running"
 	if len(st.phases) == 1 {
 		st.lock = fmt.Sprintf("system %q is running", sys.name())

@@ -48,6 +48,10 @@ func declare(s *scheduler.Scheduler, name, words string) {
 				ecs.NewInbox[A](sys, 1)
 			case "relation":
 				ecs.RelationOf[ecs.ChildOf](sys)
+			case "scatter":
+				k.scatter(sys)
+			case "cells":
+				scheduler.NewCellScatter(sys, func(*A) []float64 { return nil }, stir)
 			case "commands":
 				sys.Commands()
 			case "chunkcommands":

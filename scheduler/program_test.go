@@ -20,6 +20,7 @@ type kind struct {
 	resource  func(s ecs.Scope, write bool) *float64
 	tracker   func(s ecs.Scope) func() float64
 	set       func(w *ecs.World, e ecs.Entity, x float64)
+	scatter   func(sys *scheduler.System) func(ecs.Chunk) scheduler.Sender[float64]
 	setOrDrop func(w *ecs.World) func(cmds *ecs.Commands, e ecs.Entity, x float64, drop bool)
 }
 
@@ -63,6 +64,9 @@ func kindOf[T ~struct{ X float64 }]() kind {
 				return sum
 			}
 		},
+		scatter: func(sys *scheduler.System) func(ecs.Chunk) scheduler.Sender[float64] {
+			return scheduler.NewScatter(sys, func(target *T, x float64) { stir(field(target), x) }).Of
+		},
 		set: func(w *ecs.World, e ecs.Entity, x float64) { ecs.ComponentOf[T](w).Set(e, T{x}) },
 		setOrDrop: func(w *ecs.World) func(*ecs.Commands, ecs.Entity, float64, bool) {
 			component := ecs.ComponentOf[T](w)
@@ -97,6 +101,13 @@ func blend(x, y float64) float64 {
 	return z - math.Floor(z)
 }
 
+func stir(target *float64, x float64) { *target = blend(*target, x) }
+
+// Field is the resource whose cells programs scatter to.
+type Field struct{ Cells []float64 }
+
+func fieldCells(f *Field) []float64 { return f.Cells }
+
 // A state is one run of a program.
 type state struct {
 	world    *ecs.World
@@ -108,6 +119,7 @@ func populate(seed uint64) *state {
 	r := rand.New(rand.NewPCG(seed, 0))
 	w := ecs.NewWorld(ecs.Seed(seed), scheduler.BlockRows([]int{3, 16, 50, 4032}[r.IntN(4)]))
 	st := &state{world: w}
+	ecs.WriteResource[Field](w).Cells = make([]float64, 1+seed%40)
 	for range 1 + r.IntN(150) {
 		e := w.Spawn()
 		st.entities = append(st.entities, e)
@@ -135,6 +147,7 @@ type spec struct {
 	chunkCommands, commands    bool
 	every                      int
 	faulty                     bool
+	scatters, cells, contends  bool
 }
 
 func generate(seed uint64, faults bool) []spec {
@@ -149,6 +162,8 @@ func generate(seed uint64, faults bool) []spec {
 		}
 		sp.chunkCommands = !sp.serial && r.IntN(4) == 0
 		sp.commands = r.IntN(choose(sp.serial, 2, 20)) == 0
+		sp.scatters, sp.cells = !sp.serial && r.IntN(4) == 0, !sp.serial && r.IntN(5) == 0
+		sp.contends = !sp.serial && !sp.reduce && r.IntN(6) == 0
 		specs[i] = sp
 	}
 	return specs
@@ -159,13 +174,17 @@ type host struct {
 	scope    ecs.Scope
 	rand     func(ecs.Entity) scheduler.Rand
 	commands func(ecs.Chunk) *ecs.Commands // nil if it records none
+	// scatter and cells declare a scatter, and return how to send to it.
+	scatter func(kind) func(ecs.Chunk, ecs.Entity, float64)
+	cells   func() func(ecs.Chunk, int, float64)
 }
 
 // A body is a system's code.
 type body struct {
-	query *ecs.Query
-	chunk func(ecs.Chunk) float64
-	done  func(float64) // of a Serial or Reduce job
+	query       *ecs.Query
+	chunk       func(ecs.Chunk) float64
+	done        func(float64)                 // of a Serial or Reduce job
+	want, award func(ecs.Chunk, []ecs.Entity) // of a Contend
 }
 
 func (sp spec) holds(st *state) bool {
@@ -191,7 +210,28 @@ func (sp spec) build(st *state, h host) body {
 	}
 	change, events := pick().setOrDrop(st.world), ecs.EventsOf[A](st.world)
 	reserves := sp.commands && !sp.chunkCommands && !sp.overlap
+	send, sendToCell := func(ecs.Chunk, ecs.Entity, float64) {}, func(ecs.Chunk, int, float64) {}
+	if sp.scatters {
+		send = h.scatter(pick())
+	}
+	if sp.cells {
+		sendToCell = h.cells()
+	}
+	cells := len(ecs.ReadResource[Field](st.world).Cells)
 	b := body{query: q, done: func(float64) {}}
+	b.want = func(c ecs.Chunk, prizes []ecs.Entity) {
+		for i, a := range in(c) {
+			if a < 0.9 {
+				prizes[i] = st.entities[int(math.Abs(a)*20)%len(st.entities)]
+			}
+		}
+	}
+	b.award = func(c ecs.Chunk, prizes []ecs.Entity) {
+		for i, outs := 0, out(c); i < len(outs); i++ {
+			stir(&outs[i], float64(prizes[i].Slot()))
+		}
+		b.chunk(c)
+	}
 	b.chunk = func(c ecs.Chunk) (sum float64) {
 		ins, outs := in(c), out(c)
 		for i, e := range c.Entities() {
@@ -213,6 +253,10 @@ func (sp spec) build(st *state, h host) body {
 				outs[i] = blend(outs[i], x)
 			}
 			sum += x
+			for range random.IntN(3) {
+				send(c, st.entities[random.IntN(len(st.entities))], x)
+				sendToCell(c, random.IntN(cells), x)
+			}
 			if h.commands == nil {
 				continue
 			}
@@ -256,7 +300,10 @@ func extra(st *state, s ecs.Scope, k kind, r *rand.Rand) func(ecs.Entity, float6
 		}
 		return blend(x, *p)
 	}
-	switch r.IntN(8) {
+	switch r.IntN(9) {
+	case 8:
+		f := choose(write, ecs.WriteResource[Field], ecs.ReadResource[Field])(s)
+		return func(e ecs.Entity, x float64) float64 { return touch(&f.Cells[int(e.Slot())%len(f.Cells)], x) }
 	case 0, 1, 2:
 		get := k.lookup(s, write)
 		return func(e ecs.Entity, x float64) float64 {

@@ -30,6 +30,7 @@ func (s *Scheduler) runStage(st *stage) (failure *Error) {
 	}
 	if !st.plain {
 		st.begin(active)
+		s.openPosts(st, active)
 	}
 	if leader.runsAlone {
 		s.alone = leader.sys
@@ -86,6 +87,24 @@ func (st *stage) begin(active set) {
 	}
 }
 
+// openPosts begins the posts of the active phases, and sealPosts ends them.
+func (s *Scheduler) openPosts(st *stage, active set) {
+	for m := range each(active) {
+		for _, p := range st.phases[m].posts {
+			s.current = st.phases[m].sys // a scatter to cells calls the user's code
+			p.begin()
+		}
+	}
+}
+
+func (st *stage) sealPosts(active set) {
+	for m := range each(active) {
+		for _, p := range st.phases[m].posts {
+			p.seal()
+		}
+	}
+}
+
 // due returns the phases of st that run in this step. Only the first can have conditions.
 func (s *Scheduler) due(st *stage) (active set) {
 	for m, ph := range st.phases {
@@ -122,6 +141,9 @@ func (s *Scheduler) runJobs(st *stage, active set, long bool) *Error {
 	st.drive(active, true)
 	failure, failed := s.runTasks(st, active, long)
 	st.drive(active, false)
+	if !st.plain {
+		st.sealPosts(active)
+	}
 	if failure != nil { // one by one, the later members would not have run
 		later := active &^ (1<<(failed+1) - 1)
 		for m := range each(later) {
@@ -203,23 +225,24 @@ func (s *Scheduler) collect(st *stage, active set) {
 	}
 }
 
-// merge ends the phases among members that have something to merge.
-func (s *Scheduler) merge(st *stage, members set) *Error {
-	for ; members != 0; members &= members - 1 {
+// merge ends the phases among members that have something to merge or to deliver.
+func (s *Scheduler) merge(st *stage, members set) (failure *Error) {
+	for ; members != 0 && failure == nil; members &= members - 1 {
 		ph := st.phases[first(members)]
-		if !ph.merges() {
-			continue
+		if ph.merges() {
+			checked := s.checker != nil && ph.sys.overlap
+			if checked {
+				s.checker.arm(s.world, ph)
+			}
+			if s.finish(ph, s.batch.timed, ph.work.merge); checked {
+				failure = s.check(ph.sys)
+			}
 		}
-		checked := s.checker != nil && ph.sys.overlap
-		if checked {
-			s.checker.arm(s.world, ph)
-		}
-		s.finish(ph, s.batch.timed, ph.work.merge)
-		if checked {
-			return s.check(ph.sys)
+		if ph.sys.deliveries != nil && ph.last && failure == nil {
+			failure = s.deliver(ph.sys)
 		}
 	}
-	return nil
+	return failure
 }
 
 // apply applies the commands of the system whose last phase is ph.

@@ -7,12 +7,13 @@ type Stats struct {
 	Name string
 	// Runs counts the steps in which the system ran.
 	Runs uint64
-	// Time is that of its job, summed over the workers, and of applying its commands.
+	// Time is that of its job, summed over the workers, and of applying its sends and commands.
 	// It is an estimate in three cases: a stage of under 30 µs is timed once in 32
 	// runs, fused systems divide their time as a sample of their tiles did, and a clock
 	// that ticks less often than a job ends is right only on average.
 	Time time.Duration
-	// Skipped counts its commands that met a dead entity.
+	// Skipped counts its commands, sends and claims that met a dead entity, and its sends
+	// to one without the component.
 	Skipped int
 }
 
@@ -21,7 +22,10 @@ type Stats struct {
 func (s *Scheduler) Stats() []Stats {
 	stats := make([]Stats, len(s.systems))
 	for i, sys := range s.systems {
-		stats[i] = Stats{Name: sys.name(), Runs: sys.phases[0].meter.runs}
+		stats[i] = Stats{Name: sys.name(), Runs: sys.phases[0].meter.runs, Skipped: int(sys.undelivered.Load())}
+		for _, d := range sys.deliveries {
+			stats[i].Time += d.meter.time()
+		}
 		for _, ph := range sys.phases {
 			stats[i].Time += ph.meter.time()
 		}

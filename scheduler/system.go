@@ -31,17 +31,20 @@ type System struct {
 	deferred   bool
 	conditions []func() bool
 
-	commands *ecs.Commands
-	chunked  bool // ChunkCommands was declared
+	commands   *ecs.Commands
+	deliveries []*delivery // one for each scatter
+	chunked    bool        // ChunkCommands was declared
 
 	hiddenScope
 	scheduler     *Scheduler
 	declared      *access.System // apart, so that the world can hold it and not the scheduler
 	before, after []string
 	paused        atomic.Bool
-	added         int    // the index in Scheduler.systems
-	missedBy      string // why it has missed a step, if it has
-	key           uint64 // of the name, for Rand
+	added         int          // the index in Scheduler.systems
+	contests      uint64       // made by Contend
+	undelivered   atomic.Int64 // sends and claims that met no target
+	missedBy      string       // why it has missed a step, if it has
+	key           uint64       // of the name, for Rand
 }
 
 func (sys *System) name() string { return sys.declared.Name }
@@ -149,6 +152,9 @@ func applyAfter(earlier error, buffer *world.Commands) error {
 func (sys *System) discard() {
 	for _, buffer := range sys.buffers() {
 		buffer.Discard()
+	}
+	for _, d := range sys.deliveries {
+		d.mail.reset()
 	}
 }
 

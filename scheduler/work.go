@@ -18,6 +18,8 @@ import (
 // A recipe is one phase of a Job, not yet bound to a system.
 type recipe struct {
 	tile  func(ecs.Chunk) // if the work can be fused: runs it on any rows of query
+	mail  mailer          // a post of its own that it fills, if any
+	owner *System         // the one system that may run it, if any
 	work  work
 	query *ecs.Query // whose chunks are dealt out, if any
 	split split

@@ -1,5 +1,7 @@
 // Predators simulates wolves, sheep and grass on a grid, and writes their numbers
-// as a plot and a CSV file. It shows births, deaths and eating across entities.
+// as a plot and a CSV file. It shows births, deaths and eating across entities,
+// with a fair draw where two want the same meal.
+//
 // Ctrl-C saves a checkpoint, from which -resume ends on the same hash as an
 // unbroken run, at any worker count.
 //

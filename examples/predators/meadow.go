@@ -67,8 +67,8 @@ func newSimulation(seed uint64, options ...scheduler.Option) (*ecs.World, *sched
 	s.Add("grass grows", grow)
 	s.Add("sheep wander", wander[Sheep](sheep))
 	s.Add("wolves wander", wander[Wolf](wolves))
-	s.Add("sheep graze", graze)
-	s.Add("wolves hunt", hunt)
+	s.Add("sheep graze", graze[Sheep])
+	s.Add("wolves hunt", hunt[Sheep])
 	s.Add("sheep breed or starve", breedOrStarve[Sheep](sheep))
 	s.Add("wolves breed or starve", breedOrStarve[Wolf](wolves))
 	s.Add("census", census(ecs.WriteResource[History](w)))
@@ -83,11 +83,11 @@ func populate(w *ecs.World, size int) {
 		patch.Regrowth = max(0, r.Int32N(2*regrowth)-regrowth)
 		meadow.Patches = append(meadow.Patches, e)
 	})
-	scatter[Sheep](w, sheep, meadow, r)
-	scatter[Wolf](w, wolves, meadow, r)
+	release[Sheep](w, sheep, meadow, r)
+	release[Wolf](w, wolves, meadow, r)
 }
 
-func scatter[Kind any](w *ecs.World, kind species, meadow *Meadow, r *rand.Rand) {
+func release[Kind any](w *ecs.World, kind species, meadow *Meadow, r *rand.Rand) {
 	count := int(kind.crowding * float64(len(meadow.Patches)))
 	ecs.BundleOf[Animal[Kind]](w).SpawnFunc(count, func(_ int, _ ecs.Entity, a *Animal[Kind]) {
 		a.Position = Position{r.Int32N(meadow.Size), r.Int32N(meadow.Size)}

@@ -50,7 +50,7 @@ func TestWolvesAndSheepCycle(t *testing.T) {
 }
 
 func TestSameBitsHoweverItRuns(t *testing.T) {
-	const want = 0x285655864c22cf53
+	const want = 0x6ec80e4f1ec5628c
 	for name, option := range map[string]scheduler.Option{"checked": scheduler.Checked(), "three workers": scheduler.Workers(3)} {
 		w, s := newSimulation(1, option)
 		populate(w, 150) // enough for the sheep to outgrow one chunk
@@ -109,8 +109,10 @@ func TestResumeRefusesWhatItCannotContinue(t *testing.T) {
 	}
 }
 
-func TestTheCensusIsParallel(t *testing.T) {
+func TestEatingAndTheCensusAreParallel(t *testing.T) {
 	_, s := newSimulation(1)
 	defer s.Close()
 	check.Plan(t, s, `"census": reduced on all workers`)
+	check.Plan(t, s, `"sheep graze" (phase 3 of 3): on all workers`)
+	check.Plan(t, s, `"wolves hunt" (phase 7 of 7): on all workers`)
 }

@@ -33,54 +33,78 @@ func wander[Kind any](kind species) func(*scheduler.System) scheduler.Job {
 	}
 }
 
-// graze writes to other entities through a lookup. Two sheep may want one patch, so
-// the scheduler runs it on one worker, and the sheep in the earlier row eats.
-func graze(sys *scheduler.System) scheduler.Job {
-	q := ecs.NewQuery(sys, ecs.With[Sheep]())
+// graze lets each patch of grown grass feed one of the sheep on it. A draw says which.
+// If the earlier row ate, the old would always beat the young, and a trait that
+// some of the first sheep happened to have would spread as if it were of use.
+func graze[Prey any](sys *scheduler.System) scheduler.Job {
+	q := ecs.NewQuery(sys, ecs.With[Prey]())
 	pos, energy := ecs.Read[Position](q), ecs.Write[Energy](q)
-	grass, meadow := ecs.WriteLookup[Grass](sys), ecs.ReadResource[Meadow](sys)
-	return scheduler.PerChunk(q, func(c ecs.Chunk) {
-		es := energy.Of(c)
+	grass, meadow := ecs.ReadLookup[Grass](sys), ecs.ReadResource[Meadow](sys)
+	crop := scheduler.NewScatter(sys, func(patch *Grass, steps int32) { patch.Regrowth = steps })
+	return scheduler.Contend(sys, q, func(c ecs.Chunk, wanted []ecs.Entity) {
 		for i, p := range pos.Of(c) {
-			if patch := grass.Get(meadow.Patches[meadow.cell(p)]); patch.Regrowth == 0 {
-				patch.Regrowth = regrowth
+			if patch := meadow.Patches[meadow.cell(p)]; grass.Get(patch).Regrowth == 0 {
+				wanted[i] = patch
+			}
+		}
+	}, func(c ecs.Chunk, won []ecs.Entity) {
+		es, patches := energy.Of(c), crop.Of(c)
+		for i, patch := range won {
+			if patch != (ecs.Entity{}) {
 				es[i] += sheep.meal
+				patches.Send(patch, regrowth)
 			}
 		}
 	})
 }
 
-// hunt lets each wolf eat a sheep in its cell. A cell loses at most one sheep in a step.
-func hunt(sys *scheduler.System) scheduler.Job {
-	flock, pack := ecs.NewQuery(sys, ecs.With[Sheep]()), ecs.NewQuery(sys, ecs.With[Wolf]())
+// hunt lets a wolf eat a sheep in its cell. A cell loses at most one sheep in a step: one
+// draw says which is in danger, and a second which of the wolves gets it.
+func hunt[Prey any](sys *scheduler.System) scheduler.Job {
+	flock, pack := ecs.NewQuery(sys, ecs.With[Prey]()), ecs.NewQuery(sys, ecs.With[Wolf]())
 	sheepPos := ecs.Read[Position](flock)
 	wolfPos, energy := ecs.Read[Position](pack), ecs.Write[Energy](pack)
-	meadow, cmds := ecs.ReadResource[Meadow](sys), sys.Commands()
+	meadow, buffers := ecs.ReadResource[Meadow](sys), sys.ChunkCommands()
 
 	// A variable is not in a checkpoint, so this one carries nothing from step to step.
-	var prey []ecs.Entity
-	return scheduler.Serial(func() error {
+	var prey []ecs.Entity // by cell
+	forget := scheduler.Serial(func() error {
 		prey = append(prey[:0], make([]ecs.Entity, len(meadow.Patches))...)
-		for e, p := range ecs.Each(sheepPos) {
-			prey[meadow.cell(*p)] = e
-		}
-		for p, fed := range ecs.Zip(wolfPos, energy) {
-			if victim := &prey[meadow.cell(*p)]; *victim != (ecs.Entity{}) {
-				cmds.Despawn(*victim)
-				*victim = ecs.Entity{}
-				*fed += wolves.meal
-			}
-		}
 		return nil
 	})
+	expose := scheduler.Contend(sys, flock, func(c ecs.Chunk, cells []int) {
+		for i, p := range sheepPos.Of(c) {
+			cells[i] = meadow.cell(p)
+		}
+	}, func(c ecs.Chunk, cells []int) {
+		for i, e := range c.Entities() {
+			if cells[i] >= 0 {
+				prey[cells[i]] = e // a cell has one winner, so no other worker writes here
+			}
+		}
+	})
+	eat := scheduler.Contend(sys, pack, func(c ecs.Chunk, wanted []ecs.Entity) {
+		for i, p := range wolfPos.Of(c) {
+			wanted[i] = prey[meadow.cell(p)]
+		}
+	}, func(c ecs.Chunk, won []ecs.Entity) {
+		es, cmds := energy.Of(c), buffers.Of(c)
+		for i, victim := range won {
+			if victim != (ecs.Entity{}) {
+				cmds.Despawn(victim)
+				es[i] += wolves.meal
+			}
+		}
+	})
+	return scheduler.Phases(forget, expose, eat)
 }
 
 // breedOrStarve records births and deaths from all workers. A parent gives its
-// young half of its energy.
+// young half of its energy, and its Kind with any traits that are in it.
 func breedOrStarve[Kind any](kind species) func(*scheduler.System) scheduler.Job {
 	return func(sys *scheduler.System) scheduler.Job {
-		q := ecs.NewQuery(sys, ecs.With[Kind]())
-		pos, energy := ecs.Read[Position](q), ecs.Write[Energy](q)
+		q := ecs.NewQuery(sys)
+		pos, energy, traits := ecs.Read[Position](q), ecs.Write[Energy](q), ecs.Read[Kind](q)
 		young, buffers := ecs.BundleOf[Animal[Kind]](sys), sys.ChunkCommands()
 		return scheduler.PerChunk(q, func(c ecs.Chunk) {
 			ps, es, cmds := pos.Of(c), energy.Of(c), buffers.Of(c)
@@ -93,7 +117,7 @@ func breedOrStarve[Kind any](kind species) func(*scheduler.System) scheduler.Job
 				case es[i] >= kind.fertile && r.Float64() < kind.breeding:
 					share := es[i] / 2
 					es[i] -= share
-					young.SpawnLater(cmds, Animal[Kind]{Position: ps[i], Energy: share})
+					young.SpawnLater(cmds, Animal[Kind]{ps[i], share, traits.Of(c)[i]})
 				}
 			}
 		})

@@ -16,6 +16,8 @@ const (
 	ViaRelation
 	ViaTracker
 	ViaInbox
+	// ViaScatter is not among a system's Uses, as it writes only once the job has ended.
+	ViaScatter
 )
 
 // A Reach is which values a handle leads to while systems run.
@@ -26,7 +28,7 @@ type Reach uint8
 const (
 	Nothing   Reach = iota
 	QueryRows       // its component, in the rows of its query
-	AllRows         // its component, in every table
+	AllRows         // its component, in every table; for a scatter to cells, its resource
 	OneValue        // its resource
 )
 
@@ -58,7 +60,8 @@ var rules = [...]Rule{
 	ViaRelation: {Reach: Nothing, ByEntity: true, reads: "follows %s"},
 	ViaTracker: {Reach: AllRows, Consumes: true, ByEntity: true, Remedy: "a tracker only reads, so declare a WriteLookup too",
 		reads: "tracks %s", owner: "a tracker"},
-	ViaInbox: {Reach: Nothing, Consumes: true, reads: "receives %s"},
+	ViaInbox:   {Reach: Nothing, Consumes: true, reads: "receives %s"},
+	ViaScatter: {Reach: AllRows, writes: "scatters to %s"},
 }
 
 // Rule returns the rule for u's kind of handle.
