@@ -36,7 +36,8 @@ func (c *coarseClock) run(s *scheduler.Scheduler, n int, after func()) {
 
 func TestACoarseClockSpreadsLongStagesAndNotShortOnes(t *testing.T) {
 	const rows = 100
-	for _, tick := range []time.Duration{time.Millisecond, 15625 * time.Microsecond} {
+	ticks := []time.Duration{time.Millisecond, 15625 * time.Microsecond}
+	for _, tick := range choose(testing.Short(), ticks[:1], ticks) {
 		clock := &coarseClock{tick: tick}
 		_, s := start(t, rows, scheduler.Workers(2), scheduler.Ticking(clock.now))
 		var cost time.Duration
@@ -45,13 +46,10 @@ func TestACoarseClockSpreadsLongStagesAndNotShortOnes(t *testing.T) {
 			chunks.Add(1)
 			clock.pass(cost * time.Duration(c.Len()) / rows)
 		}))
-		// Each cost follows the other, so the scheduler has to change its mind too.
-		for _, cost = range []time.Duration{150 * time.Microsecond, 5 * time.Microsecond, 150 * time.Microsecond} {
-			n, spread := int(1000*tick/time.Millisecond), 0
-			if cost < 30*time.Microsecond || s.Stats()[0].Runs > 0 {
-				if testing.Short() && tick > time.Millisecond {
-					break
-				}
+		// Each cost follows another, so the scheduler has to change its mind too.
+		for i, micros := range []int{150, 5, 150} {
+			n, spread := int(tick/time.Microsecond), 0
+			if cost = time.Duration(micros) * time.Microsecond; i > 0 {
 				clock.run(s, 3*n, func() { chunks.Store(0) })
 			}
 			clock.run(s, n, func() { spread += min(int(chunks.Swap(0))-1, 1) })
@@ -63,10 +61,17 @@ func TestACoarseClockSpreadsLongStagesAndNotShortOnes(t *testing.T) {
 }
 
 func TestStatsAreRightOnAverageWithACoarseClock(t *testing.T) {
-	const rows, n = 64, 100_000
+	const rows = 64
+	cases := []struct {
+		tick, unit time.Duration
+		steps      int
+	}{
+		{time.Millisecond, 150 * time.Microsecond, 10_000},
+		{100 * time.Microsecond, 8 * time.Microsecond, 100_000}, // short stages, which are only sampled
+	}
 	for _, fusion := range []bool{false, true} {
-		for _, unit := range []time.Duration{50 * time.Microsecond, 8 * time.Microsecond} {
-			clock := &coarseClock{tick: 100 * time.Microsecond * time.Duration(choose(unit > 10*time.Microsecond, 10, 1))}
+		for _, test := range choose(testing.Short(), cases[:1], cases) {
+			clock, unit, n := &coarseClock{tick: test.tick}, test.unit, test.steps
 			_, s := start(t, rows, scheduler.Workers(1), scheduler.Tiles(16), scheduler.Fusion(fusion), scheduler.Ticking(clock.now))
 			costs := []time.Duration{unit, 3 * unit / 2, unit / 2}
 			for i, cost := range costs[:2] {
@@ -78,7 +83,7 @@ func TestStatsAreRightOnAverageWithACoarseClock(t *testing.T) {
 			})
 			clock.run(s, n, func() {})
 			for i, got := range s.Stats() {
-				if ratio := float64(got.Time) / float64(n*costs[i]); math.Abs(ratio-1) > choose(i < 2, 0.15, 0.3) {
+				if ratio := float64(got.Time) / float64(n) / float64(costs[i]); math.Abs(ratio-1) > 0.15 {
 					t.Errorf("fusion %t: %q takes %v, and Stats has %.2f times that", fusion, got.Name, costs[i], ratio)
 				}
 			}

@@ -3,7 +3,6 @@ package scheduler
 import (
 	"errors"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -36,7 +35,7 @@ func Contend[P ecs.Entity | int](sys *System, q *ecs.Query, want, award func(c e
 	}
 	return Phases(
 		Job{[]recipe{{work: &asking[P]{contest: k}, split: byRow, query: q, owner: sys, mail: claims}}},
-		PerRange(func() int { return claims.buckets }, k.draw),
+		PerRange(k.allot, k.draw),
 		Job{[]recipe{{work: &awarding[P]{contest: k}, split: byRow, query: q}}},
 	)
 }
@@ -52,6 +51,7 @@ type contest[P ecs.Entity | int] struct {
 	offsets     []int // by span: its first row there
 	claims      *post[claim]
 	tables      [][]claim // by bucket: a hash table of the best claim to each prize
+	memory      []claim   // of all tables
 }
 
 type claim struct {
@@ -125,22 +125,34 @@ func (a *asking[P]) run(c ecs.Chunk, span, from, to int) error {
 	return nil
 }
 
-// draw takes from every loser in some buckets its prize.
-func (k *contest[P]) draw(from, to int) {
-	for bucket := from; bucket < to; bucket++ {
+// allot gives each bucket a table half as long again as its claims, and returns their number.
+func (k *contest[P]) allot() int {
+	most := len(k.prizes) + len(k.prizes)/2 + len(k.tables)
+	k.memory = slices.Grow(k.memory[:0], most)[:most]
+	free := k.memory
+	for bucket := range k.tables {
 		n := 0
 		for claims := range k.claims.read(bucket) {
 			n += len(claims)
 		}
-		size := 1 << bits.Len(uint(n+n/2))
-		table := slices.Grow(k.tables[bucket][:0], size)[:size]
-		k.tables[bucket] = table
+		k.tables[bucket], free = free[:n+n/2+1], free[n+n/2+1:]
+	}
+	return len(k.tables)
+}
+
+// draw takes from every loser in some buckets its prize.
+func (k *contest[P]) draw(from, to int) {
+	for bucket := from; bucket < to; bucket++ {
+		table := k.tables[bucket]
 		clear(table)
 		for claims := range k.claims.read(bucket) {
 			for _, c := range claims {
-				at := int(c.prize) & (size - 1)
+				// The hash's high half chose the bucket, and its low half is scaled to the table.
+				at := int(uint64(uint32(c.prize)) * uint64(len(table)) >> 32)
 				for table[at].row != 0 && table[at].prize != c.prize {
-					at = (at + 1) & (size - 1)
+					if at++; at == len(table) {
+						at = 0
+					}
 				}
 				if table[at].row == 0 || c.ticket > table[at].ticket {
 					table[at], c = c, table[at]

@@ -32,7 +32,9 @@ const (
 	// A few buckets pay even on one worker, as each one's targets fit a cache better. But
 	// a task writes to the ends of all, and the processor fetches ahead for only so many.
 	minBuckets, maxBuckets = 8, 64
-	minPage, maxPage       = 32, 8192
+	// The first pages of a lane take this many bytes together. Shorter ones cost cache misses.
+	firstPages = 16 << 10
+	maxPage    = 8192 // items
 )
 
 // A mailer is a post as the phase that fills it sees it.
@@ -98,7 +100,7 @@ func (p *post[E]) needLanes(n int) {
 			const padding = 6 // keeps two lanes' tails on different cache lines
 			p.lanes = append(p.lanes, &lane[E]{
 				tails: make([][]E, p.buckets, p.buckets+padding), chains: make([]chain, p.buckets),
-				pages: make([]page[E], 0, 4*p.buckets), post: p,
+				pages: make([]page[E], 0, 16*p.buckets), post: p,
 			})
 		}
 		l := p.lanes[p.inUse]
@@ -142,7 +144,8 @@ func (l *lane[E]) addOnNewPage(key uint32) *E {
 		chain.last = len(l.pages)
 	}
 	// Pages grow with the lane, so that they are few and at most about a third is unused.
-	size := min(max(l.taken/len(l.open)/2, minPage), maxPage)
+	least := firstPages / int(column.SizeOf[E]())
+	size := min(max(l.taken/2, least)/len(l.open)+1, maxPage)
 	l.taken += size
 	if end := l.post.taken.Add(int64(size)); end <= int64(len(l.post.slab)) {
 		l.open[i] = l.post.slab[int(end)-size : end : end][:1]

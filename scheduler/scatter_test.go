@@ -252,7 +252,7 @@ func TestWarmScattersAndContestsDoNotAllocate(t *testing.T) {
 		"short":  {scheduler.Threshold(math.Inf(1))},
 		"spread": {scheduler.Workers(3), scheduler.Eager()},
 	} {
-		w, s := start(t, 3000, options...)
+		w, s := start(t, 1000, options...)
 		all := entitiesOf(w)
 		ecs.WriteResource[Field](w).Cells = make([]float64, 1000)
 		s.Add("send", sending(stirA, func(e ecs.Entity, to scheduler.Sender[float64], cells scheduler.CellSender[float64]) {

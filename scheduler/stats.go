@@ -59,7 +59,7 @@ type meter struct {
 	sampled     time.Duration // the sum of its samples while fused
 	coarse      bool          // the last tick came after a reading of 0
 	blind       struct {      // the readings of 0 since the last other one
-		readings, untimed time.Duration // counts: of them, and of the runs before each
+		readings, untimed uint64 // counts: of them, and of the runs before each
 		rows              float64
 	}
 }
@@ -74,8 +74,8 @@ func (m *meter) time() time.Duration {
 
 // record notes that the job took spent in the current run.
 func (m *meter) record(spent time.Duration) {
-	untimed := time.Duration(m.runs - 1 - m.timedAt)
-	m.total += untimed*m.ending + spent
+	untimed := m.runs - 1 - m.timedAt
+	m.total += time.Duration(untimed)*m.ending + spent
 	m.ending, m.timedAt, m.timeAt = 0, m.runs, m.runs+timeEvery
 	if m.runs < timeFirst {
 		m.timeAt = 0
@@ -84,8 +84,8 @@ func (m *meter) record(spent time.Duration) {
 	case m.rows > 0 && spent == 0:
 		blind.readings, blind.untimed, blind.rows = blind.readings+1, blind.untimed+untimed, blind.rows+float64(m.rows)
 	case m.rows > 0 && (blind.readings > 0 || m.coarse):
-		m.job = spent / (blind.readings + 1)
-		m.total += (blind.untimed + untimed) * m.job
+		m.job = spent / time.Duration(blind.readings+1)
+		m.total += time.Duration(blind.untimed+untimed) * m.job
 		// By chance one wait for a tick may be long, so it can at most halve an estimate.
 		least := m.perRow / 2
 		if m.perRow == unknown {
@@ -95,7 +95,7 @@ func (m *meter) record(spent time.Duration) {
 		m.coarse = blind.readings > 0
 		blind.readings, blind.untimed, blind.rows = 0, 0, 0
 	default:
-		m.total += untimed * m.job
+		m.total += time.Duration(untimed) * m.job
 		if m.job = spent; m.rows > 0 {
 			m.perRow = float64(spent) / float64(m.rows)
 		}

@@ -77,7 +77,7 @@ func (p *Pool) Run(b Batch, n int) {
 // touch their channels.
 func inBubble() bool {
 	now := time.Now()
-	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the monotonic reading
+	return now == now.Round(0) // Equal would ignore the monotonic reading
 }
 
 // Close ends the goroutines and waits for them. A later Run starts new ones.
