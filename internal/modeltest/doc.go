@@ -6,8 +6,12 @@
 // order, values, observers' calls, errors and panics. Operations nest, so
 // observers, commands, loops and systems perform operations of their own.
 // TestMetamorphic plays one list under settings that may change no result.
+// TestResumeAtRandomSteps changes slices, maps, times and unsaved fields in place, and
+// compares a run that is rolled back, restarted and made to fail with an unbroken one.
+// TestTablesOfSeveralNormalBlocks and TestResumeWithThousandsOfEntities do the same as
+// the model and as that test with thousands of entities, in blocks of the real size.
 //
-// Both are seeded, and shrink a failure to a short list. For a long run:
+// All are seeded, and shrink a failure. For a long run:
 //
 //	go test ./internal/modeltest -run TestModel -timeout 0 -v -long 10m -rapid.seed 7
 package modeltest

@@ -35,7 +35,7 @@ func (m *model) steps() uint64 { return m.stepCount }
 
 // step runs the systems one by one, which is what a step means.
 func (m *model) step() (err error) {
-	if m.stepping || m.locked {
+	if m.stepping || m.locked || m.settling {
 		return scheduler.ErrBusy
 	}
 	m.stepping = true

@@ -41,6 +41,14 @@ func check(t *testing.T, rounds int, property func(*rapid.T)) {
 	}
 }
 
+// checkOnce is check for a property that takes long: each round has just one case.
+func checkOnce(t *testing.T, property func(*rapid.T)) {
+	checks := flag.Lookup("rapid.checks").Value
+	defer func(was string) { must(checks.Set(was)) }(checks.String())
+	must(checks.Set("1"))
+	check(t, 1, property)
+}
+
 // quiet drops the line that rapid logs for each round that passes.
 type quiet struct{ *testing.T }
 
@@ -155,14 +163,18 @@ func TestTablesOfSeveralNormalBlocks(t *testing.T) {
 	if testing.Short() {
 		t.Skip("takes a second")
 	}
-	check(t, 1, func(t *rapid.T) {
+	run, limit := func(t *testing.T, property func(*rapid.T)) { check(t, 1, property) }, 16
+	if *long > 0 {
+		run, limit = checkOnce, 300
+	}
+	run(t, func(t *rapid.T) {
 		d := drawDice(t)
 		s := newSetting(&d)
 		s.blockRows, s.population = archetype.MaxBlockRows, 9*archetype.MaxBlockRows/4
 		m := newMatch(t, s, newLibrary(s, choose(&d, schedules...)))
 		m.both(func(p *player) { p.w.spawnN(p.shape(p.bundles), 2*archetype.MaxBlockRows+p.below(3)-1, 1) })
-		m.limit = 16
-		m.run(m.limit+1, func() {})
+		m.limit = limit
+		m.run(25, func() {})
 	})
 }
 

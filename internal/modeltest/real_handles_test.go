@@ -121,7 +121,7 @@ func (h *handles[T]) pointer(e entity, r route) (p *T) {
 
 func plain[T any]() bool {
 	switch any((*T)(nil)).(type) {
-	case *label, *list, *mixed, *[2]string:
+	case *label, *list, *mixed, *moment, *[2]string:
 		return false
 	}
 	return true

@@ -46,7 +46,7 @@ func (p *player) program() (specs []*systemSpec) {
 		}
 		// Looking up what it writes would make the job depend on where chunks begin.
 		s.looksUp = p.oneIn(2) && !slices.ContainsFunc(s.query.columns, func(c columnSpec) bool { return c.kind == s.lookup && c.mode.writes() })
-		if !s.tracked.trackable() {
+		if !s.tracked.observable() {
 			s.tracked = kPosition
 		}
 		specs = append(specs, s)

@@ -3,6 +3,8 @@ package modeltest
 import (
 	"math/bits"
 	"strings"
+	"time"
+	_ "time/tzdata" // for machines without it
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -35,6 +37,7 @@ type (
 		Pointer *uint8       `ecs:"-"`
 		Boxed   any          `ecs:"-"`
 	}
+	moment struct{ At time.Time }
 
 	follows struct{}
 	likes   struct{}
@@ -59,6 +62,7 @@ const (
 	kLabel
 	kList
 	kMixed
+	kMoment
 
 	kDefined // known only at run time, with the layout of bytes4
 	kDefinedText
@@ -90,8 +94,9 @@ func (s shape) holdsValue() bool {
 // observable reports whether there is a Go type to give to OnAdd.
 func (s shape) observable() bool { return s.typed() || s.relation() }
 
-// trackable leaves out what a tracker compares by identity.
-func (s shape) trackable() bool { return s.observable() && s != kList && s != kMixed }
+// trackable is for a tracker on the world, which compares unsaved fields by identity.
+// One of a system takes all that is observable.
+func (s shape) trackable() bool { return s.observable() && s != kMixed }
 
 // A set has one bit for each component or relation.
 type set uint32
@@ -197,6 +202,7 @@ var (
 	cText     = tabled(func(v uint8) [2]string { return [2]string{text(v), strings.ToUpper(text(v))} }, func(p *[2]string) uint8 { return number(p[0]) })
 	cPadded   = tabled(func(v uint8) padded { return padded{v, -1001 * int32(v)} }, func(p *padded) uint8 { return p.A })
 	cList     = coding[list]{makeList, wholeList}
+	cMoment   = coding[moment]{makeMoment, wholeMoment}
 	cMixed    = coding[mixed]{makeMixed, wholeMixed}
 )
 
@@ -230,6 +236,27 @@ func wholeMixed(p *mixed) (uint8, bool) {
 	return v, saved && p.Func() == v && *p.Pointer == v && p.Boxed == 1000+int(v)
 }
 
+var zones = [...]*time.Location{time.UTC, loadZone("Europe/Berlin"), loadZone("America/Santiago"), time.FixedZone("ship", 5400)}
+
+func loadZone(name string) *time.Location {
+	zone, err := time.LoadLocation(name)
+	must(err)
+	return zone
+}
+
+func makeMoment(v uint8) moment {
+	if v == 0 {
+		return moment{}
+	}
+	return moment{time.Date(2025, 1, int(v), 12, 0, 0, int(v), zones[int(v)%len(zones)])}
+}
+
+func wholeMoment(p *moment) (uint8, bool) {
+	v := uint8(p.At.Nanosecond())
+	want := makeMoment(v).At
+	return v, p.At.Equal(want) && p.At.Location().String() == want.Location().String() && p.At.AddDate(0, 6, 0).Equal(want.AddDate(0, 6, 0))
+}
+
 var components = [kinds]componentType{
 	kDisabled:    typedType(marker[ecs.Disabled]()),
 	kTag:         typedType(marker[tag]()),
@@ -245,6 +272,7 @@ var components = [kinds]componentType{
 	kLabel:       typedType(cLabel),
 	kList:        typedType(cList),
 	kMixed:       typedType(cMixed),
+	kMoment:      typedType(cMoment),
 	kDefined:     definedType("script.number", cBytes4),
 	kDefinedText: definedType("script.text", cText),
 	kChildOf:     relationType[ecs.ChildOf](),

@@ -13,9 +13,11 @@ import (
 //
 // Unlike saving, watching cannot fail. What a checkpoint has no form for, such as a
 // pointer or a slice that contains itself, is copied by assignment and compared by identity.
+// A Watcher is for one goroutine at a time.
 type Watcher struct {
 	typ     *Type
-	unsaved bool // fields that are not saved are kept and compared too
+	unsaved bool                // fields that are not saved are kept and compared too
+	rooms   map[*Type][]mapRoom // spare, by the type of map
 }
 
 // Watch returns the Watcher of rt, or nil if assignment and [column.Type.Equal] would
@@ -26,7 +28,7 @@ func (c *Compiler) Watch(rt reflect.Type, savedOnly bool) *Watcher {
 	if err != nil {
 		t, _ = c.compile(rt, "", nil, true)
 	}
-	if w := (&Watcher{t, !savedOnly || err != nil}); t.deep || t.shares && !w.unsaved {
+	if w := (&Watcher{t, !savedOnly || err != nil, map[*Type][]mapRoom{}}); t.deep || t.shares && !w.unsaved {
 		return w
 	}
 	return nil
@@ -127,20 +129,41 @@ func (w *Watcher) equalMaps(t *Type, a, b Ref, depth int) bool {
 	} else if !t.key.exactKey() {
 		return w.equalEntries(t, a, b, depth)
 	}
-	key, values := t.key.value(t.key.New(1)), t.elem.New(2)
-	mine, theirs := values, t.elem.Index(values, 1)
+	room := w.borrow(t)
+	defer w.giveBack(t, room)
+	key, mine, theirs := t.key.value(room.key), room.mine, room.theirs
+	myValue, theirValue := t.elem.value(mine), t.elem.value(theirs)
 	for it := x.MapRange(); it.Next(); {
 		key.SetIterKey(it)
 		found := y.MapIndex(key)
 		if !found.IsValid() {
 			return false
 		}
-		t.elem.value(mine).SetIterValue(it)
-		if t.elem.value(theirs).Set(found); !w.equal(t.elem, mine, theirs, 1, depth+1) {
+		myValue.SetIterValue(it)
+		if theirValue.Set(found); !w.equal(t.elem, mine, theirs, 1, depth+1) {
 			return false
 		}
 	}
 	return true
+}
+
+// A mapRoom is memory for one key of a map, and its element on each side.
+type mapRoom struct{ key, mine, theirs Ref }
+
+func (w *Watcher) borrow(t *Type) mapRoom {
+	spare := w.rooms[t]
+	if len(spare) == 0 {
+		return mapRoom{t.key.New(1), t.elem.New(1), t.elem.New(1)}
+	}
+	w.rooms[t] = spare[:len(spare)-1]
+	return spare[len(spare)-1]
+}
+
+func (w *Watcher) giveBack(t *Type, room mapRoom) {
+	t.key.value(room.key).SetZero()
+	t.elem.value(room.mine).SetZero()
+	t.elem.value(room.theirs).SetZero()
+	w.rooms[t] = append(w.rooms[t], room)
 }
 
 // exactKey reports whether Go's == on t tells apart just what a Watcher does. It

@@ -203,14 +203,17 @@ func (s *Shadow) walkRow(m *mirror, row int, e archetype.Entity, now column.Poin
 	if hole {
 		old = s.strays.get(e)
 	}
-	same := old != nil && s.equal(old, now, 1) && (!hole || s.MarkOf(e) == 0)
+	// This is equal and remember, written out: a call for each row would slow plain data.
+	same := old != nil && (s.deep == nil && s.typ.Equal(old, now, 1) || s.deep != nil && s.Same(old, now)) && (!hole || s.MarkOf(e) == 0)
 	if report && (hole || !same) {
 		old = s.keep(old)
 		if hole {
 			s.strays.remove(e)
 		}
 		m.entities[row] = e
-		s.remember(mirrored, now, 1)
+		if s.typ.Copy(mirrored, now, 1); s.deep != nil {
+			s.deep.Detach(codec.At(mirrored), codec.At(now))
+		}
 	}
 	return same || visit(e, old, now)
 }

@@ -166,3 +166,22 @@ func TestInstallKeepsNothingOfWhatWentBefore(t *testing.T) {
 		t.Errorf("reported %v", changes)
 	}
 }
+
+// A call must not go through all the removals that are left, or reading in batches is quadratic.
+// That would show here, since an entity that has come back counts as lost until it is looked at.
+func TestReadingSomeRemovalsLeavesTheRestAlone(t *testing.T) {
+	f := newFixture(archetype.MaxBlockRows, 300)
+	take(f.Changes, 0)
+	for _, e := range f.entities {
+		f.store.Remove(e, f.text)
+	}
+	take(f.Changes, 100)
+	last := f.entities[299]
+	f.store.Insert(last, f.text, column.Addr(new("back")))
+	if batch := take(f.Changes, 100); batch[0].entity != f.entities[100] || f.strays.lostCount != 100 || f.strays.lowest != uint(batch[99].entity.Slot()) {
+		t.Errorf("the batch begins with %v, and leaves %d from slot %d", batch[0], f.strays.lostCount, f.strays.lowest)
+	}
+	if rest := take(f.Changes, 0); len(rest) != 100 || rest[99] != (change{last, "first", "back"}) {
+		t.Errorf("the rest is %v", rest)
+	}
+}
