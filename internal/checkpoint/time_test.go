@@ -89,6 +89,16 @@ func TestHashCoversAZoneOnlyIfItHasRules(t *testing.T) {
 // bareOffsetHash is what the first release gives.
 const bareOffsetHash uint64 = 0x533574d5c118e5c0
 
+func TestTimesAsOtherProgramsWriteThem(t *testing.T) {
+	w := calendarWorld(time.Time{})
+	for _, text := range []string{"2025-03-01 12:00:00+01:00", "2025-03-01T12:00:00.000+0100", "2025-03-01 12:00:00+01", "2025-03-01T11:00:00+00:00"} {
+		must(t, w.ImportJSON(strings.NewReader(`{"entities": [], "resources": {"Calendar": {"Now": "`+text+`"}}}`)))
+		if again := exported(t, w); !ecs.ReadResource[Calendar](w).Now.Equal(berlinNoon(t)) || !bytes.Contains(again, []byte(`"Now": "2025-03-01T`)) {
+			t.Errorf("%s is exported as %s", text, again)
+		}
+	}
+}
+
 func TestZoneThatThisMachineLacksIsALoss(t *testing.T) {
 	w := calendarWorld(time.Time{})
 	scene := func(text string, options ...ecs.LoadOption) error {
@@ -96,7 +106,9 @@ func TestZoneThatThisMachineLacksIsALoss(t *testing.T) {
 	}
 	wantError(t, scene("2025-03-01T12:00:00+01:00[Europe/Berlni]"), ecs.ErrDataLoss, `zone "Europe/Berlni" is unknown here`)
 	wantError(t, scene("2025-07-01T12:00:00+01:00[Europe/Berlin]"), ecs.ErrDataLoss, "has another offset here")
-	wantError(t, scene("noon[Europe/Berlin]"), ecs.ErrCorrupt, "cannot parse")
+	wantError(t, scene("2025-03-01T12:00:00"), ecs.ErrCorrupt, "with its offset")
+	wantError(t, scene("2025-03-01T12:00:00Z[Europe/Berlin"), ecs.ErrCorrupt, "parsing time")
+	wantError(t, scene("noon[Europe/Berlin]"), ecs.ErrCorrupt, "parsing time")
 	for _, text := range []string{"2025-03-01T11:00:00Z[Europe/Berlin]", "2025-03-01T12:00:00+01:00[Europe/Berlni]"} {
 		if must(t, scene(text, ecs.AllowDataLoss())); ecs.ReadResource[Calendar](w).Now.Format(time.RFC3339) != "2025-03-01T12:00:00+01:00" {
 			t.Errorf("%s was read as %v", text, ecs.ReadResource[Calendar](w).Now)

@@ -5,6 +5,7 @@ package codec
 // to those bytes wherever they would not give it back.
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -124,6 +125,9 @@ func setZone(t *time.Time, kind zoneKind, name string, offsetKnown bool) error {
 
 // appendZoneText appends t's zone to its text form, in brackets.
 func appendZoneText(text []byte, t time.Time) []byte {
+	if stamp, ok := bytes.CutSuffix(text, []byte("Z")); ok && t.Location() != time.UTC {
+		text = append(stamp, "+00:00"...) // Z would read back as UTC
+	}
 	switch kind, name := zoneOf(t); kind {
 	case zoneFixed:
 		return fmt.Appendf(text, "[%s%s]", fixedPrefix, name)
@@ -133,13 +137,25 @@ func appendZoneText(text []byte, t time.Time) []byte {
 	return text
 }
 
+// parseStamp reads RFC 3339, also with a space for the T or an offset without its colon,
+// as Python and databases write it.
+func parseStamp(t *time.Time, stamp string) error {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07"} {
+		if parsed, err := time.Parse(layout, strings.Replace(stamp, " ", "T", 1)); err == nil {
+			*t = parsed
+			return nil
+		}
+	}
+	return fmt.Errorf(`parsing time %.60q: write it with its offset, as in "2025-03-01T12:00:00+01:00"`, stamp)
+}
+
 func parseTime(t *time.Time, text string) error {
 	stamp, zone, zoned := strings.Cut(text, "[")
 	zone, closed := strings.CutSuffix(zone, "]")
-	if !zoned || !closed {
-		return t.UnmarshalText([]byte(text))
+	if zoned && !closed {
+		stamp = text
 	}
-	if err := t.UnmarshalText([]byte(stamp)); err != nil {
+	if err := parseStamp(t, stamp); err != nil || !zoned {
 		return err
 	}
 	if name, fixed := strings.CutPrefix(zone, fixedPrefix); fixed {

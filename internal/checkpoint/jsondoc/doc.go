@@ -35,6 +35,8 @@ func Parse(text []byte) (Value, error) {
 		return Value{}, fmt.Errorf("%w: it is empty", wire.ErrTruncated)
 	case bytes.IndexByte(d.text[:min(len(d.text), 4)], 0) >= 0:
 		return Value{}, fmt.Errorf("%w: it is binary, UTF-32, or UTF-16 with a byte missing; save JSON as UTF-8", wire.ErrForeign)
+	case strings.IndexByte("/#`", d.text[root.at]) >= 0:
+		return Value{}, fmt.Errorf("%w: it begins with %.12q: remove any comment or Markdown fence around the JSON", wire.ErrForeign, d.text[root.at:])
 	case d.text[root.at] != '{':
 		return Value{}, fmt.Errorf("%w: a JSON world begins with {, and this begins with %.12q", wire.ErrForeign, d.text[root.at:])
 	case !utf8.Valid(d.text):

@@ -59,6 +59,8 @@ func TestSyntaxErrorsGiveLinePathAndHint(t *testing.T) {
 		want          error
 	}{
 		{" \n", "empty", wire.ErrTruncated},
+		{"```json\n{}\n```", "Markdown fence", wire.ErrForeign},
+		{"// note\n{}", "comment", wire.ErrForeign},
 		{"[1]", "begins with", wire.ErrForeign},
 		{"{\"a\": [1,\r\n2", "line 2, at $.a[1]", wire.ErrTruncated},
 		{"{\"a\": {\"b.c\":\rnan}}", `line 2, at $.a["b.c"]`, wire.ErrCorrupt},

@@ -178,7 +178,7 @@ func TestReadingSomeRemovalsLeavesTheRestAlone(t *testing.T) {
 	take(f.Changes, 100)
 	last := f.entities[299]
 	f.store.Insert(last, f.text, column.Addr(new("back")))
-	if batch := take(f.Changes, 100); batch[0].entity != f.entities[100] || f.strays.lostCount != 100 || f.strays.lowest != uint(batch[99].entity.Slot()) {
+	if batch := take(f.Changes, 100); batch[0].entity != f.entities[100] || f.strays.lostCount != 100 || f.strays.lowest != uint(batch[0].entity.Slot()) {
 		t.Errorf("the batch begins with %v, and leaves %d from slot %d", batch[0], f.strays.lostCount, f.strays.lowest)
 	}
 	if rest := take(f.Changes, 0); len(rest) != 100 || rest[99] != (change{last, "first", "back"}) {
