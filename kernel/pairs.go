@@ -8,9 +8,9 @@ type Pairs[B, S any] struct {
 	Sums   []S
 	Selves []B
 	Places []int32
-	// Runs holds the start and the end of one or more ranges of Others, none of them empty.
-	Others []B
-	Runs   []int
+	// Candidates are one or more places in Others, in the order of neighbours.
+	Others     []B
+	Candidates []int32
 	// Limit is the square of the radius, as the position's type holds it.
 	Limit float64
 }

@@ -11,9 +11,7 @@ func Portable[B, S any](law Law[B, S]) Law[B, S] { return CompiledLaw(0, nil, la
 // Counting returns a compiled law that has the most lanes, and counts the candidates of each.
 func Counting[B, S any](law Law[B, S], candidates *int) Law[B, S] {
 	return CompiledLaw(mostLanes, func(*kernel.Pairs[B, S]) bool { return false }, func(pairs *kernel.Pairs[B, S], lane int) {
-		for runs := pairs.Runs; len(runs) > 0; runs = runs[2:] {
-			*candidates += runs[1] - runs[0]
-		}
+		*candidates += len(pairs.Candidates)
 		law.portable(pairs, lane)
 	})
 }

@@ -89,7 +89,7 @@ func (r *reader[B]) list() (parts int) {
 	for c := range r.query.Chunks() {
 		r.chunks, total = append(r.chunks, chunk{c, total}), total+c.Len()
 	}
-	return r.expect(total)
+	return r.expect(total, (*world.Query)(r.query).Store().Version())
 }
 
 // eachChunk calls visit for the rows of each chunk that lie between two places in iteration order.
@@ -107,9 +107,10 @@ func (r *reader[B]) gather(n int) {
 	from, to := share(n, len(r.parts), len(r.values))
 	changed := false
 	r.eachChunk(from, to, func(c chunk, start, end int) {
-		entities, kept := c.Entities()[start:end], r.entities[c.first+start:]
-		changed = changed || !slices.Equal(entities, kept[:len(entities)])
-		copy(kept, entities)
+		if entities, kept := c.Entities()[start:end], r.entities[c.first+start:]; r.moved {
+			changed = changed || !slices.Equal(entities, kept[:len(entities)])
+			copy(kept, entities)
+		}
 		for _, f := range r.fields {
 			values := f.typ.At(archetype.Chunk(c.Chunk).First(f.stored, uintptr(f.typ.Size())), start)
 			into := column.At(column.Addr(&r.values[c.first+start]), f.offset, 1)

@@ -10,6 +10,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/world"
 	"github.com/colonnade-ecs/colonnade/kernel"
 	"github.com/colonnade-ecs/colonnade/scheduler"
+	"github.com/colonnade-ecs/colonnade/space/internal/cull"
 )
 
 // Interact returns a job that sums a law over each entity's neighbours, on all workers.
@@ -27,6 +28,9 @@ func Interact[B, S any](sys *scheduler.System, radius float64, law Law[B, S], op
 		panic(errors.New("space: Interact with the zero Law: make one with //ecs:pairs or LawOf"))
 	}
 	in := &interaction[B, S]{reader: newReader[B]("Interact", sys, radius, options), law: law}
+	if law.pair == nil && cull.Works(in.radius) && !in.culled {
+		in.culled, in.valid = true, false
+	}
 	in.column = ecs.WriteOptional[S](in.query)
 
 	note := fmt.Sprintf("its law is compiled, with %d lanes", law.lanes)
@@ -71,7 +75,8 @@ type desk[B, S any] struct {
 	sums   [mostLanes]S
 	places [mostLanes]int32
 	homes  [mostLanes]column.Pointer
-	runs   [mostRuns]int
+	room   [mostRuns]int
+	runs   []int
 	image  [1]B
 	hits   hitList
 	found  []uint32
@@ -142,15 +147,17 @@ func (in *interaction[B, S]) sumGroup(d *desk[B, S], first int, entries []entry)
 	for homes[high] == nil {
 		high--
 	}
-	// The homes lie anywhere. They are fetched while the law runs.
-	column.Prefetch(homes)
 
 	start := int64(entries[low].slot)
-	d.Runs = in.appendRows(d.runs[:0], start-reach, int64(entries[high].slot)-start+2*reach+1, allRows)
+	d.runs = in.appendRows(d.room[:0], start-reach, int64(entries[high].slot)-start+2*reach+1, allRows)
+	if in.law.pair == nil && !in.tight {
+		d.Candidates = in.candidates(d.Candidates, d.runs, first+low, first+high+1)
+	}
 	d.Selves = in.sorted[first : first+len(d.Sums)]
 	for lane := range d.Places {
 		d.Places[lane] = int32(first + lane)
 	}
+	column.Prefetch(homes) // they lie anywhere, and are fetched while the law runs
 	done := in.law.lanes > 0 && !in.tight && in.law.group(&d.Pairs)
 	for lane, home := range homes {
 		if home == nil {
@@ -175,7 +182,7 @@ func (in *interaction[B, S]) sumLane(d *desk[B, S], lane int, source uint32) {
 		sum, self, place := &d.Sums[0], &d.Selves[0], uint32(d.Places[0])
 		at := in.at(self)
 		var found []uint32
-		for runs := d.Runs; len(runs) > 0; {
+		for runs := d.runs; len(runs) > 0; {
 			found, runs = in.sift(&d.hits, runs, &at, in.radius)
 			for _, i := range found {
 				if i != place {
@@ -189,7 +196,7 @@ func (in *interaction[B, S]) sumLane(d *desk[B, S], lane int, source uint32) {
 // sumWide sums for one lane by a wide search, and one pair at a time.
 func (in *interaction[B, S]) sumWide(d *desk[B, S], lane int, source uint32) {
 	at := in.at(&d.Selves[lane])
-	d.Others, d.Runs, d.Places[lane] = d.image[:], append(d.runs[:0], 0, 1), -1
+	d.Others, d.Candidates, d.Places[lane] = d.image[:], append(d.Candidates[:0], 0), -1
 	d.found = in.searchWide(d.found[:0], at, in.radius)
 	for _, other := range d.found {
 		if other == source {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/space/internal/cull"
 )
 
 // A table is the sorted half of a snapshot, without the type of its bundle. The searches
@@ -21,6 +22,9 @@ type table struct {
 	// The position of entry i is at positions + i × stride.
 	positions column.Pointer
 	stride    uintptr
+	// points has them once more, if a compiled law has its candidates culled.
+	points cull.Points
+	culled bool
 }
 
 // mostRuns is room for the two ends of two runs in each of nine rows.
@@ -159,14 +163,17 @@ func (c *config) read(p column.Pointer) (at [3]float64) {
 }
 
 // write sets the position at p.
-func (c *config) write(p column.Pointer, to *[3]float64) {
+func (c *config) write(p column.Pointer, x, y, z float64) {
 	// Safety: as in read.
-	for axis, x := range to[:c.dims] {
-		if c.wide {
-			column.Slice[float64](p, c.dims)[axis] = x
-		} else {
-			column.Slice[float32](p, c.dims)[axis] = float32(x)
-		}
+	switch {
+	case c.wide && c.dims == 3:
+		*(*[3]float64)(p) = [3]float64{x, y, z}
+	case c.wide:
+		*(*[2]float64)(p) = [2]float64{x, y}
+	case c.dims == 3:
+		*(*[3]float32)(p) = [3]float32{float32(x), float32(y), float32(z)}
+	default:
+		*(*[2]float32)(p) = [2]float32{float32(x), float32(y)}
 	}
 }
 

@@ -27,6 +27,9 @@ type snapshot[B any] struct {
 	// In iteration order. An entity's place here is called its source.
 	values   []B
 	entities []ecs.Entity
+	// While the store has this version, no row has moved and entities is right.
+	version uint64
+	moved   bool
 
 	// For each entry. sorted goes on for mostLanes more, so that a group may read past the last.
 	sorted  []B
@@ -65,15 +68,15 @@ type part struct {
 }
 
 type image struct {
-	source uint32
-	at     [3]float64
+	source  uint32
+	x, y, z float64
 }
 
 type float interface{ float32 | float64 }
 
 func (s *snapshot[B]) at(value *B) [3]float64 { return s.read(column.Addr(value)) }
 
-func (s *snapshot[B]) move(value *B, to [3]float64) { s.write(column.Addr(value), &to) }
+func (s *snapshot[B]) move(value *B, to [3]float64) { s.write(column.Addr(value), to[0], to[1], to[2]) }
 
 func newSnapshot[B any](c config) *snapshot[B] {
 	s, side := &snapshot[B]{table: table{config: c, stride: column.SizeOf[B]()}}, c.radius*slack
@@ -85,7 +88,8 @@ func newSnapshot[B any](c config) *snapshot[B] {
 }
 
 // expect makes room for so many entities, and returns the number of parts to gather.
-func (s *snapshot[B]) expect(count int) int {
+func (s *snapshot[B]) expect(count int, version uint64) int {
+	s.moved, s.version = s.moved || version != s.version || !s.valid, version
 	if count != len(s.values) {
 		clear(s.values[min(count, len(s.values)):]) // so that what they point to can be freed
 		s.values, s.entities, s.valid = resized(s.values, count), resized(s.entities, count), false
@@ -98,6 +102,7 @@ func (s *snapshot[B]) expect(count int) int {
 
 // plan chooses the ring and the buckets, and returns the number of parts to file.
 func (s *snapshot[B]) plan() int {
+	s.moved = false
 	for i := range s.parts {
 		s.valid, s.parts[i].changed = s.valid && !s.parts[i].changed, false
 	}
@@ -161,8 +166,12 @@ func fileAll[F float](t *table, p *part, n int, values column.Pointer, from, to 
 		if source = fileInner(t, p, values, source, to, &low, &high); source == to {
 			return
 		}
-		// Safety: the array has more than source bundles.
-		at := t.read(column.At(values, uintptr(source), t.stride))
+		// Safety: the array has more than source bundles, and each starts with dims values of type F.
+		position := column.At(values, uintptr(source), t.stride)
+		at := [3]float64{float64((*[2]F)(position)[0]), float64((*[2]F)(position)[1])}
+		if t.dims == 3 {
+			at[2] = float64((*[3]F)(position)[2])
+		}
 		if !isFinite(at) {
 			p.bad = source
 			return
@@ -170,7 +179,7 @@ func fileAll[F float](t *table, p *part, n int, values column.Pointer, from, to 
 		if !t.isInBox(&at) {
 			at, p.strays = t.inBox(at), true
 		}
-		p.entries = slices.Grow(t.fileImages(p.entries, p, n, uint32(source), at), to-source)
+		p.entries = slices.Grow(t.fileImages(p.entries, p, n, uint32(source), &at), to-source)
 	}
 }
 
@@ -179,7 +188,7 @@ func fileAll[F float](t *table, p *part, n int, values column.Pointer, from, to 
 func fileInner[F float](t *table, p *part, values column.Pointer, from, to int, low, high *[3]F) int {
 	room, solid, filed := p.entries[len(p.entries):][:to-from], t.dims == 3, 0
 	for ; filed < len(room); filed++ {
-		// Safety: as in fileAll, and a bundle starts with dims values of type F.
+		// Safety: as in fileAll.
 		at := column.At(values, uintptr(from+filed), t.stride)
 		x, y := (*[2]F)(at)[0], (*[2]F)(at)[1]
 		if !(x > low[0] && x < high[0] && y > low[1] && y < high[1]) {
@@ -200,26 +209,34 @@ func fileInner[F float](t *table, p *part, values column.Pointer, from, to int, 
 }
 
 // fileImages adds the entry of an entity, and one for each image that is near the box.
-func (t *table) fileImages(entries []entry, p *part, n int, source uint32, at [3]float64) []entry {
-	entries = append(entries, entry{uint32(t.slotAt(at[0], at[1], at[2])), source})
-	places, count := [8][3]float64{at}, 1
-	for axis, size := range t.period {
-		side := t.radius * slack
-		if size == 0 || t.tight || at[axis] >= side && at[axis] < size-side {
+func (t *table) fileImages(entries []entry, p *part, n int, source uint32, at *[3]float64) []entry {
+	// Along each axis there is the position itself, and perhaps an image past the far wall.
+	var places [3][2]float64
+	var cells [3][2]int64
+	count, side := [3]int{1, 1, 1}, t.radius*slack
+	for axis := range 3 {
+		x, size := at[axis], t.period[axis]
+		places[axis][0], cells[axis][0] = x, cell(x*t.scale[axis])
+		if size == 0 || t.tight || x >= side && x < size-side {
 			continue
 		}
-		if at[axis] >= side {
+		if x >= side {
 			size = -size
 		}
-		for i := range count {
-			places[count+i] = places[i]
-			places[count+i][axis] = t.round(at[axis] + size)
-		}
-		count *= 2
+		x = t.round(x + size)
+		places[axis][1], cells[axis][1], count[axis] = x, cell(x*t.scale[axis]), 2
 	}
-	for _, at := range places[1:count] {
-		entries = append(entries, entry{uint32(t.slotAt(at[0], at[1], at[2])), isImage | uint32(n<<partShift|len(p.images))})
-		p.images = append(p.images, image{source, at})
+	for z := range count[2] {
+		for y := range count[1] {
+			for x := range count[0] {
+				e := entry{uint32(t.slot(cells[0][x], cells[1][y], cells[2][z])), source}
+				if x+y+z > 0 {
+					e.source = isImage | uint32(n<<partShift|len(p.images))
+					p.images = append(p.images, image{source, places[0][x], places[1][y], places[2][z]})
+				}
+				entries = append(entries, e)
+			}
+		}
 	}
 	return entries
 }
@@ -257,15 +274,17 @@ func (s *snapshot[B]) place() int {
 	if s.indexed {
 		s.handles = resized(s.handles, total)
 	}
+	if s.culled {
+		s.sizePoints()
+	}
 	return len(s.parts)
 }
 
 func (s *snapshot[B]) deal(n int) {
 	dealt, next, shift := s.dealt, s.parts[n].counts, s.shift&31
 	for _, e := range s.parts[n].entries {
-		at := &next[e.slot>>shift]
-		dealt[*at] = e
-		*at++
+		at := next[e.slot>>shift]
+		next[e.slot>>shift], dealt[at] = at+1, e
 	}
 }
 
@@ -292,12 +311,17 @@ func (s *snapshot[B]) sort(bucket int) {
 		}
 		image := &s.parts[e.source&^isImage>>partShift].images[e.source&(1<<partShift-1)]
 		sorted[i], entries[i].source = values[image.source], isImage|image.source
-		s.write(column.Addr(&sorted[i]), &image.at)
+		s.write(column.Addr(&sorted[i]), image.x, image.y, image.z)
 	}
 	for i := 0; s.strays && i < len(sorted); i++ {
 		if entries[i].source&isImage == 0 {
 			s.move(&sorted[i], s.inBox(s.at(&sorted[i])))
 		}
+	}
+	if s.culled && s.wide {
+		copyPoints[float64](&s.table, int(from), int(to))
+	} else if s.culled {
+		copyPoints[float32](&s.table, int(from), int(to))
 	}
 	if s.indexed {
 		handles, entities := s.handles[from:to], s.entities
@@ -319,7 +343,8 @@ func sortBySlot(sorted, dealt []entry, starts []uint32, first, next uint32) {
 		next += count
 		starts[i] = next
 	}
-	for _, e := range slices.Backward(dealt) {
+	for i := len(dealt) - 1; i >= 0; i-- {
+		e := dealt[i]
 		at := starts[e.slot-first] - 1
 		starts[e.slot-first], sorted[at] = at, e
 	}

@@ -50,9 +50,9 @@ var kernelsSource embed.FS
 
 var _ func(sum *Tally, self *Body[Flat32], other *Body[Flat32]) = TallyFlat32
 
-func _(arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64) {
+func _(arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64) {
 	var _ [kernelsWide * (unsafe.Sizeof(*arg4))]struct{} = [kernelsWide * 24]struct{}{}
-	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 8]struct{}{}
+	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 4]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof((*arg3)[0]))]struct{} = [kernelsWide * 12]struct{}{}
 	var _ [kernelsWide * (unsafe.Offsetof((*arg3)[0].At) + unsafe.Offsetof((*arg3)[0].At.X))]struct{} = [kernelsWide * 0]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof(*arg1))]struct{} = [kernelsWide * 12]struct{}{}
@@ -68,9 +68,9 @@ func _(arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 
 
 var _ func(sum *Tally, self *Body[Flat64], other *Body[Flat64]) = TallyFlat64
 
-func _(arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int, arg5 *float64) {
+func _(arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int32, arg5 *float64) {
 	var _ [kernelsWide * (unsafe.Sizeof(*arg4))]struct{} = [kernelsWide * 24]struct{}{}
-	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 8]struct{}{}
+	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 4]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof((*arg3)[0]))]struct{} = [kernelsWide * 24]struct{}{}
 	var _ [kernelsWide * (unsafe.Offsetof((*arg3)[0].At))]struct{} = [kernelsWide * 0]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof(*arg1))]struct{} = [kernelsWide * 24]struct{}{}
@@ -84,9 +84,9 @@ func _(arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 
 
 var _ func(sum *Tally, self *Body[Solid32], other *Body[Solid32]) = TallySolid32
 
-func _(arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int, arg5 *float64) {
+func _(arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int32, arg5 *float64) {
 	var _ [kernelsWide * (unsafe.Sizeof(*arg4))]struct{} = [kernelsWide * 24]struct{}{}
-	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 8]struct{}{}
+	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 4]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof((*arg3)[0]))]struct{} = [kernelsWide * 16]struct{}{}
 	var _ [kernelsWide * (unsafe.Offsetof((*arg3)[0].At))]struct{} = [kernelsWide * 0]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof(*arg1))]struct{} = [kernelsWide * 16]struct{}{}
@@ -100,9 +100,9 @@ func _(arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg
 
 var _ func(sum *Tally, self *Body[Solid64], other *Body[Solid64]) = TallySolid64
 
-func _(arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int, arg5 *float64) {
+func _(arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int32, arg5 *float64) {
 	var _ [kernelsWide * (unsafe.Sizeof(*arg4))]struct{} = [kernelsWide * 24]struct{}{}
-	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 8]struct{}{}
+	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 4]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof((*arg3)[0]))]struct{} = [kernelsWide * 32]struct{}{}
 	var _ [kernelsWide * (unsafe.Offsetof((*arg3)[0].At) + unsafe.Offsetof((*arg3)[0].At.X))]struct{} = [kernelsWide * 0]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof(*arg1))]struct{} = [kernelsWide * 32]struct{}{}
@@ -120,9 +120,9 @@ func _(arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg
 
 var _ func(sum *Heat, self *Body[Flat32], other *Body[Flat32], decay float32, weather *Weather, byTag []float32) = Warm
 
-func _(arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) {
+func _(arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) {
 	var _ [kernelsWide * (unsafe.Sizeof(*arg4))]struct{} = [kernelsWide * 24]struct{}{}
-	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 8]struct{}{}
+	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 4]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof((*arg3)[0]))]struct{} = [kernelsWide * 12]struct{}{}
 	var _ [kernelsWide * (unsafe.Offsetof((*arg3)[0].At) + unsafe.Offsetof((*arg3)[0].At.X))]struct{} = [kernelsWide * 0]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof(*arg1))]struct{} = [kernelsWide * 12]struct{}{}
@@ -144,10 +144,10 @@ func TallyFlat32Pairs() space.Law[Body[Flat32], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_TallyFlat32) bool {
-			return tallyFlat32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Runs, &pairs.Limit) > 0
+			return tallyFlat32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_TallyFlat32, lane int) {
-			tallyFlat32Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Runs, pairs.Limit)
+			tallyFlat32Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
 		})
 }
 
@@ -158,10 +158,10 @@ func TallyFlat64Pairs() space.Law[Body[Flat64], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_TallyFlat64) bool {
-			return tallyFlat64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Runs, &pairs.Limit) > 0
+			return tallyFlat64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_TallyFlat64, lane int) {
-			tallyFlat64Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Runs, pairs.Limit)
+			tallyFlat64Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
 		})
 }
 
@@ -172,10 +172,10 @@ func TallySolid32Pairs() space.Law[Body[Solid32], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_TallySolid32) bool {
-			return tallySolid32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Runs, &pairs.Limit) > 0
+			return tallySolid32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_TallySolid32, lane int) {
-			tallySolid32Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Runs, pairs.Limit)
+			tallySolid32Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
 		})
 }
 
@@ -186,10 +186,10 @@ func TallySolid64Pairs() space.Law[Body[Solid64], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_TallySolid64) bool {
-			return tallySolid64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Runs, &pairs.Limit) > 0
+			return tallySolid64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_TallySolid64, lane int) {
-			tallySolid64Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Runs, pairs.Limit)
+			tallySolid64Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
 		})
 }
 
@@ -200,17 +200,17 @@ func WarmPairs(decay float32, weather *Weather, byTag []float32) space.Law[Body[
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_Warm) bool {
-			return warmSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Runs, &pairs.Limit, &decay, weather, &byTag) > 0
+			return warmSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit, &decay, weather, &byTag) > 0
 		},
 		func(pairs *kernelsWorkOf_Warm, lane int) {
-			warmPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Runs, pairs.Limit, decay, weather, byTag)
+			warmPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit, decay, weather, byTag)
 		})
 }
 
 type kernelsWorkOf_Warm = kernel.Pairs[Body[Flat32], Heat]
 
 // tallyFlat32Portable runs TallyFlat32 on some of the rows, with every operation rounded on its own.
-func tallyFlat32Portable(from, to int, sums []Tally, selves []Body[Flat32], places []int32, others []Body[Flat32], runs []int, limit float64) {
+func tallyFlat32Portable(from, to int, sums []Tally, selves []Body[Flat32], places []int32, others []Body[Flat32], candidates []int32, limit float64) {
 	places = places[:to]
 	selves = selves[:to]
 	sums = sums[:to]
@@ -218,103 +218,90 @@ func tallyFlat32Portable(from, to int, sums []Tally, selves []Body[Flat32], plac
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v20, v21, v22, v49, v51 bool
-		var v3, v7, v8, v32, v33, v48 int32
-		var v0, v4, v5, v6, v9, v10, v47, v50 int64
-		var v23, v34, v35, v36, v37 uint32
-		var v2, v11, v12, v13, v14, v15, v16, v17, v18, v19, v24, v25, v26, v28, v29, v30 float32
-		var v1, v27, v31, v38, v39, v40, v41, v42, v43, v44, v45, v46 float64
+		var v16, v17, v18, v44 bool
+		var v3, v5, v28, v29 int32
+		var v0, v4, v6, v43 int64
+		var v19, v30, v31, v32, v33 uint32
+		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15, v20, v21, v22, v24, v25, v26 float32
+		var v1, v23, v27, v34, v35, v36, v37, v38, v39, v40, v41, v42 float64
 		// laws.go:42: func TallyFlat32(sum *Tally, self, other *Body[Flat32]) {
-		v0 = int64(len(runs))
+		v0 = int64(len(candidates))
 		v1 = limit
 		v2 = float32(v1)
 		v3 = *r2
 		v4 = int64(0)
 	b1:
-		v5 = int64(runs[v4])
-		v6 = v5
-		v7 = int32(v6)
-		v8 = v7
-		v9 = v4 + int64(1)
-		v10 = int64(runs[v9])
-	b2:
-		v11 = others[v6].At.X
-		v12 = r1.At.X
+		v5 = candidates[v4]
+		v6 = int64(v5)
+		v7 = others[v6].At.X
+		v8 = r1.At.X
+		v9 = float32(v7 - v8)
+		v10 = float32(v9 * v9)
+		v11 = others[v6].At.Y
+		v12 = r1.At.Y
 		v13 = float32(v11 - v12)
 		v14 = float32(v13 * v13)
-		v15 = others[v6].At.Y
-		v16 = r1.At.Y
-		v17 = float32(v15 - v16)
-		v18 = float32(v17 * v17)
-		v19 = float32(v14 + v18)
-		v20 = v19 <= v2
-		v21 = v8 != v3
-		v22 = v20 && v21
-		if !v22 {
-			goto b4
+		v15 = float32(v10 + v14)
+		v16 = v15 <= v2
+		v17 = v5 != v3
+		v18 = v16 && v17
+		if !v18 {
+			goto b3
 		}
 		// laws.go:43: sum.Add(other.Tag, float64(other.At.X-self.At.X), float64(other.At.Y-self.At.Y), 0)
-		v23 = uint32(others[v6].Tag)
-		v24 = others[v6].At.X
-		v25 = r1.At.X
+		v19 = uint32(others[v6].Tag)
+		v20 = others[v6].At.X
+		v21 = r1.At.X
+		v22 = float32(v20 - v21)
+		v23 = float64(v22)
+		v24 = others[v6].At.Y
+		v25 = r1.At.Y
 		v26 = float32(v24 - v25)
 		v27 = float64(v26)
-		v28 = others[v6].At.Y
-		v29 = r1.At.Y
-		v30 = float32(v28 - v29)
-		v31 = float64(v30)
 		// laws.go:34: t.Count++
-		v32 = r0.Count
-		v33 = v32 + int32(1)
-		r0.Count = v33
+		v28 = r0.Count
+		v29 = v28 + int32(1)
+		r0.Count = v29
 		// laws.go:35: t.Order = t.Order*31 + uint32(other) + 1
-		v34 = r0.Order
-		v35 = v34 * uint32(31)
-		v36 = v35 + v23
-		v37 = v36 + uint32(1)
-		r0.Order = v37
+		v30 = r0.Order
+		v31 = v30 * uint32(31)
+		v32 = v31 + v19
+		v33 = v32 + uint32(1)
+		r0.Order = v33
 		// laws.go:36: t.Offset[0] += dx
-		v38 = r0.Offset[int64(0)]
-		v39 = float64(v38 + v27)
-		if v40 = v39; v40 != v40 {
-			v40 = math.Float64frombits(0xffffffffffffffff)
+		v34 = r0.Offset[int64(0)]
+		v35 = float64(v34 + v23)
+		if v36 = v35; v36 != v36 {
+			v36 = math.Float64frombits(0xffffffffffffffff)
 		}
-		r0.Offset[int64(0)] = v40
+		r0.Offset[int64(0)] = v36
 		// laws.go:37: t.Offset[1] += dy
-		v41 = r0.Offset[int64(1)]
-		v42 = float64(v41 + v31)
-		if v43 = v42; v43 != v43 {
-			v43 = math.Float64frombits(0xffffffffffffffff)
+		v37 = r0.Offset[int64(1)]
+		v38 = float64(v37 + v27)
+		if v39 = v38; v39 != v39 {
+			v39 = math.Float64frombits(0xffffffffffffffff)
 		}
-		r0.Offset[int64(1)] = v43
+		r0.Offset[int64(1)] = v39
 		// laws.go:38: t.Offset[2] += dz
-		v44 = r0.Offset[int64(2)]
-		v45 = float64(v44 + float64(0))
-		if v46 = v45; v46 != v46 {
-			v46 = math.Float64frombits(0xffffffffffffffff)
+		v40 = r0.Offset[int64(2)]
+		v41 = float64(v40 + float64(0))
+		if v42 = v41; v42 != v42 {
+			v42 = math.Float64frombits(0xffffffffffffffff)
 		}
-		r0.Offset[int64(2)] = v46
-	b4:
+		r0.Offset[int64(2)] = v42
+	b3:
 		// laws.go:42: func TallyFlat32(sum *Tally, self, other *Body[Flat32]) {
-		v47 = v6 + int64(1)
-		v6 = v47
-		v48 = v8 + int32(1)
-		v8 = v48
-		v49 = v6 < v10
-		if v49 {
-			goto b2
-		}
-		v50 = v4 + int64(2)
-		v4 = v50
-		v51 = v4 < v0
-		if v51 {
+		v43 = v4 + int64(1)
+		v4 = v43
+		v44 = v4 < v0
+		if v44 {
 			goto b1
 		}
 	}
 }
 
 // tallyFlat64Portable runs TallyFlat64 on some of the rows, with every operation rounded on its own.
-func tallyFlat64Portable(from, to int, sums []Tally, selves []Body[Flat64], places []int32, others []Body[Flat64], runs []int, limit float64) {
+func tallyFlat64Portable(from, to int, sums []Tally, selves []Body[Flat64], places []int32, others []Body[Flat64], candidates []int32, limit float64) {
 	places = places[:to]
 	selves = selves[:to]
 	sums = sums[:to]
@@ -322,100 +309,87 @@ func tallyFlat64Portable(from, to int, sums []Tally, selves []Body[Flat64], plac
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v19, v20, v21, v46, v48 bool
-		var v2, v29, v30 int32
-		var v0, v3, v4, v5, v6, v7, v8, v9, v44, v45, v47 int64
-		var v22, v31, v32, v33, v34 uint32
-		var v1, v10, v11, v12, v13, v14, v15, v16, v17, v18, v23, v24, v25, v26, v27, v28, v35, v36, v37, v38 float64
-		var v39, v40, v41, v42, v43 float64
+		var v15, v16, v17, v41 bool
+		var v2, v4, v25, v26 int32
+		var v0, v3, v5, v40 int64
+		var v18, v27, v28, v29, v30 uint32
+		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v19, v20, v21, v22, v23, v24, v31, v32, v33, v34 float64
+		var v35, v36, v37, v38, v39 float64
 		// laws.go:47: func TallyFlat64(sum *Tally, self, other *Body[Flat64]) {
-		v0 = int64(len(runs))
+		v0 = int64(len(candidates))
 		v1 = limit
 		v2 = *r2
-		v3 = int64(v2)
-		v4 = int64(0)
+		v3 = int64(0)
 	b1:
-		v5 = int64(runs[v4])
-		v6 = v5
-		v7 = v6
-		v8 = v4 + int64(1)
-		v9 = int64(runs[v8])
-	b2:
-		v10 = others[v6].At[int64(0)]
-		v11 = r1.At[int64(0)]
+		v4 = candidates[v3]
+		v5 = int64(v4)
+		v6 = others[v5].At[int64(0)]
+		v7 = r1.At[int64(0)]
+		v8 = float64(v6 - v7)
+		v9 = float64(v8 * v8)
+		v10 = others[v5].At[int64(1)]
+		v11 = r1.At[int64(1)]
 		v12 = float64(v10 - v11)
 		v13 = float64(v12 * v12)
-		v14 = others[v6].At[int64(1)]
-		v15 = r1.At[int64(1)]
-		v16 = float64(v14 - v15)
-		v17 = float64(v16 * v16)
-		v18 = float64(v13 + v17)
-		v19 = v18 <= v1
-		v20 = v7 != v3
-		v21 = v19 && v20
-		if !v21 {
-			goto b4
+		v14 = float64(v9 + v13)
+		v15 = v14 <= v1
+		v16 = v4 != v2
+		v17 = v15 && v16
+		if !v17 {
+			goto b3
 		}
 		// laws.go:48: sum.Add(other.Tag, other.At[0]-self.At[0], other.At[1]-self.At[1], 0)
-		v22 = uint32(others[v6].Tag)
-		v23 = others[v6].At[int64(0)]
-		v24 = r1.At[int64(0)]
-		v25 = float64(v23 - v24)
-		v26 = others[v6].At[int64(1)]
-		v27 = r1.At[int64(1)]
-		v28 = float64(v26 - v27)
+		v18 = uint32(others[v5].Tag)
+		v19 = others[v5].At[int64(0)]
+		v20 = r1.At[int64(0)]
+		v21 = float64(v19 - v20)
+		v22 = others[v5].At[int64(1)]
+		v23 = r1.At[int64(1)]
+		v24 = float64(v22 - v23)
 		// laws.go:34: t.Count++
-		v29 = r0.Count
-		v30 = v29 + int32(1)
-		r0.Count = v30
+		v25 = r0.Count
+		v26 = v25 + int32(1)
+		r0.Count = v26
 		// laws.go:35: t.Order = t.Order*31 + uint32(other) + 1
-		v31 = r0.Order
-		v32 = v31 * uint32(31)
-		v33 = v32 + v22
-		v34 = v33 + uint32(1)
-		r0.Order = v34
+		v27 = r0.Order
+		v28 = v27 * uint32(31)
+		v29 = v28 + v18
+		v30 = v29 + uint32(1)
+		r0.Order = v30
 		// laws.go:36: t.Offset[0] += dx
-		v35 = r0.Offset[int64(0)]
-		v36 = float64(v35 + v25)
-		if v37 = v36; v37 != v37 {
-			v37 = math.Float64frombits(0xffffffffffffffff)
+		v31 = r0.Offset[int64(0)]
+		v32 = float64(v31 + v21)
+		if v33 = v32; v33 != v33 {
+			v33 = math.Float64frombits(0xffffffffffffffff)
 		}
-		r0.Offset[int64(0)] = v37
+		r0.Offset[int64(0)] = v33
 		// laws.go:37: t.Offset[1] += dy
-		v38 = r0.Offset[int64(1)]
-		v39 = float64(v38 + v28)
-		if v40 = v39; v40 != v40 {
-			v40 = math.Float64frombits(0xffffffffffffffff)
+		v34 = r0.Offset[int64(1)]
+		v35 = float64(v34 + v24)
+		if v36 = v35; v36 != v36 {
+			v36 = math.Float64frombits(0xffffffffffffffff)
 		}
-		r0.Offset[int64(1)] = v40
+		r0.Offset[int64(1)] = v36
 		// laws.go:38: t.Offset[2] += dz
-		v41 = r0.Offset[int64(2)]
-		v42 = float64(v41 + float64(0))
-		if v43 = v42; v43 != v43 {
-			v43 = math.Float64frombits(0xffffffffffffffff)
+		v37 = r0.Offset[int64(2)]
+		v38 = float64(v37 + float64(0))
+		if v39 = v38; v39 != v39 {
+			v39 = math.Float64frombits(0xffffffffffffffff)
 		}
-		r0.Offset[int64(2)] = v43
-	b4:
+		r0.Offset[int64(2)] = v39
+	b3:
 		// laws.go:47: func TallyFlat64(sum *Tally, self, other *Body[Flat64]) {
-		v44 = v6 + int64(1)
-		v6 = v44
-		v45 = v7 + int64(1)
-		v7 = v45
-		v46 = v6 < v9
-		if v46 {
-			goto b2
-		}
-		v47 = v4 + int64(2)
-		v4 = v47
-		v48 = v4 < v0
-		if v48 {
+		v40 = v3 + int64(1)
+		v3 = v40
+		v41 = v3 < v0
+		if v41 {
 			goto b1
 		}
 	}
 }
 
 // tallySolid32Portable runs TallySolid32 on some of the rows, with every operation rounded on its own.
-func tallySolid32Portable(from, to int, sums []Tally, selves []Body[Solid32], places []int32, others []Body[Solid32], runs []int, limit float64) {
+func tallySolid32Portable(from, to int, sums []Tally, selves []Body[Solid32], places []int32, others []Body[Solid32], candidates []int32, limit float64) {
 	places = places[:to]
 	selves = selves[:to]
 	sums = sums[:to]
@@ -423,170 +397,56 @@ func tallySolid32Portable(from, to int, sums []Tally, selves []Body[Solid32], pl
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v25, v26, v27, v58, v60 bool
-		var v3, v7, v8, v41, v42, v57 int32
-		var v0, v4, v5, v6, v9, v10, v56, v59 int64
-		var v28, v43, v44, v45, v46 uint32
-		var v2, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v29, v30, v31, v33, v34 float32
-		var v35, v37, v38, v39 float32
-		var v1, v32, v36, v40, v47, v48, v49, v50, v51, v52, v53, v54, v55 float64
+		var v21, v22, v23, v53 bool
+		var v3, v5, v37, v38 int32
+		var v0, v4, v6, v52 int64
+		var v24, v39, v40, v41, v42 uint32
+		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v25, v26, v27, v29, v30 float32
+		var v31, v33, v34, v35 float32
+		var v1, v28, v32, v36, v43, v44, v45, v46, v47, v48, v49, v50, v51 float64
 		// laws.go:52: func TallySolid32(sum *Tally, self, other *Body[Solid32]) {
-		v0 = int64(len(runs))
+		v0 = int64(len(candidates))
 		v1 = limit
 		v2 = float32(v1)
 		v3 = *r2
 		v4 = int64(0)
 	b1:
-		v5 = int64(runs[v4])
-		v6 = v5
-		v7 = int32(v6)
-		v8 = v7
-		v9 = v4 + int64(1)
-		v10 = int64(runs[v9])
-	b2:
-		v11 = others[v6].At[int64(0)]
-		v12 = r1.At[int64(0)]
+		v5 = candidates[v4]
+		v6 = int64(v5)
+		v7 = others[v6].At[int64(0)]
+		v8 = r1.At[int64(0)]
+		v9 = float32(v7 - v8)
+		v10 = float32(v9 * v9)
+		v11 = others[v6].At[int64(1)]
+		v12 = r1.At[int64(1)]
 		v13 = float32(v11 - v12)
 		v14 = float32(v13 * v13)
-		v15 = others[v6].At[int64(1)]
-		v16 = r1.At[int64(1)]
-		v17 = float32(v15 - v16)
-		v18 = float32(v17 * v17)
-		v19 = float32(v14 + v18)
-		v20 = others[v6].At[int64(2)]
-		v21 = r1.At[int64(2)]
-		v22 = float32(v20 - v21)
-		v23 = float32(v22 * v22)
-		v24 = float32(v19 + v23)
-		v25 = v24 <= v2
-		v26 = v8 != v3
-		v27 = v25 && v26
-		if !v27 {
-			goto b4
+		v15 = float32(v10 + v14)
+		v16 = others[v6].At[int64(2)]
+		v17 = r1.At[int64(2)]
+		v18 = float32(v16 - v17)
+		v19 = float32(v18 * v18)
+		v20 = float32(v15 + v19)
+		v21 = v20 <= v2
+		v22 = v5 != v3
+		v23 = v21 && v22
+		if !v23 {
+			goto b3
 		}
 		// laws.go:53: sum.Add(other.Tag, float64(other.At[0]-self.At[0]), float64(other.At[1]-self.At[1]), float64(other.At[2]-self.At[2]))
-		v28 = uint32(others[v6].Tag)
-		v29 = others[v6].At[int64(0)]
-		v30 = r1.At[int64(0)]
+		v24 = uint32(others[v6].Tag)
+		v25 = others[v6].At[int64(0)]
+		v26 = r1.At[int64(0)]
+		v27 = float32(v25 - v26)
+		v28 = float64(v27)
+		v29 = others[v6].At[int64(1)]
+		v30 = r1.At[int64(1)]
 		v31 = float32(v29 - v30)
 		v32 = float64(v31)
-		v33 = others[v6].At[int64(1)]
-		v34 = r1.At[int64(1)]
+		v33 = others[v6].At[int64(2)]
+		v34 = r1.At[int64(2)]
 		v35 = float32(v33 - v34)
 		v36 = float64(v35)
-		v37 = others[v6].At[int64(2)]
-		v38 = r1.At[int64(2)]
-		v39 = float32(v37 - v38)
-		v40 = float64(v39)
-		// laws.go:34: t.Count++
-		v41 = r0.Count
-		v42 = v41 + int32(1)
-		r0.Count = v42
-		// laws.go:35: t.Order = t.Order*31 + uint32(other) + 1
-		v43 = r0.Order
-		v44 = v43 * uint32(31)
-		v45 = v44 + v28
-		v46 = v45 + uint32(1)
-		r0.Order = v46
-		// laws.go:36: t.Offset[0] += dx
-		v47 = r0.Offset[int64(0)]
-		v48 = float64(v47 + v32)
-		if v49 = v48; v49 != v49 {
-			v49 = math.Float64frombits(0xffffffffffffffff)
-		}
-		r0.Offset[int64(0)] = v49
-		// laws.go:37: t.Offset[1] += dy
-		v50 = r0.Offset[int64(1)]
-		v51 = float64(v50 + v36)
-		if v52 = v51; v52 != v52 {
-			v52 = math.Float64frombits(0xffffffffffffffff)
-		}
-		r0.Offset[int64(1)] = v52
-		// laws.go:38: t.Offset[2] += dz
-		v53 = r0.Offset[int64(2)]
-		v54 = float64(v53 + v40)
-		if v55 = v54; v55 != v55 {
-			v55 = math.Float64frombits(0xffffffffffffffff)
-		}
-		r0.Offset[int64(2)] = v55
-	b4:
-		// laws.go:52: func TallySolid32(sum *Tally, self, other *Body[Solid32]) {
-		v56 = v6 + int64(1)
-		v6 = v56
-		v57 = v8 + int32(1)
-		v8 = v57
-		v58 = v6 < v10
-		if v58 {
-			goto b2
-		}
-		v59 = v4 + int64(2)
-		v4 = v59
-		v60 = v4 < v0
-		if v60 {
-			goto b1
-		}
-	}
-}
-
-// tallySolid64Portable runs TallySolid64 on some of the rows, with every operation rounded on its own.
-func tallySolid64Portable(from, to int, sums []Tally, selves []Body[Solid64], places []int32, others []Body[Solid64], runs []int, limit float64) {
-	places = places[:to]
-	selves = selves[:to]
-	sums = sums[:to]
-	for row := from; row < to; row++ {
-		r2 := &places[row]
-		r1 := &selves[row]
-		r0 := &sums[row]
-		var v24, v25, v26, v54, v56 bool
-		var v2, v37, v38 int32
-		var v0, v3, v4, v5, v6, v7, v8, v9, v52, v53, v55 int64
-		var v27, v39, v40, v41, v42 uint32
-		var v1, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v28, v29, v30, v31, v32 float64
-		var v33, v34, v35, v36, v43, v44, v45, v46, v47, v48, v49, v50, v51 float64
-		// laws.go:57: func TallySolid64(sum *Tally, self, other *Body[Solid64]) {
-		v0 = int64(len(runs))
-		v1 = limit
-		v2 = *r2
-		v3 = int64(v2)
-		v4 = int64(0)
-	b1:
-		v5 = int64(runs[v4])
-		v6 = v5
-		v7 = v6
-		v8 = v4 + int64(1)
-		v9 = int64(runs[v8])
-	b2:
-		v10 = others[v6].At.X
-		v11 = r1.At.X
-		v12 = float64(v10 - v11)
-		v13 = float64(v12 * v12)
-		v14 = others[v6].At.Y
-		v15 = r1.At.Y
-		v16 = float64(v14 - v15)
-		v17 = float64(v16 * v16)
-		v18 = float64(v13 + v17)
-		v19 = others[v6].At.Z
-		v20 = r1.At.Z
-		v21 = float64(v19 - v20)
-		v22 = float64(v21 * v21)
-		v23 = float64(v18 + v22)
-		v24 = v23 <= v1
-		v25 = v7 != v3
-		v26 = v24 && v25
-		if !v26 {
-			goto b4
-		}
-		// laws.go:58: sum.Add(other.Tag, other.At.X-self.At.X, other.At.Y-self.At.Y, other.At.Z-self.At.Z)
-		v27 = uint32(others[v6].Tag)
-		v28 = others[v6].At.X
-		v29 = r1.At.X
-		v30 = float64(v28 - v29)
-		v31 = others[v6].At.Y
-		v32 = r1.At.Y
-		v33 = float64(v31 - v32)
-		v34 = others[v6].At.Z
-		v35 = r1.At.Z
-		v36 = float64(v34 - v35)
 		// laws.go:34: t.Count++
 		v37 = r0.Count
 		v38 = v37 + int32(1)
@@ -594,19 +454,19 @@ func tallySolid64Portable(from, to int, sums []Tally, selves []Body[Solid64], pl
 		// laws.go:35: t.Order = t.Order*31 + uint32(other) + 1
 		v39 = r0.Order
 		v40 = v39 * uint32(31)
-		v41 = v40 + v27
+		v41 = v40 + v24
 		v42 = v41 + uint32(1)
 		r0.Order = v42
 		// laws.go:36: t.Offset[0] += dx
 		v43 = r0.Offset[int64(0)]
-		v44 = float64(v43 + v30)
+		v44 = float64(v43 + v28)
 		if v45 = v44; v45 != v45 {
 			v45 = math.Float64frombits(0xffffffffffffffff)
 		}
 		r0.Offset[int64(0)] = v45
 		// laws.go:37: t.Offset[1] += dy
 		v46 = r0.Offset[int64(1)]
-		v47 = float64(v46 + v33)
+		v47 = float64(v46 + v32)
 		if v48 = v47; v48 != v48 {
 			v48 = math.Float64frombits(0xffffffffffffffff)
 		}
@@ -618,27 +478,19 @@ func tallySolid64Portable(from, to int, sums []Tally, selves []Body[Solid64], pl
 			v51 = math.Float64frombits(0xffffffffffffffff)
 		}
 		r0.Offset[int64(2)] = v51
-	b4:
-		// laws.go:57: func TallySolid64(sum *Tally, self, other *Body[Solid64]) {
-		v52 = v6 + int64(1)
-		v6 = v52
-		v53 = v7 + int64(1)
-		v7 = v53
-		v54 = v6 < v9
-		if v54 {
-			goto b2
-		}
-		v55 = v4 + int64(2)
-		v4 = v55
-		v56 = v4 < v0
-		if v56 {
+	b3:
+		// laws.go:52: func TallySolid32(sum *Tally, self, other *Body[Solid32]) {
+		v52 = v4 + int64(1)
+		v4 = v52
+		v53 = v4 < v0
+		if v53 {
 			goto b1
 		}
 	}
 }
 
-// warmPortable runs Warm on some of the rows, with every operation rounded on its own.
-func warmPortable(from, to int, sums []Heat, selves []Body[Flat32], places []int32, others []Body[Flat32], runs []int, limit float64, decay float32, weather *Weather, byTag []float32) {
+// tallySolid64Portable runs TallySolid64 on some of the rows, with every operation rounded on its own.
+func tallySolid64Portable(from, to int, sums []Tally, selves []Body[Solid64], places []int32, others []Body[Solid64], candidates []int32, limit float64) {
 	places = places[:to]
 	selves = selves[:to]
 	sums = sums[:to]
@@ -646,87 +498,170 @@ func warmPortable(from, to int, sums []Heat, selves []Body[Flat32], places []int
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v20, v21, v22, v48, v50 bool
-		var v3, v7, v8, v47 int32
-		var v0, v4, v5, v6, v9, v10, v24, v33, v46, v49 int64
-		var v32 uint32
-		var v2, v11, v12, v13, v14, v15, v16, v17, v18, v19, v23, v25, v26, v27, v28, v29, v30, v31, v34, v35 float32
-		var v36, v37, v38, v39, v40, v41, v42, v43, v44, v45 float32
+		var v20, v21, v22, v49 bool
+		var v2, v4, v33, v34 int32
+		var v0, v3, v5, v48 int64
+		var v23, v35, v36, v37, v38 uint32
+		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v24, v25, v26, v27, v28 float64
+		var v29, v30, v31, v32, v39, v40, v41, v42, v43, v44, v45, v46, v47 float64
+		// laws.go:57: func TallySolid64(sum *Tally, self, other *Body[Solid64]) {
+		v0 = int64(len(candidates))
+		v1 = limit
+		v2 = *r2
+		v3 = int64(0)
+	b1:
+		v4 = candidates[v3]
+		v5 = int64(v4)
+		v6 = others[v5].At.X
+		v7 = r1.At.X
+		v8 = float64(v6 - v7)
+		v9 = float64(v8 * v8)
+		v10 = others[v5].At.Y
+		v11 = r1.At.Y
+		v12 = float64(v10 - v11)
+		v13 = float64(v12 * v12)
+		v14 = float64(v9 + v13)
+		v15 = others[v5].At.Z
+		v16 = r1.At.Z
+		v17 = float64(v15 - v16)
+		v18 = float64(v17 * v17)
+		v19 = float64(v14 + v18)
+		v20 = v19 <= v1
+		v21 = v4 != v2
+		v22 = v20 && v21
+		if !v22 {
+			goto b3
+		}
+		// laws.go:58: sum.Add(other.Tag, other.At.X-self.At.X, other.At.Y-self.At.Y, other.At.Z-self.At.Z)
+		v23 = uint32(others[v5].Tag)
+		v24 = others[v5].At.X
+		v25 = r1.At.X
+		v26 = float64(v24 - v25)
+		v27 = others[v5].At.Y
+		v28 = r1.At.Y
+		v29 = float64(v27 - v28)
+		v30 = others[v5].At.Z
+		v31 = r1.At.Z
+		v32 = float64(v30 - v31)
+		// laws.go:34: t.Count++
+		v33 = r0.Count
+		v34 = v33 + int32(1)
+		r0.Count = v34
+		// laws.go:35: t.Order = t.Order*31 + uint32(other) + 1
+		v35 = r0.Order
+		v36 = v35 * uint32(31)
+		v37 = v36 + v23
+		v38 = v37 + uint32(1)
+		r0.Order = v38
+		// laws.go:36: t.Offset[0] += dx
+		v39 = r0.Offset[int64(0)]
+		v40 = float64(v39 + v26)
+		if v41 = v40; v41 != v41 {
+			v41 = math.Float64frombits(0xffffffffffffffff)
+		}
+		r0.Offset[int64(0)] = v41
+		// laws.go:37: t.Offset[1] += dy
+		v42 = r0.Offset[int64(1)]
+		v43 = float64(v42 + v29)
+		if v44 = v43; v44 != v44 {
+			v44 = math.Float64frombits(0xffffffffffffffff)
+		}
+		r0.Offset[int64(1)] = v44
+		// laws.go:38: t.Offset[2] += dz
+		v45 = r0.Offset[int64(2)]
+		v46 = float64(v45 + v32)
+		if v47 = v46; v47 != v47 {
+			v47 = math.Float64frombits(0xffffffffffffffff)
+		}
+		r0.Offset[int64(2)] = v47
+	b3:
+		// laws.go:57: func TallySolid64(sum *Tally, self, other *Body[Solid64]) {
+		v48 = v3 + int64(1)
+		v3 = v48
+		v49 = v3 < v0
+		if v49 {
+			goto b1
+		}
+	}
+}
+
+// warmPortable runs Warm on some of the rows, with every operation rounded on its own.
+func warmPortable(from, to int, sums []Heat, selves []Body[Flat32], places []int32, others []Body[Flat32], candidates []int32, limit float64, decay float32, weather *Weather, byTag []float32) {
+	places = places[:to]
+	selves = selves[:to]
+	sums = sums[:to]
+	for row := from; row < to; row++ {
+		r2 := &places[row]
+		r1 := &selves[row]
+		r0 := &sums[row]
+		var v16, v17, v18, v43 bool
+		var v3, v5 int32
+		var v0, v4, v6, v20, v29, v42 int64
+		var v28 uint32
+		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15, v19, v21, v22, v23, v24, v25, v26, v27, v30, v31 float32
+		var v32, v33, v34, v35, v36, v37, v38, v39, v40, v41 float32
 		var v1 float64
 		// laws.go:70: func Warm(sum *Heat, self, other *Body[Flat32], decay float32, weather *Weather, byTag []float32) {
-		v0 = int64(len(runs))
+		v0 = int64(len(candidates))
 		v1 = limit
 		v2 = float32(v1)
 		v3 = *r2
 		v4 = int64(0)
 	b1:
-		v5 = int64(runs[v4])
-		v6 = v5
-		v7 = int32(v6)
-		v8 = v7
-		v9 = v4 + int64(1)
-		v10 = int64(runs[v9])
-	b2:
-		v11 = others[v6].At.X
-		v12 = r1.At.X
+		v5 = candidates[v4]
+		v6 = int64(v5)
+		v7 = others[v6].At.X
+		v8 = r1.At.X
+		v9 = float32(v7 - v8)
+		v10 = float32(v9 * v9)
+		v11 = others[v6].At.Y
+		v12 = r1.At.Y
 		v13 = float32(v11 - v12)
 		v14 = float32(v13 * v13)
-		v15 = others[v6].At.Y
-		v16 = r1.At.Y
-		v17 = float32(v15 - v16)
-		v18 = float32(v17 * v17)
-		v19 = float32(v14 + v18)
-		v20 = v19 <= v2
-		v21 = v8 != v3
-		v22 = v20 && v21
-		if !v22 {
-			goto b4
+		v15 = float32(v10 + v14)
+		v16 = v15 <= v2
+		v17 = v5 != v3
+		v18 = v16 && v17
+		if !v18 {
+			goto b3
 		}
-		v23 = decay
-		v24 = int64(len(byTag))
+		v19 = decay
+		v20 = int64(len(byTag))
 		// laws.go:71: dx, dy := self.At.X-other.At.X, self.At.Y-other.At.Y
-		v25 = r1.At.X
-		v26 = others[v6].At.X
-		v27 = float32(v25 - v26)
-		v28 = r1.At.Y
-		v29 = others[v6].At.Y
-		v30 = float32(v28 - v29)
+		v21 = r1.At.X
+		v22 = others[v6].At.X
+		v23 = float32(v21 - v22)
+		v24 = r1.At.Y
+		v25 = others[v6].At.Y
+		v26 = float32(v24 - v25)
 		// laws.go:72: *sum += Heat(weather.Gain * byTag[other.Tag] * kernel.Exp(-decay*(dx*dx+dy*dy)))
-		v31 = (*weather).Gain
-		v32 = uint32(others[v6].Tag)
-		v33 = int64(v32)
-		if uint64(v33) >= uint64(v24) {
-			kernelsCheckIndex(v33, v24)
+		v27 = (*weather).Gain
+		v28 = uint32(others[v6].Tag)
+		v29 = int64(v28)
+		if uint64(v29) >= uint64(v20) {
+			kernelsCheckIndex(v29, v20)
 		}
-		v34 = byTag[v33]
-		v35 = float32(v31 * v34)
-		v36 = -v23
-		v37 = float32(v27 * v27)
-		v38 = float32(v30 * v30)
-		v39 = float32(v37 + v38)
-		v40 = float32(v36 * v39)
-		v41 = kernel.Exp(v40)
-		v42 = float32(v35 * v41)
-		v43 = float32(*r0)
-		v44 = float32(v43 + v42)
-		if v45 = v44; v45 != v45 {
-			v45 = math.Float32frombits(0xffffffff)
+		v30 = byTag[v29]
+		v31 = float32(v27 * v30)
+		v32 = -v19
+		v33 = float32(v23 * v23)
+		v34 = float32(v26 * v26)
+		v35 = float32(v33 + v34)
+		v36 = float32(v32 * v35)
+		v37 = kernel.Exp(v36)
+		v38 = float32(v31 * v37)
+		v39 = float32(*r0)
+		v40 = float32(v39 + v38)
+		if v41 = v40; v41 != v41 {
+			v41 = math.Float32frombits(0xffffffff)
 		}
-		*(*float32)(unsafe.Pointer(r0)) = v45
-	b4:
+		*(*float32)(unsafe.Pointer(r0)) = v41
+	b3:
 		// laws.go:70: func Warm(sum *Heat, self, other *Body[Flat32], decay float32, weather *Weather, byTag []float32) {
-		v46 = v6 + int64(1)
-		v6 = v46
-		v47 = v8 + int32(1)
-		v8 = v47
-		v48 = v6 < v10
-		if v48 {
-			goto b2
-		}
-		v49 = v4 + int64(2)
-		v4 = v49
-		v50 = v4 < v0
-		if v50 {
+		v42 = v4 + int64(1)
+		v4 = v42
+		v43 = v4 < v0
+		if v43 {
 			goto b1
 		}
 	}

@@ -31,15 +31,14 @@ TEXT ·tallyFlat32NEON(SB), $144-64
 	WORD $(0x0e616800 | 1 | 0<<5) // fcvtn V1, V0
 	WORD $(0x4e616800 | 1 | 0<<5) // fcvtn2 V1, V0
 	FMOVQ 48(R19), F0
-	FMOVQ 16(R19), F2
-	FMOVQ 0(R19), F3
+	FMOVQ 0(R19), F2
+	FMOVQ 16(R19), F3
 	FMOVQ 32(R19), F4
 	MOVD 72(R19), R5
-	MOVD 80(R19), R7
-	MOVD 64(R19), R8
+	MOVD 64(R19), R7
+	MOVD 80(R19), R8
 	MOVD 88(R19), R9
 	MOVD 96(R19), R10
-	MOVD 104(R19), R11
 
 loop1:
 	FMOVQ 0(R2), F5
@@ -47,115 +46,99 @@ loop1:
 	VLD3 (R16), [V29.S4, V30.S4, V31.S4]
 	VMOV V29.B16, V6.B16
 	VMOV V30.B16, V7.B16
-	MOVD R8, R12
-	VMOV V3.B16, V8.B16
-	VMOV V3.B16, V9.B16
-	VMOV V3.B16, V10.B16
-	VMOV V3.B16, V11.B16
-	VMOV V3.B16, V12.B16
-	VMOV V3.B16, V13.B16
-	VMOV V3.B16, V14.B16
-	VMOV V3.B16, V15.B16
+	MOVD R7, R11
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
+	VMOV V2.B16, V14.B16
+	VMOV V2.B16, V15.B16
 
 loop2:
-	MOVD $8, R16
-	MADD R16, R6, R12, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V16.D2]
-	WORD $(0x4e801800 | 17 | 16<<5 | 16<<16) // uzp1.4s V17, V16, V16
-	ADD R5, R12, R13
-	MOVD $8, R16
-	MADD R16, R6, R13, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V18.D2]
-	VMOV V16.D[0], R13
-	VMOV V18.D[0], R14
-
-loop3:
-	MOVD $12, R16
-	MADD R16, R3, R13, R15
-	ADD $0, R15, R16
+	MOVD $4, R16
+	MADD R16, R6, R11, R12
+	ADD $0, R12, R16
 	VLD1R (R16), [V16.S4]
-	WORD $(0x4ea0d400 | 16 | 16<<5 | 6<<16) // fsub.4s V16, V16, V6
-	WORD $(0x6e20dc00 | 18 | 16<<5 | 16<<16) // fmul.4s V18, V16, V16
-	ADD $4, R15, R16
+	MOVWU 0(R12), R12
+	MOVD $12, R16
+	MADD R16, R3, R12, R12
+	ADD $0, R12, R16
+	VLD1R (R16), [V17.S4]
+	WORD $(0x4ea0d400 | 17 | 17<<5 | 6<<16) // fsub.4s V17, V17, V6
+	WORD $(0x6e20dc00 | 18 | 17<<5 | 17<<16) // fmul.4s V18, V17, V17
+	ADD $4, R12, R16
 	VLD1R (R16), [V19.S4]
 	WORD $(0x4ea0d400 | 19 | 19<<5 | 7<<16) // fsub.4s V19, V19, V7
 	WORD $(0x6e20dc00 | 20 | 19<<5 | 19<<16) // fmul.4s V20, V19, V19
 	WORD $(0x4e20d400 | 18 | 18<<5 | 20<<16) // fadd.4s V18, V18, V20
 	WORD $(0x6e20e400 | 18 | 1<<5 | 18<<16) // fcmge.4s V18, V1, V18
-	WORD $(0x6ea08c00 | 20 | 5<<5 | 17<<16) // cmeq.4s V20, V5, V17
-	WORD $(0x4e601c00 | 18 | 18<<5 | 20<<16) // bic V18, V18, V20
+	WORD $(0x6ea08c00 | 16 | 5<<5 | 16<<16) // cmeq.4s V16, V5, V16
+	WORD $(0x4e601c00 | 16 | 18<<5 | 16<<16) // bic V16, V18, V16
 
 	// laws.go:43: sum.Add(other.Tag, float64(other.At.X-self.At.X), float64(other.At.Y-self.At.Y), 0)
-	ADD $8, R15, R16
-	VLD1R (R16), [V20.S4]
-	WORD $(0x0e617800 | 21 | 16<<5) // fcvtl V21, V16
-	WORD $(0x4e617800 | 16 | 16<<5) // fcvtl2 V16, V16
-	WORD $(0x0e617800 | 22 | 19<<5) // fcvtl V22, V19
+	ADD $8, R12, R16
+	VLD1R (R16), [V18.S4]
+	WORD $(0x0e617800 | 20 | 17<<5) // fcvtl V20, V17
+	WORD $(0x4e617800 | 17 | 17<<5) // fcvtl2 V17, V17
+	WORD $(0x0e617800 | 21 | 19<<5) // fcvtl V21, V19
 	WORD $(0x4e617800 | 19 | 19<<5) // fcvtl2 V19, V19
 
 	// laws.go:34: t.Count++
-	WORD $(0x4ea08400 | 23 | 8<<5 | 2<<16) // add.4s V23, V8, V2
+	WORD $(0x4ea08400 | 22 | 8<<5 | 3<<16) // add.4s V22, V8, V3
 
 	// laws.go:35: t.Order = t.Order*31 + uint32(other) + 1
-	WORD $(0x4ea09c00 | 24 | 9<<5 | 4<<16) // mul.4s V24, V9, V4
-	WORD $(0x4ea08400 | 20 | 20<<5 | 24<<16) // add.4s V20, V20, V24
-	WORD $(0x4ea08400 | 20 | 20<<5 | 2<<16) // add.4s V20, V20, V2
+	WORD $(0x4ea09c00 | 23 | 9<<5 | 4<<16) // mul.4s V23, V9, V4
+	WORD $(0x4ea08400 | 18 | 18<<5 | 23<<16) // add.4s V18, V18, V23
+	WORD $(0x4ea08400 | 18 | 18<<5 | 3<<16) // add.4s V18, V18, V3
 
 	// laws.go:36: t.Offset[0] += dx
-	WORD $(0x4e60d400 | 21 | 10<<5 | 21<<16) // fadd.2d V21, V10, V21
-	WORD $(0x4e60d400 | 16 | 11<<5 | 16<<16) // fadd.2d V16, V11, V16
-	WORD $(0x4e60e400 | 24 | 21<<5 | 21<<16) // fcmeq.2d V24, V21, V21
-	WORD $(0x4e60e400 | 25 | 16<<5 | 16<<16) // fcmeq.2d V25, V16, V16
-	VMOV V0.B16, V26.B16
-	VBIT V24.B16, V21.B16, V26.B16
-	VMOV V0.B16, V21.B16
-	VBIT V25.B16, V16.B16, V21.B16
+	WORD $(0x4e60d400 | 20 | 10<<5 | 20<<16) // fadd.2d V20, V10, V20
+	WORD $(0x4e60d400 | 17 | 11<<5 | 17<<16) // fadd.2d V17, V11, V17
+	WORD $(0x4e60e400 | 23 | 20<<5 | 20<<16) // fcmeq.2d V23, V20, V20
+	WORD $(0x4e60e400 | 24 | 17<<5 | 17<<16) // fcmeq.2d V24, V17, V17
+	VMOV V0.B16, V25.B16
+	VBIT V23.B16, V20.B16, V25.B16
+	VMOV V0.B16, V20.B16
+	VBIT V24.B16, V17.B16, V20.B16
 
 	// laws.go:37: t.Offset[1] += dy
-	WORD $(0x4e60d400 | 16 | 12<<5 | 22<<16) // fadd.2d V16, V12, V22
+	WORD $(0x4e60d400 | 17 | 12<<5 | 21<<16) // fadd.2d V17, V12, V21
 	WORD $(0x4e60d400 | 19 | 13<<5 | 19<<16) // fadd.2d V19, V13, V19
-	WORD $(0x4e60e400 | 22 | 16<<5 | 16<<16) // fcmeq.2d V22, V16, V16
-	WORD $(0x4e60e400 | 24 | 19<<5 | 19<<16) // fcmeq.2d V24, V19, V19
-	VMOV V0.B16, V25.B16
-	VBIT V22.B16, V16.B16, V25.B16
-	VMOV V0.B16, V16.B16
-	VBIT V24.B16, V19.B16, V16.B16
+	WORD $(0x4e60e400 | 21 | 17<<5 | 17<<16) // fcmeq.2d V21, V17, V17
+	WORD $(0x4e60e400 | 23 | 19<<5 | 19<<16) // fcmeq.2d V23, V19, V19
+	VMOV V0.B16, V24.B16
+	VBIT V21.B16, V17.B16, V24.B16
+	VMOV V0.B16, V17.B16
+	VBIT V23.B16, V19.B16, V17.B16
 
 	// laws.go:38: t.Offset[2] += dz
-	WORD $(0x4e60d400 | 19 | 14<<5 | 3<<16) // fadd.2d V19, V14, V3
-	WORD $(0x4e60d400 | 22 | 15<<5 | 3<<16) // fadd.2d V22, V15, V3
-	WORD $(0x4e60e400 | 24 | 19<<5 | 19<<16) // fcmeq.2d V24, V19, V19
-	WORD $(0x4e60e400 | 27 | 22<<5 | 22<<16) // fcmeq.2d V27, V22, V22
-	VMOV V0.B16, V28.B16
-	VBIT V24.B16, V19.B16, V28.B16
+	WORD $(0x4e60d400 | 19 | 14<<5 | 2<<16) // fadd.2d V19, V14, V2
+	WORD $(0x4e60d400 | 21 | 15<<5 | 2<<16) // fadd.2d V21, V15, V2
+	WORD $(0x4e60e400 | 23 | 19<<5 | 19<<16) // fcmeq.2d V23, V19, V19
+	WORD $(0x4e60e400 | 26 | 21<<5 | 21<<16) // fcmeq.2d V26, V21, V21
+	VMOV V0.B16, V27.B16
+	VBIT V23.B16, V19.B16, V27.B16
 	VMOV V0.B16, V19.B16
-	VBIT V27.B16, V22.B16, V19.B16
-	VBIT V18.B16, V23.B16, V8.B16
-	VBIT V18.B16, V20.B16, V9.B16
-	WORD $(0x0f20a400 | 20 | 18<<5) // sxtl V20, V18
-	WORD $(0x4f20a400 | 18 | 18<<5) // sxtl2 V18, V18
-	VBIT V20.B16, V26.B16, V10.B16
-	VBIT V18.B16, V21.B16, V11.B16
-	VBIT V20.B16, V25.B16, V12.B16
-	VBIT V18.B16, V16.B16, V13.B16
-	VBIT V20.B16, V28.B16, V14.B16
-	VBIT V18.B16, V19.B16, V15.B16
+	VBIT V26.B16, V21.B16, V19.B16
+	VBIT V16.B16, V22.B16, V8.B16
+	VBIT V16.B16, V18.B16, V9.B16
+	WORD $(0x0f20a400 | 18 | 16<<5) // sxtl V18, V16
+	WORD $(0x4f20a400 | 16 | 16<<5) // sxtl2 V16, V16
+	VBIT V18.B16, V25.B16, V10.B16
+	VBIT V16.B16, V20.B16, V11.B16
+	VBIT V18.B16, V24.B16, V12.B16
+	VBIT V16.B16, V17.B16, V13.B16
+	VBIT V18.B16, V27.B16, V14.B16
+	VBIT V16.B16, V19.B16, V15.B16
 
 	// laws.go:42: func TallyFlat32(sum *Tally, self, other *Body[Flat32]) {
-	ADD R5, R13, R13
-	WORD $(0x4ea08400 | 17 | 17<<5 | 2<<16) // add.4s V17, V17, V2
+	ADD R5, R11, R11
 	SUB $35, R22
 	CMP $0, R22
 	BLT done
-	CMP R14, R13
-	BLT loop3
-	ADD R7, R12, R12
-	SUB $42, R22
-	CMP $0, R22
-	BLT done
-	CMP R4, R12
+	CMP R4, R11
 	BLT loop2
 	WORD $(0x4e803800 | 5 | 8<<5 | 9<<16) // zip1.4s V5, V8, V9
 	FMOVD F5, 0(R0)
@@ -179,9 +162,9 @@ loop3:
 	FMOVD F15, 88(R0)
 	ADD $120, R0, R16
 	VST1 V15.D[1], (R16)
-	ADD R9, R0, R0
-	ADD R10, R1, R1
-	ADD R11, R2, R2
+	ADD R8, R0, R0
+	ADD R9, R1, R1
+	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
 	BLT done
@@ -197,9 +180,9 @@ done:
 
 DATA tallyFlat32NEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
 DATA tallyFlat32NEONConstants<>+32(SB)/32, $"\x1f\x00\x00\x00\x1f\x00\x00\x00\x1f\x00\x00\x00\x1f\x00\x00\x00\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-DATA tallyFlat32NEONConstants<>+64(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00"
-DATA tallyFlat32NEONConstants<>+96(SB)/16, $"\x30\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
-GLOBL tallyFlat32NEONConstants<>(SB), RODATA|NOPTR, $112
+DATA tallyFlat32NEONConstants<>+64(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\x30\x00\x00\x00\x00\x00\x00\x00"
+DATA tallyFlat32NEONConstants<>+96(SB)/8, $"\x10\x00\x00\x00\x00\x00\x00\x00"
+GLOBL tallyFlat32NEONConstants<>(SB), RODATA|NOPTR, $104
 
 TEXT ·tallyFlat64SIMD(SB), NOSPLIT|NOFRAME, $0-64
 	JMP ·tallyFlat64NEON(SB)
@@ -225,197 +208,162 @@ TEXT ·tallyFlat64NEON(SB), $144-64
 	ADD $0, R5, R16
 	VLD1R (R16), [V0.D2]
 	FMOVQ F0, 16(R20)
-	FMOVQ 48(R19), F0
-	MOVD 88(R19), R5
-	MOVD 96(R19), R7
+	FMOVQ 48(R19), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 16(R19), F3
+	FMOVQ 32(R19), F4
+	MOVD 72(R19), R5
+	MOVD 64(R19), R7
 	MOVD 80(R19), R8
-	MOVD 104(R19), R9
-	MOVD 112(R19), R10
-	MOVD 120(R19), R11
+	MOVD 88(R19), R9
+	MOVD 96(R19), R10
+	JMP loop1
+
+again1:
+	FMOVQ 16(R20), F0
 
 loop1:
-	FMOVQ 0(R2), F1
-	WORD $(0x0f20a400 | 2 | 1<<5) // sxtl V2, V1
-	FMOVQ F2, 32(R20)
-	WORD $(0x4f20a400 | 1 | 1<<5) // sxtl2 V1, V1
-	FMOVQ F1, 48(R20)
-	FMOVQ 0(R1), F3
-	FMOVQ 24(R1), F4
-	WORD $(0x4ec03800 | 5 | 3<<5 | 4<<16) // zip1.2d V5, V3, V4
-	FMOVQ F5, 64(R20)
-	WORD $(0x4ec07800 | 3 | 3<<5 | 4<<16) // zip2.2d V3, V3, V4
-	FMOVQ F3, 80(R20)
-	FMOVQ 48(R1), F4
-	FMOVQ 72(R1), F6
-	WORD $(0x4ec03800 | 7 | 4<<5 | 6<<16) // zip1.2d V7, V4, V6
-	FMOVQ F7, 96(R20)
-	WORD $(0x4ec07800 | 4 | 4<<5 | 6<<16) // zip2.2d V4, V4, V6
-	FMOVQ F4, 112(R20)
-	FMOVQ 0(R19), F4
-	FMOVQ 16(R20), F5
-	FMOVQ 16(R19), F6
-	MOVD R8, R12
-	FMOVQ 0(R19), F7
-	FMOVQ 0(R19), F8
-	FMOVQ 0(R19), F9
-	FMOVQ 0(R19), F10
-	FMOVQ 0(R19), F11
-	FMOVQ 0(R19), F12
-	FMOVQ 0(R19), F13
-	FMOVQ 0(R19), F14
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 24(R1), F7
+	WORD $(0x4ec03800 | 8 | 6<<5 | 7<<16) // zip1.2d V8, V6, V7
+	WORD $(0x4ec07800 | 6 | 6<<5 | 7<<16) // zip2.2d V6, V6, V7
+	FMOVQ 48(R1), F7
+	FMOVQ 72(R1), F9
+	WORD $(0x4ec03800 | 10 | 7<<5 | 9<<16) // zip1.2d V10, V7, V9
+	WORD $(0x4ec07800 | 7 | 7<<5 | 9<<16) // zip2.2d V7, V7, V9
+	MOVD R7, R11
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
+	VMOV V2.B16, V14.B16
+	VMOV V2.B16, V15.B16
+	VMOV V2.B16, V16.B16
+	VMOV V2.B16, V17.B16
 	JMP loop2
 
 again2:
-	FMOVQ 48(R20), F1
-	FMOVQ 32(R20), F2
-	FMOVQ 80(R20), F3
-	FMOVQ 0(R19), F4
+	FMOVQ 16(R20), F0
 
 loop2:
-	MOVD $8, R16
-	MADD R16, R6, R12, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V15.D2]
-	ADD R5, R12, R13
-	MOVD $8, R16
-	MADD R16, R6, R13, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V16.D2]
-	VMOV V15.D[0], R13
-	VMOV V16.D[0], R14
-	JMP loop3
-
-again3:
-	FMOVQ 48(R20), F1
-	FMOVQ 32(R20), F2
-	FMOVQ 80(R20), F3
-	FMOVQ 0(R19), F4
-
-loop3:
+	MOVD $4, R16
+	MADD R16, R6, R11, R12
+	ADD $0, R12, R16
+	VLD1R (R16), [V18.S4]
+	MOVWU 0(R12), R12
 	MOVD $24, R16
-	MADD R16, R3, R13, R15
-	ADD $0, R15, R16
-	VLD1R (R16), [V16.D2]
-	FMOVQ 64(R20), F17
-	WORD $(0x4ee0d400 | 18 | 16<<5 | 17<<16) // fsub.2d V18, V16, V17
-	FMOVQ 96(R20), F19
-	WORD $(0x4ee0d400 | 16 | 16<<5 | 19<<16) // fsub.2d V16, V16, V19
-	WORD $(0x6e60dc00 | 20 | 18<<5 | 18<<16) // fmul.2d V20, V18, V18
-	WORD $(0x6e60dc00 | 21 | 16<<5 | 16<<16) // fmul.2d V21, V16, V16
-	ADD $8, R15, R16
-	VLD1R (R16), [V22.D2]
-	WORD $(0x4ee0d400 | 23 | 22<<5 | 3<<16) // fsub.2d V23, V22, V3
-	FMOVQ 112(R20), F24
-	WORD $(0x4ee0d400 | 22 | 22<<5 | 24<<16) // fsub.2d V22, V22, V24
-	WORD $(0x6e60dc00 | 25 | 23<<5 | 23<<16) // fmul.2d V25, V23, V23
-	WORD $(0x6e60dc00 | 26 | 22<<5 | 22<<16) // fmul.2d V26, V22, V22
-	WORD $(0x4e60d400 | 20 | 20<<5 | 25<<16) // fadd.2d V20, V20, V25
-	WORD $(0x4e60d400 | 21 | 21<<5 | 26<<16) // fadd.2d V21, V21, V26
-	WORD $(0x6e60e400 | 20 | 5<<5 | 20<<16) // fcmge.2d V20, V5, V20
-	WORD $(0x6e60e400 | 21 | 5<<5 | 21<<16) // fcmge.2d V21, V5, V21
-	WORD $(0x6ee08c00 | 25 | 2<<5 | 15<<16) // cmeq.2d V25, V2, V15
-	WORD $(0x6ee08c00 | 26 | 1<<5 | 15<<16) // cmeq.2d V26, V1, V15
-	WORD $(0x4e601c00 | 20 | 20<<5 | 25<<16) // bic V20, V20, V25
-	WORD $(0x4e601c00 | 21 | 21<<5 | 26<<16) // bic V21, V21, V26
+	MADD R16, R3, R12, R12
+	ADD $0, R12, R16
+	VLD1R (R16), [V19.D2]
+	WORD $(0x4ee0d400 | 20 | 19<<5 | 8<<16) // fsub.2d V20, V19, V8
+	WORD $(0x4ee0d400 | 19 | 19<<5 | 10<<16) // fsub.2d V19, V19, V10
+	WORD $(0x6e60dc00 | 21 | 20<<5 | 20<<16) // fmul.2d V21, V20, V20
+	WORD $(0x6e60dc00 | 22 | 19<<5 | 19<<16) // fmul.2d V22, V19, V19
+	ADD $8, R12, R16
+	VLD1R (R16), [V23.D2]
+	WORD $(0x4ee0d400 | 24 | 23<<5 | 6<<16) // fsub.2d V24, V23, V6
+	WORD $(0x4ee0d400 | 23 | 23<<5 | 7<<16) // fsub.2d V23, V23, V7
+	WORD $(0x6e60dc00 | 25 | 24<<5 | 24<<16) // fmul.2d V25, V24, V24
+	WORD $(0x6e60dc00 | 26 | 23<<5 | 23<<16) // fmul.2d V26, V23, V23
+	WORD $(0x4e60d400 | 21 | 21<<5 | 25<<16) // fadd.2d V21, V21, V25
+	WORD $(0x4e60d400 | 22 | 22<<5 | 26<<16) // fadd.2d V22, V22, V26
+	WORD $(0x6e60e400 | 21 | 0<<5 | 21<<16) // fcmge.2d V21, V0, V21
+	WORD $(0x6e60e400 | 22 | 0<<5 | 22<<16) // fcmge.2d V22, V0, V22
+	WORD $(0x6ea08c00 | 18 | 5<<5 | 18<<16) // cmeq.4s V18, V5, V18
+	WORD $(0x4e801800 | 21 | 21<<5 | 22<<16) // uzp1.4s V21, V21, V22
+	WORD $(0x4e601c00 | 18 | 21<<5 | 18<<16) // bic V18, V21, V18
 
 	// laws.go:48: sum.Add(other.Tag, other.At[0]-self.At[0], other.At[1]-self.At[1], 0)
-	ADD $16, R15, R16
-	VLD1R (R16), [V25.S4]
+	ADD $16, R12, R16
+	VLD1R (R16), [V21.S4]
 
 	// laws.go:34: t.Count++
-	WORD $(0x4ea08400 | 26 | 7<<5 | 6<<16) // add.4s V26, V7, V6
+	WORD $(0x4ea08400 | 22 | 9<<5 | 3<<16) // add.4s V22, V9, V3
 
 	// laws.go:35: t.Order = t.Order*31 + uint32(other) + 1
-	FMOVQ 32(R19), F27
-	WORD $(0x4ea09c00 | 28 | 8<<5 | 27<<16) // mul.4s V28, V8, V27
-	WORD $(0x4ea08400 | 25 | 25<<5 | 28<<16) // add.4s V25, V25, V28
-	WORD $(0x4ea08400 | 25 | 25<<5 | 6<<16) // add.4s V25, V25, V6
+	WORD $(0x4ea09c00 | 25 | 11<<5 | 4<<16) // mul.4s V25, V11, V4
+	WORD $(0x4ea08400 | 21 | 21<<5 | 25<<16) // add.4s V21, V21, V25
+	WORD $(0x4ea08400 | 21 | 21<<5 | 3<<16) // add.4s V21, V21, V3
 
 	// laws.go:36: t.Offset[0] += dx
-	WORD $(0x4e60d400 | 18 | 9<<5 | 18<<16) // fadd.2d V18, V9, V18
-	WORD $(0x4e60d400 | 16 | 10<<5 | 16<<16) // fadd.2d V16, V10, V16
-	WORD $(0x4e60e400 | 28 | 18<<5 | 18<<16) // fcmeq.2d V28, V18, V18
-	WORD $(0x4e60e400 | 1 | 16<<5 | 16<<16) // fcmeq.2d V1, V16, V16
-	VMOV V0.B16, V2.B16
-	VBIT V28.B16, V18.B16, V2.B16
-	VMOV V0.B16, V18.B16
-	VBIT V1.B16, V16.B16, V18.B16
+	WORD $(0x4e60d400 | 20 | 12<<5 | 20<<16) // fadd.2d V20, V12, V20
+	WORD $(0x4e60d400 | 19 | 13<<5 | 19<<16) // fadd.2d V19, V13, V19
+	WORD $(0x4e60e400 | 25 | 20<<5 | 20<<16) // fcmeq.2d V25, V20, V20
+	WORD $(0x4e60e400 | 26 | 19<<5 | 19<<16) // fcmeq.2d V26, V19, V19
+	VMOV V1.B16, V27.B16
+	VBIT V25.B16, V20.B16, V27.B16
+	VMOV V1.B16, V20.B16
+	VBIT V26.B16, V19.B16, V20.B16
 
 	// laws.go:37: t.Offset[1] += dy
-	WORD $(0x4e60d400 | 1 | 11<<5 | 23<<16) // fadd.2d V1, V11, V23
-	WORD $(0x4e60d400 | 16 | 12<<5 | 22<<16) // fadd.2d V16, V12, V22
-	WORD $(0x4e60e400 | 22 | 1<<5 | 1<<16) // fcmeq.2d V22, V1, V1
-	WORD $(0x4e60e400 | 23 | 16<<5 | 16<<16) // fcmeq.2d V23, V16, V16
-	VMOV V0.B16, V28.B16
-	VBIT V22.B16, V1.B16, V28.B16
-	VMOV V0.B16, V1.B16
-	VBIT V23.B16, V16.B16, V1.B16
+	WORD $(0x4e60d400 | 19 | 14<<5 | 24<<16) // fadd.2d V19, V14, V24
+	WORD $(0x4e60d400 | 23 | 15<<5 | 23<<16) // fadd.2d V23, V15, V23
+	WORD $(0x4e60e400 | 24 | 19<<5 | 19<<16) // fcmeq.2d V24, V19, V19
+	WORD $(0x4e60e400 | 25 | 23<<5 | 23<<16) // fcmeq.2d V25, V23, V23
+	VMOV V1.B16, V26.B16
+	VBIT V24.B16, V19.B16, V26.B16
+	VMOV V1.B16, V19.B16
+	VBIT V25.B16, V23.B16, V19.B16
 
 	// laws.go:38: t.Offset[2] += dz
-	WORD $(0x4e60d400 | 16 | 13<<5 | 4<<16) // fadd.2d V16, V13, V4
-	WORD $(0x4e60d400 | 22 | 14<<5 | 4<<16) // fadd.2d V22, V14, V4
-	WORD $(0x4e60e400 | 23 | 16<<5 | 16<<16) // fcmeq.2d V23, V16, V16
-	WORD $(0x4e60e400 | 3 | 22<<5 | 22<<16) // fcmeq.2d V3, V22, V22
-	VMOV V0.B16, V4.B16
-	VBIT V23.B16, V16.B16, V4.B16
-	VMOV V0.B16, V16.B16
-	VBIT V3.B16, V22.B16, V16.B16
-	WORD $(0x4e801800 | 3 | 20<<5 | 21<<16) // uzp1.4s V3, V20, V21
-	VBIT V3.B16, V26.B16, V7.B16
-	VBIT V3.B16, V25.B16, V8.B16
-	VBIT V20.B16, V2.B16, V9.B16
-	VBIT V21.B16, V18.B16, V10.B16
-	VBIT V20.B16, V28.B16, V11.B16
-	VBIT V21.B16, V1.B16, V12.B16
-	VBIT V20.B16, V4.B16, V13.B16
-	VBIT V21.B16, V16.B16, V14.B16
+	WORD $(0x4e60d400 | 23 | 16<<5 | 2<<16) // fadd.2d V23, V16, V2
+	WORD $(0x4e60d400 | 24 | 17<<5 | 2<<16) // fadd.2d V24, V17, V2
+	WORD $(0x4e60e400 | 25 | 23<<5 | 23<<16) // fcmeq.2d V25, V23, V23
+	WORD $(0x4e60e400 | 28 | 24<<5 | 24<<16) // fcmeq.2d V28, V24, V24
+	VMOV V1.B16, V0.B16
+	VBIT V25.B16, V23.B16, V0.B16
+	VMOV V1.B16, V23.B16
+	VBIT V28.B16, V24.B16, V23.B16
+	VBIT V18.B16, V22.B16, V9.B16
+	VBIT V18.B16, V21.B16, V11.B16
+	WORD $(0x0f20a400 | 21 | 18<<5) // sxtl V21, V18
+	WORD $(0x4f20a400 | 18 | 18<<5) // sxtl2 V18, V18
+	VBIT V21.B16, V27.B16, V12.B16
+	VBIT V18.B16, V20.B16, V13.B16
+	VBIT V21.B16, V26.B16, V14.B16
+	VBIT V18.B16, V19.B16, V15.B16
+	VBIT V21.B16, V0.B16, V16.B16
+	VBIT V18.B16, V23.B16, V17.B16
 
 	// laws.go:47: func TallyFlat64(sum *Tally, self, other *Body[Flat64]) {
-	ADD R5, R13, R13
-	FMOVQ 64(R19), F1
-	WORD $(0x4ee08400 | 15 | 15<<5 | 1<<16) // add.2d V15, V15, V1
+	ADD R5, R11, R11
 	SUB $33, R22
 	CMP $0, R22
 	BLT done
-	CMP R14, R13
-	BLT again3
-	ADD R7, R12, R12
-	SUB $39, R22
-	CMP $0, R22
-	BLT done
-	CMP R4, R12
+	CMP R4, R11
 	BLT again2
-	WORD $(0x4e803800 | 2 | 7<<5 | 8<<16) // zip1.4s V2, V7, V8
-	FMOVD F2, 0(R0)
+	WORD $(0x4e803800 | 0 | 9<<5 | 11<<16) // zip1.4s V0, V9, V11
+	FMOVD F0, 0(R0)
 	ADD $32, R0, R16
-	VST1 V2.D[1], (R16)
-	WORD $(0x4e807800 | 2 | 7<<5 | 8<<16) // zip2.4s V2, V7, V8
-	FMOVD F2, 64(R0)
+	VST1 V0.D[1], (R16)
+	WORD $(0x4e807800 | 0 | 9<<5 | 11<<16) // zip2.4s V0, V9, V11
+	FMOVD F0, 64(R0)
 	ADD $96, R0, R16
-	VST1 V2.D[1], (R16)
-	WORD $(0x4ec03800 | 2 | 9<<5 | 11<<16) // zip1.2d V2, V9, V11
-	WORD $(0x4ec07800 | 3 | 9<<5 | 11<<16) // zip2.2d V3, V9, V11
-	FMOVQ F2, 8(R0)
-	FMOVQ F3, 40(R0)
-	WORD $(0x4ec03800 | 2 | 10<<5 | 12<<16) // zip1.2d V2, V10, V12
-	WORD $(0x4ec07800 | 3 | 10<<5 | 12<<16) // zip2.2d V3, V10, V12
-	FMOVQ F2, 72(R0)
-	FMOVQ F3, 104(R0)
-	FMOVD F13, 24(R0)
+	VST1 V0.D[1], (R16)
+	WORD $(0x4ec03800 | 0 | 12<<5 | 14<<16) // zip1.2d V0, V12, V14
+	WORD $(0x4ec07800 | 5 | 12<<5 | 14<<16) // zip2.2d V5, V12, V14
+	FMOVQ F0, 8(R0)
+	FMOVQ F5, 40(R0)
+	WORD $(0x4ec03800 | 0 | 13<<5 | 15<<16) // zip1.2d V0, V13, V15
+	WORD $(0x4ec07800 | 5 | 13<<5 | 15<<16) // zip2.2d V5, V13, V15
+	FMOVQ F0, 72(R0)
+	FMOVQ F5, 104(R0)
+	FMOVD F16, 24(R0)
 	ADD $56, R0, R16
-	VST1 V13.D[1], (R16)
-	FMOVD F14, 88(R0)
+	VST1 V16.D[1], (R16)
+	FMOVD F17, 88(R0)
 	ADD $120, R0, R16
-	VST1 V14.D[1], (R16)
-	ADD R9, R0, R0
-	ADD R10, R1, R1
-	ADD R11, R2, R2
+	VST1 V17.D[1], (R16)
+	ADD R8, R0, R0
+	ADD R9, R1, R1
+	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
 	BLT done
 	SUB $0, R22
 	CMP $133169152, R22
-	BGE loop1
+	BGE again1
 
 done:
 	MOVD rows+0(FP), R16
@@ -425,9 +373,9 @@ done:
 
 DATA tallyFlat64NEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
 DATA tallyFlat64NEONConstants<>+32(SB)/32, $"\x1f\x00\x00\x00\x1f\x00\x00\x00\x1f\x00\x00\x00\x1f\x00\x00\x00\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-DATA tallyFlat64NEONConstants<>+64(SB)/32, $"\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"
-DATA tallyFlat64NEONConstants<>+96(SB)/32, $"\x02\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\x60\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
-GLOBL tallyFlat64NEONConstants<>(SB), RODATA|NOPTR, $128
+DATA tallyFlat64NEONConstants<>+64(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\x60\x00\x00\x00\x00\x00\x00\x00"
+DATA tallyFlat64NEONConstants<>+96(SB)/8, $"\x10\x00\x00\x00\x00\x00\x00\x00"
+GLOBL tallyFlat64NEONConstants<>(SB), RODATA|NOPTR, $104
 
 TEXT ·tallySolid32SIMD(SB), NOSPLIT|NOFRAME, $0-64
 	JMP ·tallySolid32NEON(SB)
@@ -456,18 +404,13 @@ TEXT ·tallySolid32NEON(SB), $144-64
 	WORD $(0x4e616800 | 1 | 0<<5) // fcvtn2 V1, V0
 	FMOVQ 48(R19), F0
 	FMOVQ 16(R19), F2
-	FMOVQ 32(R19), F3
-	FMOVQ 0(R19), F4
+	FMOVQ 0(R19), F3
+	FMOVQ 32(R19), F4
 	MOVD 72(R19), R5
-	MOVD 80(R19), R7
-	MOVD 64(R19), R8
+	MOVD 64(R19), R7
+	MOVD 80(R19), R8
 	MOVD 88(R19), R9
 	MOVD 96(R19), R10
-	MOVD 104(R19), R11
-	JMP loop1
-
-again1:
-	FMOVQ 0(R19), F4
 
 loop1:
 	FMOVQ 0(R2), F5
@@ -482,162 +425,138 @@ loop1:
 	WORD $(0x4e807800 | 6 | 6<<5 | 7<<16) // zip2.4s V6, V6, V7
 	WORD $(0x4e807800 | 7 | 8<<5 | 9<<16) // zip2.4s V7, V8, V9
 	WORD $(0x4ec03800 | 6 | 6<<5 | 7<<16) // zip1.2d V6, V6, V7
-	MOVD R8, R12
-	VMOV V4.B16, V7.B16
-	VMOV V4.B16, V8.B16
-	VMOV V4.B16, V9.B16
-	VMOV V4.B16, V11.B16
-	VMOV V4.B16, V13.B16
-	VMOV V4.B16, V14.B16
-	VMOV V4.B16, V15.B16
-	VMOV V4.B16, V16.B16
-	JMP loop2
-
-again2:
-	FMOVQ 0(R19), F4
+	MOVD R7, R11
+	VMOV V3.B16, V7.B16
+	VMOV V3.B16, V8.B16
+	VMOV V3.B16, V9.B16
+	VMOV V3.B16, V11.B16
+	VMOV V3.B16, V13.B16
+	VMOV V3.B16, V14.B16
+	VMOV V3.B16, V15.B16
+	VMOV V3.B16, V16.B16
 
 loop2:
-	MOVD $8, R16
-	MADD R16, R6, R12, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V17.D2]
-	WORD $(0x4e801800 | 18 | 17<<5 | 17<<16) // uzp1.4s V18, V17, V17
-	ADD R5, R12, R13
-	MOVD $8, R16
-	MADD R16, R6, R13, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V19.D2]
-	VMOV V17.D[0], R13
-	VMOV V19.D[0], R14
-	JMP loop3
-
-again3:
-	FMOVQ 0(R19), F4
-
-loop3:
-	MOVD $16, R16
-	MADD R16, R3, R13, R15
-	ADD $0, R15, R16
+	MOVD $4, R16
+	MADD R16, R6, R11, R12
+	ADD $0, R12, R16
 	VLD1R (R16), [V17.S4]
-	WORD $(0x4ea0d400 | 17 | 17<<5 | 12<<16) // fsub.4s V17, V17, V12
-	WORD $(0x6e20dc00 | 19 | 17<<5 | 17<<16) // fmul.4s V19, V17, V17
-	ADD $4, R15, R16
+	MOVWU 0(R12), R12
+	MOVD $16, R16
+	MADD R16, R3, R12, R12
+	ADD $0, R12, R16
+	VLD1R (R16), [V18.S4]
+	WORD $(0x4ea0d400 | 18 | 18<<5 | 12<<16) // fsub.4s V18, V18, V12
+	WORD $(0x6e20dc00 | 19 | 18<<5 | 18<<16) // fmul.4s V19, V18, V18
+	ADD $4, R12, R16
 	VLD1R (R16), [V20.S4]
 	WORD $(0x4ea0d400 | 20 | 20<<5 | 10<<16) // fsub.4s V20, V20, V10
 	WORD $(0x6e20dc00 | 21 | 20<<5 | 20<<16) // fmul.4s V21, V20, V20
 	WORD $(0x4e20d400 | 19 | 19<<5 | 21<<16) // fadd.4s V19, V19, V21
-	ADD $8, R15, R16
+	ADD $8, R12, R16
 	VLD1R (R16), [V21.S4]
 	WORD $(0x4ea0d400 | 21 | 21<<5 | 6<<16) // fsub.4s V21, V21, V6
 	WORD $(0x6e20dc00 | 22 | 21<<5 | 21<<16) // fmul.4s V22, V21, V21
 	WORD $(0x4e20d400 | 19 | 19<<5 | 22<<16) // fadd.4s V19, V19, V22
 	WORD $(0x6e20e400 | 19 | 1<<5 | 19<<16) // fcmge.4s V19, V1, V19
-	WORD $(0x6ea08c00 | 22 | 5<<5 | 18<<16) // cmeq.4s V22, V5, V18
-	WORD $(0x4e601c00 | 19 | 19<<5 | 22<<16) // bic V19, V19, V22
+	WORD $(0x6ea08c00 | 17 | 5<<5 | 17<<16) // cmeq.4s V17, V5, V17
+	WORD $(0x4e601c00 | 17 | 19<<5 | 17<<16) // bic V17, V19, V17
 
 	// laws.go:53: sum.Add(other.Tag, float64(other.At[0]-self.At[0]), float64(other.At[1]-self.At[1]), float64(other.At[2]-self.At[2]))
-	ADD $12, R15, R16
-	VLD1R (R16), [V22.S4]
-	WORD $(0x0e617800 | 23 | 17<<5) // fcvtl V23, V17
-	WORD $(0x4e617800 | 17 | 17<<5) // fcvtl2 V17, V17
-	WORD $(0x0e617800 | 24 | 20<<5) // fcvtl V24, V20
+	ADD $12, R12, R16
+	VLD1R (R16), [V19.S4]
+	WORD $(0x0e617800 | 22 | 18<<5) // fcvtl V22, V18
+	WORD $(0x4e617800 | 18 | 18<<5) // fcvtl2 V18, V18
+	WORD $(0x0e617800 | 23 | 20<<5) // fcvtl V23, V20
 	WORD $(0x4e617800 | 20 | 20<<5) // fcvtl2 V20, V20
-	WORD $(0x0e617800 | 25 | 21<<5) // fcvtl V25, V21
+	WORD $(0x0e617800 | 24 | 21<<5) // fcvtl V24, V21
 	WORD $(0x4e617800 | 21 | 21<<5) // fcvtl2 V21, V21
 
 	// laws.go:34: t.Count++
-	WORD $(0x4ea08400 | 26 | 7<<5 | 2<<16) // add.4s V26, V7, V2
+	WORD $(0x4ea08400 | 25 | 7<<5 | 2<<16) // add.4s V25, V7, V2
 
 	// laws.go:35: t.Order = t.Order*31 + uint32(other) + 1
-	WORD $(0x4ea09c00 | 27 | 8<<5 | 3<<16) // mul.4s V27, V8, V3
-	WORD $(0x4ea08400 | 22 | 22<<5 | 27<<16) // add.4s V22, V22, V27
-	WORD $(0x4ea08400 | 22 | 22<<5 | 2<<16) // add.4s V22, V22, V2
+	WORD $(0x4ea09c00 | 26 | 8<<5 | 4<<16) // mul.4s V26, V8, V4
+	WORD $(0x4ea08400 | 19 | 19<<5 | 26<<16) // add.4s V19, V19, V26
+	WORD $(0x4ea08400 | 19 | 19<<5 | 2<<16) // add.4s V19, V19, V2
 
 	// laws.go:36: t.Offset[0] += dx
-	WORD $(0x4e60d400 | 23 | 9<<5 | 23<<16) // fadd.2d V23, V9, V23
-	WORD $(0x4e60d400 | 17 | 11<<5 | 17<<16) // fadd.2d V17, V11, V17
-	WORD $(0x4e60e400 | 27 | 23<<5 | 23<<16) // fcmeq.2d V27, V23, V23
-	WORD $(0x4e60e400 | 28 | 17<<5 | 17<<16) // fcmeq.2d V28, V17, V17
-	VMOV V0.B16, V4.B16
-	VBIT V27.B16, V23.B16, V4.B16
-	VMOV V0.B16, V23.B16
-	VBIT V28.B16, V17.B16, V23.B16
+	WORD $(0x4e60d400 | 22 | 9<<5 | 22<<16) // fadd.2d V22, V9, V22
+	WORD $(0x4e60d400 | 18 | 11<<5 | 18<<16) // fadd.2d V18, V11, V18
+	WORD $(0x4e60e400 | 26 | 22<<5 | 22<<16) // fcmeq.2d V26, V22, V22
+	WORD $(0x4e60e400 | 27 | 18<<5 | 18<<16) // fcmeq.2d V27, V18, V18
+	VMOV V0.B16, V28.B16
+	VBIT V26.B16, V22.B16, V28.B16
+	VMOV V0.B16, V22.B16
+	VBIT V27.B16, V18.B16, V22.B16
 
 	// laws.go:37: t.Offset[1] += dy
-	WORD $(0x4e60d400 | 17 | 13<<5 | 24<<16) // fadd.2d V17, V13, V24
+	WORD $(0x4e60d400 | 18 | 13<<5 | 23<<16) // fadd.2d V18, V13, V23
 	WORD $(0x4e60d400 | 20 | 14<<5 | 20<<16) // fadd.2d V20, V14, V20
-	WORD $(0x4e60e400 | 24 | 17<<5 | 17<<16) // fcmeq.2d V24, V17, V17
-	WORD $(0x4e60e400 | 27 | 20<<5 | 20<<16) // fcmeq.2d V27, V20, V20
-	VMOV V0.B16, V28.B16
-	VBIT V24.B16, V17.B16, V28.B16
-	VMOV V0.B16, V17.B16
-	VBIT V27.B16, V20.B16, V17.B16
+	WORD $(0x4e60e400 | 23 | 18<<5 | 18<<16) // fcmeq.2d V23, V18, V18
+	WORD $(0x4e60e400 | 26 | 20<<5 | 20<<16) // fcmeq.2d V26, V20, V20
+	VMOV V0.B16, V27.B16
+	VBIT V23.B16, V18.B16, V27.B16
+	VMOV V0.B16, V18.B16
+	VBIT V26.B16, V20.B16, V18.B16
 
 	// laws.go:38: t.Offset[2] += dz
-	WORD $(0x4e60d400 | 20 | 15<<5 | 25<<16) // fadd.2d V20, V15, V25
+	WORD $(0x4e60d400 | 20 | 15<<5 | 24<<16) // fadd.2d V20, V15, V24
 	WORD $(0x4e60d400 | 21 | 16<<5 | 21<<16) // fadd.2d V21, V16, V21
-	WORD $(0x4e60e400 | 24 | 20<<5 | 20<<16) // fcmeq.2d V24, V20, V20
-	WORD $(0x4e60e400 | 25 | 21<<5 | 21<<16) // fcmeq.2d V25, V21, V21
-	VMOV V0.B16, V27.B16
-	VBIT V24.B16, V20.B16, V27.B16
+	WORD $(0x4e60e400 | 23 | 20<<5 | 20<<16) // fcmeq.2d V23, V20, V20
+	WORD $(0x4e60e400 | 24 | 21<<5 | 21<<16) // fcmeq.2d V24, V21, V21
+	VMOV V0.B16, V26.B16
+	VBIT V23.B16, V20.B16, V26.B16
 	VMOV V0.B16, V20.B16
-	VBIT V25.B16, V21.B16, V20.B16
-	VBIT V19.B16, V26.B16, V7.B16
-	VBIT V19.B16, V22.B16, V8.B16
-	WORD $(0x0f20a400 | 21 | 19<<5) // sxtl V21, V19
-	WORD $(0x4f20a400 | 19 | 19<<5) // sxtl2 V19, V19
-	VBIT V21.B16, V4.B16, V9.B16
-	VBIT V19.B16, V23.B16, V11.B16
-	VBIT V21.B16, V28.B16, V13.B16
-	VBIT V19.B16, V17.B16, V14.B16
-	VBIT V21.B16, V27.B16, V15.B16
-	VBIT V19.B16, V20.B16, V16.B16
+	VBIT V24.B16, V21.B16, V20.B16
+	VBIT V17.B16, V25.B16, V7.B16
+	VBIT V17.B16, V19.B16, V8.B16
+	WORD $(0x0f20a400 | 19 | 17<<5) // sxtl V19, V17
+	WORD $(0x4f20a400 | 17 | 17<<5) // sxtl2 V17, V17
+	VBIT V19.B16, V28.B16, V9.B16
+	VBIT V17.B16, V22.B16, V11.B16
+	VBIT V19.B16, V27.B16, V13.B16
+	VBIT V17.B16, V18.B16, V14.B16
+	VBIT V19.B16, V26.B16, V15.B16
+	VBIT V17.B16, V20.B16, V16.B16
 
 	// laws.go:52: func TallySolid32(sum *Tally, self, other *Body[Solid32]) {
-	ADD R5, R13, R13
-	WORD $(0x4ea08400 | 18 | 18<<5 | 2<<16) // add.4s V18, V18, V2
+	ADD R5, R11, R11
 	SUB $40, R22
 	CMP $0, R22
 	BLT done
-	CMP R14, R13
-	BLT again3
-	ADD R7, R12, R12
-	SUB $47, R22
-	CMP $0, R22
-	BLT done
-	CMP R4, R12
-	BLT again2
-	WORD $(0x4e803800 | 4 | 7<<5 | 8<<16) // zip1.4s V4, V7, V8
-	FMOVD F4, 0(R0)
+	CMP R4, R11
+	BLT loop2
+	WORD $(0x4e803800 | 5 | 7<<5 | 8<<16) // zip1.4s V5, V7, V8
+	FMOVD F5, 0(R0)
 	ADD $32, R0, R16
-	VST1 V4.D[1], (R16)
-	WORD $(0x4e807800 | 4 | 7<<5 | 8<<16) // zip2.4s V4, V7, V8
-	FMOVD F4, 64(R0)
+	VST1 V5.D[1], (R16)
+	WORD $(0x4e807800 | 5 | 7<<5 | 8<<16) // zip2.4s V5, V7, V8
+	FMOVD F5, 64(R0)
 	ADD $96, R0, R16
-	VST1 V4.D[1], (R16)
-	WORD $(0x4ec03800 | 4 | 9<<5 | 13<<16) // zip1.2d V4, V9, V13
-	WORD $(0x4ec07800 | 5 | 9<<5 | 13<<16) // zip2.2d V5, V9, V13
-	FMOVQ F4, 8(R0)
-	FMOVQ F5, 40(R0)
-	WORD $(0x4ec03800 | 4 | 11<<5 | 14<<16) // zip1.2d V4, V11, V14
-	WORD $(0x4ec07800 | 5 | 11<<5 | 14<<16) // zip2.2d V5, V11, V14
-	FMOVQ F4, 72(R0)
-	FMOVQ F5, 104(R0)
+	VST1 V5.D[1], (R16)
+	WORD $(0x4ec03800 | 5 | 9<<5 | 13<<16) // zip1.2d V5, V9, V13
+	WORD $(0x4ec07800 | 6 | 9<<5 | 13<<16) // zip2.2d V6, V9, V13
+	FMOVQ F5, 8(R0)
+	FMOVQ F6, 40(R0)
+	WORD $(0x4ec03800 | 5 | 11<<5 | 14<<16) // zip1.2d V5, V11, V14
+	WORD $(0x4ec07800 | 6 | 11<<5 | 14<<16) // zip2.2d V6, V11, V14
+	FMOVQ F5, 72(R0)
+	FMOVQ F6, 104(R0)
 	FMOVD F15, 24(R0)
 	ADD $56, R0, R16
 	VST1 V15.D[1], (R16)
 	FMOVD F16, 88(R0)
 	ADD $120, R0, R16
 	VST1 V16.D[1], (R16)
-	ADD R9, R0, R0
-	ADD R10, R1, R1
-	ADD R11, R2, R2
+	ADD R8, R0, R0
+	ADD R9, R1, R1
+	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
 	BLT done
 	SUB $0, R22
 	CMP $133169152, R22
-	BGE again1
+	BGE loop1
 
 done:
 	MOVD rows+0(FP), R16
@@ -647,15 +566,15 @@ done:
 
 DATA tallySolid32NEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
 DATA tallySolid32NEONConstants<>+32(SB)/32, $"\x1f\x00\x00\x00\x1f\x00\x00\x00\x1f\x00\x00\x00\x1f\x00\x00\x00\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-DATA tallySolid32NEONConstants<>+64(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00"
-DATA tallySolid32NEONConstants<>+96(SB)/16, $"\x40\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
-GLOBL tallySolid32NEONConstants<>(SB), RODATA|NOPTR, $112
+DATA tallySolid32NEONConstants<>+64(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\x40\x00\x00\x00\x00\x00\x00\x00"
+DATA tallySolid32NEONConstants<>+96(SB)/8, $"\x10\x00\x00\x00\x00\x00\x00\x00"
+GLOBL tallySolid32NEONConstants<>(SB), RODATA|NOPTR, $104
 
 TEXT ·tallySolid64SIMD(SB), NOSPLIT|NOFRAME, $0-64
 	JMP ·tallySolid64NEON(SB)
 
 // 4 rows at a time.
-TEXT ·tallySolid64NEON(SB), $176-64
+TEXT ·tallySolid64NEON(SB), $144-64
 	NO_LOCAL_POINTERS
 	MOVD rows+0(FP), R21
 	MOVD $134217728, R22
@@ -675,212 +594,178 @@ TEXT ·tallySolid64NEON(SB), $176-64
 	ADD $0, R5, R16
 	VLD1R (R16), [V0.D2]
 	FMOVQ F0, 16(R20)
-	MOVD 88(R19), R5
-	MOVD 96(R19), R7
-	MOVD 104(R19), R8
-	MOVD 80(R19), R9
-	MOVD 112(R19), R10
+	FMOVQ 48(R19), F1
+	MOVD 72(R19), R5
+	MOVD 80(R19), R7
+	MOVD 64(R19), R8
+	MOVD 88(R19), R9
+	JMP loop1
+
+again1:
+	FMOVQ 16(R20), F0
 
 loop1:
-	FMOVQ 0(R2), F0
-	WORD $(0x0f20a400 | 1 | 0<<5) // sxtl V1, V0
-	FMOVQ F1, 32(R20)
-	WORD $(0x4f20a400 | 0 | 0<<5) // sxtl2 V0, V0
-	FMOVQ F0, 48(R20)
-	FMOVQ 0(R1), F2
-	FMOVQ 32(R1), F3
-	WORD $(0x4ec03800 | 4 | 2<<5 | 3<<16) // zip1.2d V4, V2, V3
-	FMOVQ F4, 64(R20)
-	WORD $(0x4ec07800 | 2 | 2<<5 | 3<<16) // zip2.2d V2, V2, V3
-	FMOVQ F2, 80(R20)
-	FMOVQ 64(R1), F3
-	FMOVQ 96(R1), F5
-	WORD $(0x4ec03800 | 6 | 3<<5 | 5<<16) // zip1.2d V6, V3, V5
-	FMOVQ F6, 96(R20)
-	WORD $(0x4ec07800 | 3 | 3<<5 | 5<<16) // zip2.2d V3, V3, V5
-	FMOVQ F3, 112(R20)
-	FMOVQ 16(R1), F5
-	FMOVQ 48(R1), F7
-	WORD $(0x4ec03800 | 5 | 5<<5 | 7<<16) // zip1.2d V5, V5, V7
-	FMOVQ F5, 128(R20)
-	FMOVQ 80(R1), F7
-	FMOVQ 112(R1), F8
-	WORD $(0x4ec03800 | 7 | 7<<5 | 8<<16) // zip1.2d V7, V7, V8
-	FMOVQ F7, 144(R20)
-	FMOVQ 48(R19), F4
-	FMOVQ 16(R20), F5
-	FMOVQ 16(R19), F6
-	MOVD R9, R11
-	FMOVQ 0(R19), F7
-	FMOVQ 0(R19), F8
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 32(R20)
+	FMOVQ 0(R1), F3
+	FMOVQ 32(R1), F4
+	WORD $(0x4ec03800 | 5 | 3<<5 | 4<<16) // zip1.2d V5, V3, V4
+	WORD $(0x4ec07800 | 3 | 3<<5 | 4<<16) // zip2.2d V3, V3, V4
+	FMOVQ 64(R1), F4
+	FMOVQ 96(R1), F6
+	WORD $(0x4ec03800 | 7 | 4<<5 | 6<<16) // zip1.2d V7, V4, V6
+	WORD $(0x4ec07800 | 4 | 4<<5 | 6<<16) // zip2.2d V4, V4, V6
+	FMOVQ 16(R1), F6
+	FMOVQ 48(R1), F8
+	WORD $(0x4ec03800 | 6 | 6<<5 | 8<<16) // zip1.2d V6, V6, V8
+	FMOVQ 80(R1), F8
+	FMOVQ 112(R1), F9
+	WORD $(0x4ec03800 | 8 | 8<<5 | 9<<16) // zip1.2d V8, V8, V9
+	FMOVQ F8, 48(R20)
+	FMOVQ 16(R19), F8
+	MOVD R8, R10
 	FMOVQ 0(R19), F9
 	FMOVQ 0(R19), F10
 	FMOVQ 0(R19), F11
 	FMOVQ 0(R19), F12
 	FMOVQ 0(R19), F13
 	FMOVQ 0(R19), F14
+	FMOVQ 0(R19), F15
+	FMOVQ 0(R19), F16
 	JMP loop2
 
 again2:
-	FMOVQ 48(R20), F0
-	FMOVQ 32(R20), F1
-	FMOVQ 80(R20), F2
-	FMOVQ 112(R20), F3
+	FMOVQ 16(R20), F0
+	FMOVQ 32(R20), F2
 
 loop2:
-	MOVD $8, R16
-	MADD R16, R6, R11, R12
-	ADD $0, R12, R16
-	VLD1R (R16), [V15.D2]
-	ADD R5, R11, R12
-	MOVD $8, R16
-	MADD R16, R6, R12, R12
-	ADD $0, R12, R16
-	VLD1R (R16), [V16.D2]
-	VMOV V15.D[0], R12
-	VMOV V16.D[0], R13
-	JMP loop3
-
-again3:
-	FMOVQ 48(R20), F0
-	FMOVQ 32(R20), F1
-	FMOVQ 80(R20), F2
-	FMOVQ 112(R20), F3
-
-loop3:
+	MOVD $4, R16
+	MADD R16, R6, R10, R11
+	ADD $0, R11, R16
+	VLD1R (R16), [V17.S4]
+	MOVWU 0(R11), R11
 	MOVD $32, R16
-	MADD R16, R3, R12, R14
-	ADD $0, R14, R16
-	VLD1R (R16), [V16.D2]
-	FMOVQ 64(R20), F17
-	WORD $(0x4ee0d400 | 18 | 16<<5 | 17<<16) // fsub.2d V18, V16, V17
-	FMOVQ 96(R20), F19
-	WORD $(0x4ee0d400 | 16 | 16<<5 | 19<<16) // fsub.2d V16, V16, V19
-	WORD $(0x6e60dc00 | 20 | 18<<5 | 18<<16) // fmul.2d V20, V18, V18
-	WORD $(0x6e60dc00 | 21 | 16<<5 | 16<<16) // fmul.2d V21, V16, V16
-	ADD $8, R14, R16
+	MADD R16, R3, R11, R11
+	ADD $0, R11, R16
+	VLD1R (R16), [V18.D2]
+	WORD $(0x4ee0d400 | 19 | 18<<5 | 5<<16) // fsub.2d V19, V18, V5
+	WORD $(0x4ee0d400 | 18 | 18<<5 | 7<<16) // fsub.2d V18, V18, V7
+	WORD $(0x6e60dc00 | 20 | 19<<5 | 19<<16) // fmul.2d V20, V19, V19
+	WORD $(0x6e60dc00 | 21 | 18<<5 | 18<<16) // fmul.2d V21, V18, V18
+	ADD $8, R11, R16
 	VLD1R (R16), [V22.D2]
-	WORD $(0x4ee0d400 | 23 | 22<<5 | 2<<16) // fsub.2d V23, V22, V2
-	WORD $(0x4ee0d400 | 22 | 22<<5 | 3<<16) // fsub.2d V22, V22, V3
+	WORD $(0x4ee0d400 | 23 | 22<<5 | 3<<16) // fsub.2d V23, V22, V3
+	WORD $(0x4ee0d400 | 22 | 22<<5 | 4<<16) // fsub.2d V22, V22, V4
 	WORD $(0x6e60dc00 | 24 | 23<<5 | 23<<16) // fmul.2d V24, V23, V23
 	WORD $(0x6e60dc00 | 25 | 22<<5 | 22<<16) // fmul.2d V25, V22, V22
 	WORD $(0x4e60d400 | 20 | 20<<5 | 24<<16) // fadd.2d V20, V20, V24
 	WORD $(0x4e60d400 | 21 | 21<<5 | 25<<16) // fadd.2d V21, V21, V25
-	ADD $16, R14, R16
+	ADD $16, R11, R16
 	VLD1R (R16), [V24.D2]
-	FMOVQ 128(R20), F25
-	WORD $(0x4ee0d400 | 26 | 24<<5 | 25<<16) // fsub.2d V26, V24, V25
-	FMOVQ 144(R20), F27
-	WORD $(0x4ee0d400 | 24 | 24<<5 | 27<<16) // fsub.2d V24, V24, V27
-	WORD $(0x6e60dc00 | 28 | 26<<5 | 26<<16) // fmul.2d V28, V26, V26
-	WORD $(0x6e60dc00 | 2 | 24<<5 | 24<<16) // fmul.2d V2, V24, V24
-	WORD $(0x4e60d400 | 20 | 20<<5 | 28<<16) // fadd.2d V20, V20, V28
-	WORD $(0x4e60d400 | 2 | 21<<5 | 2<<16) // fadd.2d V2, V21, V2
-	WORD $(0x6e60e400 | 20 | 5<<5 | 20<<16) // fcmge.2d V20, V5, V20
-	WORD $(0x6e60e400 | 2 | 5<<5 | 2<<16) // fcmge.2d V2, V5, V2
-	WORD $(0x6ee08c00 | 21 | 1<<5 | 15<<16) // cmeq.2d V21, V1, V15
-	WORD $(0x6ee08c00 | 28 | 0<<5 | 15<<16) // cmeq.2d V28, V0, V15
-	WORD $(0x4e601c00 | 20 | 20<<5 | 21<<16) // bic V20, V20, V21
-	WORD $(0x4e601c00 | 2 | 2<<5 | 28<<16) // bic V2, V2, V28
+	WORD $(0x4ee0d400 | 25 | 24<<5 | 6<<16) // fsub.2d V25, V24, V6
+	FMOVQ 48(R20), F26
+	WORD $(0x4ee0d400 | 24 | 24<<5 | 26<<16) // fsub.2d V24, V24, V26
+	WORD $(0x6e60dc00 | 27 | 25<<5 | 25<<16) // fmul.2d V27, V25, V25
+	WORD $(0x6e60dc00 | 28 | 24<<5 | 24<<16) // fmul.2d V28, V24, V24
+	WORD $(0x4e60d400 | 20 | 20<<5 | 27<<16) // fadd.2d V20, V20, V27
+	WORD $(0x4e60d400 | 21 | 21<<5 | 28<<16) // fadd.2d V21, V21, V28
+	WORD $(0x6e60e400 | 20 | 0<<5 | 20<<16) // fcmge.2d V20, V0, V20
+	WORD $(0x6e60e400 | 21 | 0<<5 | 21<<16) // fcmge.2d V21, V0, V21
+	WORD $(0x6ea08c00 | 17 | 2<<5 | 17<<16) // cmeq.4s V17, V2, V17
+	WORD $(0x4e801800 | 20 | 20<<5 | 21<<16) // uzp1.4s V20, V20, V21
+	WORD $(0x4e601c00 | 17 | 20<<5 | 17<<16) // bic V17, V20, V17
 
 	// laws.go:58: sum.Add(other.Tag, other.At.X-self.At.X, other.At.Y-self.At.Y, other.At.Z-self.At.Z)
-	ADD $24, R14, R16
-	VLD1R (R16), [V21.S4]
+	ADD $24, R11, R16
+	VLD1R (R16), [V20.S4]
 
 	// laws.go:34: t.Count++
-	WORD $(0x4ea08400 | 28 | 7<<5 | 6<<16) // add.4s V28, V7, V6
+	WORD $(0x4ea08400 | 21 | 9<<5 | 8<<16) // add.4s V21, V9, V8
 
 	// laws.go:35: t.Order = t.Order*31 + uint32(other) + 1
-	FMOVQ 32(R19), F0
-	WORD $(0x4ea09c00 | 0 | 8<<5 | 0<<16) // mul.4s V0, V8, V0
-	WORD $(0x4ea08400 | 0 | 21<<5 | 0<<16) // add.4s V0, V21, V0
-	WORD $(0x4ea08400 | 0 | 0<<5 | 6<<16) // add.4s V0, V0, V6
+	FMOVQ 32(R19), F27
+	WORD $(0x4ea09c00 | 28 | 10<<5 | 27<<16) // mul.4s V28, V10, V27
+	WORD $(0x4ea08400 | 20 | 20<<5 | 28<<16) // add.4s V20, V20, V28
+	WORD $(0x4ea08400 | 20 | 20<<5 | 8<<16) // add.4s V20, V20, V8
 
 	// laws.go:36: t.Offset[0] += dx
-	WORD $(0x4e60d400 | 18 | 9<<5 | 18<<16) // fadd.2d V18, V9, V18
-	WORD $(0x4e60d400 | 16 | 10<<5 | 16<<16) // fadd.2d V16, V10, V16
-	WORD $(0x4e60e400 | 21 | 18<<5 | 18<<16) // fcmeq.2d V21, V18, V18
-	WORD $(0x4e60e400 | 1 | 16<<5 | 16<<16) // fcmeq.2d V1, V16, V16
-	VMOV V4.B16, V3.B16
-	VBIT V21.B16, V18.B16, V3.B16
-	VMOV V4.B16, V18.B16
-	VBIT V1.B16, V16.B16, V18.B16
+	WORD $(0x4e60d400 | 19 | 11<<5 | 19<<16) // fadd.2d V19, V11, V19
+	WORD $(0x4e60d400 | 18 | 12<<5 | 18<<16) // fadd.2d V18, V12, V18
+	WORD $(0x4e60e400 | 28 | 19<<5 | 19<<16) // fcmeq.2d V28, V19, V19
+	WORD $(0x4e60e400 | 0 | 18<<5 | 18<<16) // fcmeq.2d V0, V18, V18
+	VMOV V1.B16, V2.B16
+	VBIT V28.B16, V19.B16, V2.B16
+	VMOV V1.B16, V19.B16
+	VBIT V0.B16, V18.B16, V19.B16
 
 	// laws.go:37: t.Offset[1] += dy
-	WORD $(0x4e60d400 | 1 | 11<<5 | 23<<16) // fadd.2d V1, V11, V23
-	WORD $(0x4e60d400 | 16 | 12<<5 | 22<<16) // fadd.2d V16, V12, V22
-	WORD $(0x4e60e400 | 21 | 1<<5 | 1<<16) // fcmeq.2d V21, V1, V1
-	WORD $(0x4e60e400 | 22 | 16<<5 | 16<<16) // fcmeq.2d V22, V16, V16
-	VMOV V4.B16, V23.B16
-	VBIT V21.B16, V1.B16, V23.B16
-	VMOV V4.B16, V1.B16
-	VBIT V22.B16, V16.B16, V1.B16
+	WORD $(0x4e60d400 | 0 | 13<<5 | 23<<16) // fadd.2d V0, V13, V23
+	WORD $(0x4e60d400 | 18 | 14<<5 | 22<<16) // fadd.2d V18, V14, V22
+	WORD $(0x4e60e400 | 22 | 0<<5 | 0<<16) // fcmeq.2d V22, V0, V0
+	WORD $(0x4e60e400 | 23 | 18<<5 | 18<<16) // fcmeq.2d V23, V18, V18
+	VMOV V1.B16, V28.B16
+	VBIT V22.B16, V0.B16, V28.B16
+	VMOV V1.B16, V0.B16
+	VBIT V23.B16, V18.B16, V0.B16
 
 	// laws.go:38: t.Offset[2] += dz
-	WORD $(0x4e60d400 | 16 | 13<<5 | 26<<16) // fadd.2d V16, V13, V26
-	WORD $(0x4e60d400 | 21 | 14<<5 | 24<<16) // fadd.2d V21, V14, V24
-	WORD $(0x4e60e400 | 22 | 16<<5 | 16<<16) // fcmeq.2d V22, V16, V16
-	WORD $(0x4e60e400 | 24 | 21<<5 | 21<<16) // fcmeq.2d V24, V21, V21
-	VMOV V4.B16, V26.B16
-	VBIT V22.B16, V16.B16, V26.B16
-	VMOV V4.B16, V16.B16
-	VBIT V24.B16, V21.B16, V16.B16
-	WORD $(0x4e801800 | 21 | 20<<5 | 2<<16) // uzp1.4s V21, V20, V2
-	VBIT V21.B16, V28.B16, V7.B16
-	VBIT V21.B16, V0.B16, V8.B16
-	VBIT V20.B16, V3.B16, V9.B16
-	VBIT V2.B16, V18.B16, V10.B16
-	VBIT V20.B16, V23.B16, V11.B16
-	VBIT V2.B16, V1.B16, V12.B16
-	VBIT V20.B16, V26.B16, V13.B16
-	VBIT V2.B16, V16.B16, V14.B16
+	WORD $(0x4e60d400 | 18 | 15<<5 | 25<<16) // fadd.2d V18, V15, V25
+	WORD $(0x4e60d400 | 22 | 16<<5 | 24<<16) // fadd.2d V22, V16, V24
+	WORD $(0x4e60e400 | 23 | 18<<5 | 18<<16) // fcmeq.2d V23, V18, V18
+	WORD $(0x4e60e400 | 24 | 22<<5 | 22<<16) // fcmeq.2d V24, V22, V22
+	VMOV V1.B16, V25.B16
+	VBIT V23.B16, V18.B16, V25.B16
+	VMOV V1.B16, V18.B16
+	VBIT V24.B16, V22.B16, V18.B16
+	VBIT V17.B16, V21.B16, V9.B16
+	VBIT V17.B16, V20.B16, V10.B16
+	WORD $(0x0f20a400 | 20 | 17<<5) // sxtl V20, V17
+	WORD $(0x4f20a400 | 17 | 17<<5) // sxtl2 V17, V17
+	VBIT V20.B16, V2.B16, V11.B16
+	VBIT V17.B16, V19.B16, V12.B16
+	VBIT V20.B16, V28.B16, V13.B16
+	VBIT V17.B16, V0.B16, V14.B16
+	VBIT V20.B16, V25.B16, V15.B16
+	VBIT V17.B16, V18.B16, V16.B16
 
 	// laws.go:57: func TallySolid64(sum *Tally, self, other *Body[Solid64]) {
-	ADD R5, R12, R12
-	FMOVQ 64(R19), F0
-	WORD $(0x4ee08400 | 15 | 15<<5 | 0<<16) // add.2d V15, V15, V0
+	ADD R5, R10, R10
 	SUB $37, R22
 	CMP $0, R22
 	BLT done
-	CMP R13, R12
-	BLT again3
-	ADD R7, R11, R11
-	SUB $43, R22
-	CMP $0, R22
-	BLT done
-	CMP R4, R11
+	CMP R4, R10
 	BLT again2
-	WORD $(0x4e803800 | 1 | 7<<5 | 8<<16) // zip1.4s V1, V7, V8
-	FMOVD F1, 0(R0)
+	WORD $(0x4e803800 | 0 | 9<<5 | 10<<16) // zip1.4s V0, V9, V10
+	FMOVD F0, 0(R0)
 	ADD $32, R0, R16
-	VST1 V1.D[1], (R16)
-	WORD $(0x4e807800 | 1 | 7<<5 | 8<<16) // zip2.4s V1, V7, V8
-	FMOVD F1, 64(R0)
+	VST1 V0.D[1], (R16)
+	WORD $(0x4e807800 | 0 | 9<<5 | 10<<16) // zip2.4s V0, V9, V10
+	FMOVD F0, 64(R0)
 	ADD $96, R0, R16
-	VST1 V1.D[1], (R16)
-	WORD $(0x4ec03800 | 1 | 9<<5 | 11<<16) // zip1.2d V1, V9, V11
-	WORD $(0x4ec07800 | 2 | 9<<5 | 11<<16) // zip2.2d V2, V9, V11
-	FMOVQ F1, 8(R0)
+	VST1 V0.D[1], (R16)
+	WORD $(0x4ec03800 | 0 | 11<<5 | 13<<16) // zip1.2d V0, V11, V13
+	WORD $(0x4ec07800 | 2 | 11<<5 | 13<<16) // zip2.2d V2, V11, V13
+	FMOVQ F0, 8(R0)
 	FMOVQ F2, 40(R0)
-	WORD $(0x4ec03800 | 1 | 10<<5 | 12<<16) // zip1.2d V1, V10, V12
-	WORD $(0x4ec07800 | 2 | 10<<5 | 12<<16) // zip2.2d V2, V10, V12
-	FMOVQ F1, 72(R0)
+	WORD $(0x4ec03800 | 0 | 12<<5 | 14<<16) // zip1.2d V0, V12, V14
+	WORD $(0x4ec07800 | 2 | 12<<5 | 14<<16) // zip2.2d V2, V12, V14
+	FMOVQ F0, 72(R0)
 	FMOVQ F2, 104(R0)
-	FMOVD F13, 24(R0)
+	FMOVD F15, 24(R0)
 	ADD $56, R0, R16
-	VST1 V13.D[1], (R16)
-	FMOVD F14, 88(R0)
+	VST1 V15.D[1], (R16)
+	FMOVD F16, 88(R0)
 	ADD $120, R0, R16
-	VST1 V14.D[1], (R16)
-	ADD R8, R0, R0
-	ADD R8, R1, R1
-	ADD R10, R2, R2
+	VST1 V16.D[1], (R16)
+	ADD R7, R0, R0
+	ADD R7, R1, R1
+	ADD R9, R2, R2
 	SUB $4, R21
 	CMP $4, R21
 	BLT done
 	SUB $0, R22
 	CMP $133169152, R22
-	BGE loop1
+	BGE again1
 
 done:
 	MOVD rows+0(FP), R16
@@ -890,9 +775,8 @@ done:
 
 DATA tallySolid64NEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
 DATA tallySolid64NEONConstants<>+32(SB)/32, $"\x1f\x00\x00\x00\x1f\x00\x00\x00\x1f\x00\x00\x00\x1f\x00\x00\x00\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-DATA tallySolid64NEONConstants<>+64(SB)/32, $"\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"
-DATA tallySolid64NEONConstants<>+96(SB)/24, $"\x02\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
-GLOBL tallySolid64NEONConstants<>(SB), RODATA|NOPTR, $120
+DATA tallySolid64NEONConstants<>+64(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
+GLOBL tallySolid64NEONConstants<>(SB), RODATA|NOPTR, $96
 
 TEXT ·warmSIMD(SB), NOSPLIT|NOFRAME, $0-88
 	JMP ·warmNEON(SB)
@@ -923,7 +807,6 @@ TEXT ·warmNEON(SB), $144-88
 	VLD1R (R16), [V0.D2]
 	WORD $(0x0e616800 | 1 | 0<<5) // fcvtn V1, V0
 	WORD $(0x4e616800 | 1 | 0<<5) // fcvtn2 V1, V0
-	FMOVQ F1, 16(R20)
 	ADD $0, R6, R16
 	VLD1R (R16), [V0.S4]
 	ADD $8, R8, R16
@@ -937,180 +820,156 @@ TEXT ·warmNEON(SB), $144-88
 	VBIT V5.B16, V2.B16, V4.B16
 	WORD $(0x4e801800 | 2 | 4<<5 | 4<<16) // uzp1.4s V2, V4, V4
 	WORD $(0x6ea0f800 | 0 | 0<<5) // fneg.4s V0, V0
-	FMOVQ F0, 32(R20)
-	FMOVQ 256(R19), F4
-	FMOVQ 224(R19), F5
-	FMOVQ 32(R19), F6
-	FMOVQ 240(R19), F7
-	FMOVQ 48(R19), F8
-	FMOVQ 80(R19), F9
-	FMOVQ 208(R19), F10
-	MOVD 280(R19), R5
-	MOVD 288(R19), R6
-	MOVD 296(R19), R7
-	MOVD 272(R19), R8
-	MOVD 304(R19), R11
+	FMOVQ F0, 16(R20)
+	FMOVQ 224(R19), F4
+	FMOVQ 32(R19), F5
+	FMOVQ 240(R19), F6
+	FMOVQ 48(R19), F7
+	FMOVQ 80(R19), F8
+	FMOVQ 208(R19), F9
+	FMOVQ 16(R19), F10
+	FMOVQ 64(R19), F11
+	MOVD 264(R19), R5
+	MOVD 272(R19), R6
+	MOVD 256(R19), R7
+	MOVD 280(R19), R8
 	JMP loop1
 
 again1:
-	FMOVQ 32(R20), F0
-	FMOVQ 16(R20), F1
+	FMOVQ 16(R20), F0
+	FMOVQ 16(R19), F10
 
 loop1:
 
 	// laws.go:70: func Warm(sum *Heat, self, other *Body[Flat32], decay float32, weather *Weather, byTag []float32) {
-	FMOVQ 0(R2), F11
+	FMOVQ 0(R2), F12
 	ADD $0, R1, R16
 	VLD3 (R16), [V29.S4, V30.S4, V31.S4]
-	VMOV V29.B16, V12.B16
-	VMOV V30.B16, V13.B16
-	MOVD R8, R12
-	FMOVQ 16(R19), F14
+	VMOV V29.B16, V13.B16
+	VMOV V30.B16, V14.B16
+	FMOVQ 96(R19), F15
+	MOVD R7, R11
 	JMP loop2
 
 again2:
-	FMOVQ 32(R20), F0
-	FMOVQ 16(R20), F1
+	FMOVQ 16(R20), F0
 
 loop2:
-	MOVD $8, R16
-	MADD R16, R9, R12, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V15.D2]
-	WORD $(0x4e801800 | 16 | 15<<5 | 15<<16) // uzp1.4s V16, V15, V15
-	ADD R5, R12, R13
-	MOVD $8, R16
-	MADD R16, R9, R13, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V17.D2]
-	VMOV V15.D[0], R13
-	VMOV V17.D[0], R14
-	JMP loop3
-
-again3:
-	FMOVQ 32(R20), F0
-	FMOVQ 16(R20), F1
-
-loop3:
+	MOVD $4, R16
+	MADD R16, R9, R11, R12
+	ADD $0, R12, R16
+	VLD1R (R16), [V16.S4]
+	MOVWU 0(R12), R12
 	MOVD $12, R16
-	MADD R16, R3, R13, R15
-	ADD $0, R15, R16
-	VLD1R (R16), [V15.S4]
-	WORD $(0x4ea0d400 | 15 | 12<<5 | 15<<16) // fsub.4s V15, V12, V15
-	WORD $(0x6e20dc00 | 15 | 15<<5 | 15<<16) // fmul.4s V15, V15, V15
-	ADD $4, R15, R16
+	MADD R16, R3, R12, R12
+	ADD $0, R12, R16
 	VLD1R (R16), [V17.S4]
 	WORD $(0x4ea0d400 | 17 | 13<<5 | 17<<16) // fsub.4s V17, V13, V17
 	WORD $(0x6e20dc00 | 17 | 17<<5 | 17<<16) // fmul.4s V17, V17, V17
-	WORD $(0x4e20d400 | 15 | 15<<5 | 17<<16) // fadd.4s V15, V15, V17
-	WORD $(0x6e20e400 | 17 | 1<<5 | 15<<16) // fcmge.4s V17, V1, V15
-	WORD $(0x6ea08c00 | 18 | 11<<5 | 16<<16) // cmeq.4s V18, V11, V16
-	WORD $(0x4e601c00 | 17 | 17<<5 | 18<<16) // bic V17, V17, V18
+	ADD $4, R12, R16
+	VLD1R (R16), [V18.S4]
+	WORD $(0x4ea0d400 | 18 | 14<<5 | 18<<16) // fsub.4s V18, V14, V18
+	WORD $(0x6e20dc00 | 18 | 18<<5 | 18<<16) // fmul.4s V18, V18, V18
+	WORD $(0x4e20d400 | 17 | 17<<5 | 18<<16) // fadd.4s V17, V17, V18
+	WORD $(0x6e20e400 | 18 | 1<<5 | 17<<16) // fcmge.4s V18, V1, V17
+	WORD $(0x6ea08c00 | 16 | 12<<5 | 16<<16) // cmeq.4s V16, V12, V16
+	WORD $(0x4e601c00 | 16 | 18<<5 | 16<<16) // bic V16, V18, V16
 
 	// laws.go:72: *sum += Heat(weather.Gain * byTag[other.Tag] * kernel.Exp(-decay*(dx*dx+dy*dy)))
-	WORD $(0x6ea0a41f | 17<<5 | 17<<16) // umaxp.4s V31, V17, V17
+	WORD $(0x6ea0a41f | 16<<5 | 16<<16) // umaxp.4s V31, V16, V16
 	FMOVD F31, R16
 	CMP $0, R16
-	BEQ skip4
-	ADD $8, R15, R16
+	BEQ skip3
+	ADD $8, R12, R16
 	VLD1R (R16), [V18.S4]
-	WORD $(0x6ea03400 | 19 | 2<<5 | 18<<16) // cmhi.4s V19, V2, V18
-	WORD $(0x6ea0a41f | 19<<5 | 19<<16) // umaxp.4s V31, V19, V19
+	MOVWU 8(R12), R12
+	WORD $(0x6ea03400 | 18 | 2<<5 | 18<<16) // cmhi.4s V18, V2, V18
+	WORD $(0x6ea0a41f | 18<<5 | 18<<16) // umaxp.4s V31, V18, V18
 	FMOVD F31, R16
 	CMP $0, R16
 	BEQ done
-	VMOV V18.S[0], R15
 	MOVD $4, R16
-	MADD R16, R10, R15, R15
-	ADD $0, R15, R16
+	MADD R16, R10, R12, R12
+	ADD $0, R12, R16
 	VLD1R (R16), [V18.S4]
 	WORD $(0x6e20dc00 | 18 | 3<<5 | 18<<16) // fmul.4s V18, V3, V18
-	WORD $(0x6e20dc00 | 15 | 0<<5 | 15<<16) // fmul.4s V15, V0, V15
-	WORD $(0x6ea0e400 | 19 | 15<<5 | 6<<16) // fcmgt.4s V19, V15, V6
-	WORD $(0x4e601c00 | 20 | 17<<5 | 19<<16) // bic V20, V17, V19
+	WORD $(0x6e20dc00 | 17 | 0<<5 | 17<<16) // fmul.4s V17, V0, V17
+	WORD $(0x6ea0e400 | 19 | 17<<5 | 5<<16) // fcmgt.4s V19, V17, V5
+	WORD $(0x4e601c00 | 20 | 16<<5 | 19<<16) // bic V20, V16, V19
 	WORD $(0x6ea0a41f | 20<<5 | 20<<16) // umaxp.4s V31, V20, V20
 	FMOVD F31, R16
 	CMP $0, R16
-	BEQ skip5
-	WORD $(0x6ea0e400 | 21 | 8<<5 | 15<<16) // fcmgt.4s V21, V8, V15
+	BEQ skip4
+	WORD $(0x6ea0e400 | 21 | 7<<5 | 17<<16) // fcmgt.4s V21, V7, V17
 	WORD $(0x4e601c00 | 20 | 20<<5 | 21<<16) // bic V20, V20, V21
 	WORD $(0x6ea0a41f | 20<<5 | 20<<16) // umaxp.4s V31, V20, V20
 	FMOVD F31, R16
 	CMP $0, R16
-	BEQ skip6
-	WORD $(0x4e20e400 | 20 | 15<<5 | 15<<16) // fcmeq.4s V20, V15, V15
-	FMOVQ 64(R19), F22
-	WORD $(0x6e20dc00 | 23 | 15<<5 | 22<<16) // fmul.4s V23, V15, V22
-	WORD $(0x4e20d400 | 23 | 23<<5 | 9<<16) // fadd.4s V23, V23, V9
-	WORD $(0x4ea0d400 | 24 | 23<<5 | 9<<16) // fsub.4s V24, V23, V9
-	FMOVQ 96(R19), F25
-	WORD $(0x6e20dc00 | 26 | 24<<5 | 25<<16) // fmul.4s V26, V24, V25
-	WORD $(0x4ea0d400 | 15 | 15<<5 | 26<<16) // fsub.4s V15, V15, V26
-	FMOVQ 112(R19), F26
-	WORD $(0x6e20dc00 | 24 | 24<<5 | 26<<16) // fmul.4s V24, V24, V26
-	WORD $(0x4e20d400 | 27 | 15<<5 | 24<<16) // fadd.4s V27, V15, V24
-	WORD $(0x6e20dc00 | 28 | 27<<5 | 27<<16) // fmul.4s V28, V27, V27
-	FMOVQ 128(R19), F0
-	WORD $(0x6e20dc00 | 0 | 27<<5 | 0<<16) // fmul.4s V0, V27, V0
-	FMOVQ 144(R19), F1
-	WORD $(0x4e20d400 | 0 | 0<<5 | 1<<16) // fadd.4s V0, V0, V1
-	FMOVQ 160(R19), F1
-	WORD $(0x6e20dc00 | 27 | 27<<5 | 1<<16) // fmul.4s V27, V27, V1
-	FMOVQ 176(R19), F1
-	WORD $(0x4e20d400 | 27 | 27<<5 | 1<<16) // fadd.4s V27, V27, V1
-	FMOVQ 192(R19), F1
-	WORD $(0x6e20dc00 | 1 | 28<<5 | 1<<16) // fmul.4s V1, V28, V1
-	WORD $(0x4e20d400 | 1 | 27<<5 | 1<<16) // fadd.4s V1, V27, V1
-	WORD $(0x6e20dc00 | 1 | 28<<5 | 1<<16) // fmul.4s V1, V28, V1
-	WORD $(0x4e20d400 | 0 | 0<<5 | 1<<16) // fadd.4s V0, V0, V1
-	WORD $(0x4e20d400 | 1 | 15<<5 | 10<<16) // fadd.4s V1, V15, V10
-	WORD $(0x4ea0d400 | 27 | 10<<5 | 1<<16) // fsub.4s V27, V10, V1
-	WORD $(0x4e20d400 | 15 | 15<<5 | 27<<16) // fadd.4s V15, V15, V27
-	WORD $(0x4e20d400 | 15 | 24<<5 | 15<<16) // fadd.4s V15, V24, V15
-	WORD $(0x6e20dc00 | 0 | 28<<5 | 0<<16) // fmul.4s V0, V28, V0
-	WORD $(0x4e20d400 | 0 | 15<<5 | 0<<16) // fadd.4s V0, V15, V0
-	WORD $(0x4e20d400 | 0 | 1<<5 | 0<<16) // fadd.4s V0, V1, V0
-	WORD $(0x6f3f0400 | 1 | 23<<5) // ushr.32 by 1 V1, V23
-	WORD $(0x4f375400 | 1 | 1<<5) // shl.32 by 23 V1, V1
-	WORD $(0x6e20dc00 | 0 | 0<<5 | 1<<16) // fmul.4s V0, V0, V1
-	WORD $(0x4f375400 | 15 | 23<<5) // shl.32 by 23 V15, V23
-	WORD $(0x6ea08400 | 1 | 15<<5 | 1<<16) // sub.4s V1, V15, V1
-	WORD $(0x6e20dc00 | 0 | 0<<5 | 1<<16) // fmul.4s V0, V0, V1
-
-after6:
+	BEQ skip5
+	WORD $(0x4e20e400 | 20 | 17<<5 | 17<<16) // fcmeq.4s V20, V17, V17
+	WORD $(0x6e20dc00 | 22 | 17<<5 | 11<<16) // fmul.4s V22, V17, V11
+	WORD $(0x4e20d400 | 22 | 22<<5 | 8<<16) // fadd.4s V22, V22, V8
+	WORD $(0x4ea0d400 | 23 | 22<<5 | 8<<16) // fsub.4s V23, V22, V8
+	WORD $(0x6e20dc00 | 24 | 23<<5 | 15<<16) // fmul.4s V24, V23, V15
+	WORD $(0x4ea0d400 | 17 | 17<<5 | 24<<16) // fsub.4s V17, V17, V24
+	FMOVQ 112(R19), F24
+	WORD $(0x6e20dc00 | 23 | 23<<5 | 24<<16) // fmul.4s V23, V23, V24
+	WORD $(0x4e20d400 | 25 | 17<<5 | 23<<16) // fadd.4s V25, V17, V23
+	WORD $(0x6e20dc00 | 26 | 25<<5 | 25<<16) // fmul.4s V26, V25, V25
+	FMOVQ 128(R19), F27
+	WORD $(0x6e20dc00 | 28 | 25<<5 | 27<<16) // fmul.4s V28, V25, V27
+	FMOVQ 144(R19), F0
+	WORD $(0x4e20d400 | 28 | 28<<5 | 0<<16) // fadd.4s V28, V28, V0
+	FMOVQ 160(R19), F0
+	WORD $(0x6e20dc00 | 25 | 25<<5 | 0<<16) // fmul.4s V25, V25, V0
+	FMOVQ 176(R19), F0
+	WORD $(0x4e20d400 | 25 | 25<<5 | 0<<16) // fadd.4s V25, V25, V0
+	FMOVQ 192(R19), F0
+	WORD $(0x6e20dc00 | 0 | 26<<5 | 0<<16) // fmul.4s V0, V26, V0
+	WORD $(0x4e20d400 | 0 | 25<<5 | 0<<16) // fadd.4s V0, V25, V0
+	WORD $(0x6e20dc00 | 0 | 26<<5 | 0<<16) // fmul.4s V0, V26, V0
+	WORD $(0x4e20d400 | 0 | 28<<5 | 0<<16) // fadd.4s V0, V28, V0
+	WORD $(0x4e20d400 | 25 | 17<<5 | 9<<16) // fadd.4s V25, V17, V9
+	WORD $(0x4ea0d400 | 28 | 9<<5 | 25<<16) // fsub.4s V28, V9, V25
+	WORD $(0x4e20d400 | 17 | 17<<5 | 28<<16) // fadd.4s V17, V17, V28
+	WORD $(0x4e20d400 | 17 | 23<<5 | 17<<16) // fadd.4s V17, V23, V17
+	WORD $(0x6e20dc00 | 0 | 26<<5 | 0<<16) // fmul.4s V0, V26, V0
+	WORD $(0x4e20d400 | 0 | 17<<5 | 0<<16) // fadd.4s V0, V17, V0
+	WORD $(0x4e20d400 | 0 | 25<<5 | 0<<16) // fadd.4s V0, V25, V0
+	WORD $(0x6f3f0400 | 17 | 22<<5) // ushr.32 by 1 V17, V22
+	WORD $(0x4f375400 | 17 | 17<<5) // shl.32 by 23 V17, V17
+	WORD $(0x6e20dc00 | 0 | 0<<5 | 17<<16) // fmul.4s V0, V0, V17
+	WORD $(0x4f375400 | 22 | 22<<5) // shl.32 by 23 V22, V22
+	WORD $(0x6ea08400 | 17 | 22<<5 | 17<<16) // sub.4s V17, V22, V17
+	WORD $(0x6e20dc00 | 0 | 0<<5 | 17<<16) // fmul.4s V0, V0, V17
 
 after5:
-	VMOV V5.B16, V1.B16
-	VBIT V20.B16, V0.B16, V1.B16
-	WORD $(0x4e601c00 | 0 | 1<<5 | 21<<16) // bic V0, V1, V21
-	VBIT V19.B16, V7.B16, V0.B16
-	WORD $(0x6e20dc00 | 0 | 18<<5 | 0<<16) // fmul.4s V0, V18, V0
-	WORD $(0x4e20d400 | 0 | 14<<5 | 0<<16) // fadd.4s V0, V14, V0
 
 after4:
-	VBIT V17.B16, V0.B16, V14.B16
+	VMOV V4.B16, V17.B16
+	VBIT V20.B16, V0.B16, V17.B16
+	WORD $(0x4e601c00 | 0 | 17<<5 | 21<<16) // bic V0, V17, V21
+	VBIT V19.B16, V6.B16, V0.B16
+	WORD $(0x6e20dc00 | 0 | 18<<5 | 0<<16) // fmul.4s V0, V18, V0
+	WORD $(0x4e20d400 | 0 | 10<<5 | 0<<16) // fadd.4s V0, V10, V0
+
+after3:
+	VBIT V16.B16, V0.B16, V10.B16
 
 	// laws.go:70: func Warm(sum *Heat, self, other *Body[Flat32], decay float32, weather *Weather, byTag []float32) {
-	ADD R5, R13, R13
-	WORD $(0x4ea08400 | 16 | 16<<5 | 4<<16) // add.4s V16, V16, V4
+	ADD R5, R11, R11
 	SUB $64, R22
 	CMP $0, R22
 	BLT done
-	CMP R14, R13
-	BLT again3
-	ADD R6, R12, R12
-	SUB $71, R22
-	CMP $0, R22
-	BLT done
-	CMP R4, R12
+	CMP R4, R11
 	BLT again2
-	WORD $(0x4e20e400 | 0 | 14<<5 | 14<<16) // fcmeq.4s V0, V14, V14
-	VMOV V5.B16, V1.B16
-	VBIT V0.B16, V14.B16, V1.B16
-	FMOVQ F1, 0(R0)
-	ADD R7, R0, R0
-	ADD R11, R1, R1
-	ADD R7, R2, R2
+	WORD $(0x4e20e400 | 0 | 10<<5 | 10<<16) // fcmeq.4s V0, V10, V10
+	VMOV V4.B16, V12.B16
+	VBIT V0.B16, V10.B16, V12.B16
+	FMOVQ F12, 0(R0)
+	ADD R6, R0, R0
+	ADD R8, R1, R1
+	ADD R6, R2, R2
 	SUB $4, R21
 	CMP $4, R21
 	BLT done
@@ -1124,31 +983,28 @@ done:
 	MOVD R16, did+80(FP)
 	RET
 
-skip4:
+skip3:
 
 	// laws.go:72: *sum += Heat(weather.Gain * byTag[other.Tag] * kernel.Exp(-decay*(dx*dx+dy*dy)))
-	FMOVQ 64(R19), F22
-	FMOVQ 96(R19), F25
-	FMOVQ 112(R19), F26
+	FMOVQ 112(R19), F24
+	FMOVQ 128(R19), F27
+	VMOVI $0, V0.B16
+	JMP after3
+
+skip4:
+	FMOVQ 112(R19), F24
+	FMOVQ 128(R19), F27
+	VMOVI $0, V21.B16
+	VMOVI $0, V20.B16
 	VMOVI $0, V0.B16
 	JMP after4
 
 skip5:
-	FMOVQ 64(R19), F22
-	FMOVQ 96(R19), F25
-	FMOVQ 112(R19), F26
-	VMOVI $0, V21.B16
+	FMOVQ 112(R19), F24
+	FMOVQ 128(R19), F27
 	VMOVI $0, V20.B16
 	VMOVI $0, V0.B16
 	JMP after5
-
-skip6:
-	FMOVQ 64(R19), F22
-	FMOVQ 96(R19), F25
-	FMOVQ 112(R19), F26
-	VMOVI $0, V20.B16
-	VMOVI $0, V0.B16
-	JMP after6
 
 DATA warmNEONConstants<>+0(SB)/32, $"\xff\xff\xff\x7f\x00\x00\x00\x00\xff\xff\xff\x7f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 DATA warmNEONConstants<>+32(SB)/32, $"\x00\x00\xb2\x42\x00\x00\xb2\x42\x00\x00\xb2\x42\x00\x00\xb2\x42\x00\x00\xd0\xc2\x00\x00\xd0\xc2\x00\x00\xd0\xc2\x00\x00\xd0\xc2"
@@ -1158,6 +1014,5 @@ DATA warmNEONConstants<>+128(SB)/32, $"\x49\xaa\x2a\x3e\x49\xaa\x2a\x3e\x49\xaa\
 DATA warmNEONConstants<>+160(SB)/32, $"\xc2\x1c\x09\x3c\xc2\x1c\x09\x3c\xc2\x1c\x09\x3c\xc2\x1c\x09\x3c\x57\xac\x2a\x3d\x57\xac\x2a\x3d\x57\xac\x2a\x3d\x57\xac\x2a\x3d"
 DATA warmNEONConstants<>+192(SB)/32, $"\x90\x27\xb5\x3a\x90\x27\xb5\x3a\x90\x27\xb5\x3a\x90\x27\xb5\x3a\x00\x00\x80\x3f\x00\x00\x80\x3f\x00\x00\x80\x3f\x00\x00\x80\x3f"
 DATA warmNEONConstants<>+224(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x00\x00\x80\x7f\x00\x00\x80\x7f\x00\x00\x80\x7f\x00\x00\x80\x7f"
-DATA warmNEONConstants<>+256(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"
-DATA warmNEONConstants<>+288(SB)/24, $"\x02\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x30\x00\x00\x00\x00\x00\x00\x00"
-GLOBL warmNEONConstants<>(SB), RODATA|NOPTR, $312
+DATA warmNEONConstants<>+256(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x30\x00\x00\x00\x00\x00\x00\x00"
+GLOBL warmNEONConstants<>(SB), RODATA|NOPTR, $288

@@ -6,22 +6,22 @@ package laws
 
 // This build has no assembly, so these are never called.
 
-func tallyFlat32SIMD(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64) (did int) {
+func tallyFlat32SIMD(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64) (did int) {
 	return 0
 }
 
-func tallyFlat64SIMD(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int, arg5 *float64) (did int) {
+func tallyFlat64SIMD(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int32, arg5 *float64) (did int) {
 	return 0
 }
 
-func tallySolid32SIMD(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int, arg5 *float64) (did int) {
+func tallySolid32SIMD(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int32, arg5 *float64) (did int) {
 	return 0
 }
 
-func tallySolid64SIMD(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int, arg5 *float64) (did int) {
+func tallySolid64SIMD(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int32, arg5 *float64) (did int) {
 	return 0
 }
 
-func warmSIMD(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int) {
+func warmSIMD(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int) {
 	return 0
 }

@@ -9,61 +9,61 @@ package laws
 // The one named SIMD jumps to the widest that the processor can run.
 
 //go:noescape
-func tallyFlat32SIMD(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64) (did int)
+func tallyFlat32SIMD(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallyFlat32AVX512(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64) (did int)
+func tallyFlat32AVX512(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallyFlat32AVX2(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64) (did int)
+func tallyFlat32AVX2(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallyFlat32NEON(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64) (did int)
+func tallyFlat32NEON(rows int, arg0 *Tally, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallyFlat64SIMD(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int, arg5 *float64) (did int)
+func tallyFlat64SIMD(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallyFlat64AVX512(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int, arg5 *float64) (did int)
+func tallyFlat64AVX512(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallyFlat64AVX2(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int, arg5 *float64) (did int)
+func tallyFlat64AVX2(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallyFlat64NEON(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int, arg5 *float64) (did int)
+func tallyFlat64NEON(rows int, arg0 *Tally, arg1 *Body[Flat64], arg2 *int32, arg3 *[]Body[Flat64], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallySolid32SIMD(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int, arg5 *float64) (did int)
+func tallySolid32SIMD(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallySolid32AVX512(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int, arg5 *float64) (did int)
+func tallySolid32AVX512(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallySolid32AVX2(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int, arg5 *float64) (did int)
+func tallySolid32AVX2(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallySolid32NEON(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int, arg5 *float64) (did int)
+func tallySolid32NEON(rows int, arg0 *Tally, arg1 *Body[Solid32], arg2 *int32, arg3 *[]Body[Solid32], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallySolid64SIMD(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int, arg5 *float64) (did int)
+func tallySolid64SIMD(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallySolid64AVX512(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int, arg5 *float64) (did int)
+func tallySolid64AVX512(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallySolid64AVX2(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int, arg5 *float64) (did int)
+func tallySolid64AVX2(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func tallySolid64NEON(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int, arg5 *float64) (did int)
+func tallySolid64NEON(rows int, arg0 *Tally, arg1 *Body[Solid64], arg2 *int32, arg3 *[]Body[Solid64], arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func warmSIMD(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int)
+func warmSIMD(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int)
 
 //go:noescape
-func warmAVX512(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int)
+func warmAVX512(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int)
 
 //go:noescape
-func warmAVX2(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int)
+func warmAVX2(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int)
 
 //go:noescape
-func warmNEON(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int)
+func warmNEON(rows int, arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *[]int32, arg5 *float64, arg6 *float32, arg7 *Weather, arg8 *[]float32) (did int)

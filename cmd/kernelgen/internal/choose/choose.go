@@ -65,7 +65,7 @@ func Func(f *lane.Func, target Target, b *machine.Builder, lanes int, names []st
 			c.wanted[v.Mem.Root] = append(c.wanted[v.Mem.Root], v.Mem)
 		}
 		if root := v.Mem.Root; root != nil && root.Space == flow.Table {
-			c.bases[root] = c.LoadScalar(Address{c.bases[f.Params[root.Param]], root.Header.Offset})
+			c.bases[root] = c.LoadScalar(Address{c.bases[f.Params[root.Param]], root.Header.Offset}, 8, 0)
 		}
 	}
 	c.list(f.Setup)
@@ -286,12 +286,13 @@ func (c *chooser) scalar(v *lane.Value) *Reg {
 
 func (c *chooser) noteScalar(v *lane.Value) {
 	switch {
+	case v.Kind == lane.Load && v.Uniform && v.Type.IsInt() && v.Mem.Type.Size() >= 4:
+		s := c.spanOf(v)
+		c.scalars[v] = c.LoadScalar(s.first, v.Type.Size(), s.flags)
 	case !hasScalar(v):
 	case v.Is(num.Add), v.Is(num.Sub), v.Is(num.Xor):
 		c.scalars[v] = c.ScalarOp(v.Op, c.scalar(v.Args[0]), c.scalar(v.Args[1]))
 	case v.Is(num.Bits) && hasScalar(v.Args[0]):
 		c.scalars[v] = c.scalar(v.Args[0])
-	case v.Kind == lane.Load && v.Index() == nil:
-		c.scalars[v] = c.LoadScalar(Address{c.bases[v.Mem.Root], v.Mem.Offset})
 	}
 }

@@ -79,7 +79,8 @@ type Control interface {
 	// Argument returns a pointer that the function was given, and Frame the start of its frame.
 	Argument(name string, offset int) *Reg
 	Frame() *Reg
-	LoadScalar(at Address) *Reg
+	// LoadScalar loads 4 or 8 bytes, and extends with zeros.
+	LoadScalar(at Address, size int, flags machine.Flags) *Reg
 	// ScalarOp does Add, Sub, Xor, or an unsigned Div.
 	ScalarOp(op num.Op, x, y *Reg) *Reg
 	// Index returns base + index × stride.

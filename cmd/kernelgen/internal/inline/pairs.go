@@ -11,15 +11,15 @@ import (
 // A law becomes a kernel like any other, with the loop over neighbours written around it.
 // Its rows are the fields of a kernel.Pairs, and its own parameters follow:
 //
-//	func(sum *S, self *B, place *int32, others []B, runs []int, limit float64, …) {
-//		for each run, and each i in it {
+//	func(sum *S, self *B, place *int32, others []B, candidates []int32, limit float64, …) {
+//		for _, i := range candidates {
 //			if squareDistance(self, &others[i]) <= limit && i != *place {
 //				law(sum, self, &others[i], …)
 //			}
 //		}
 //	}
 //
-// There is a run and none is empty, so both loops test at their ends, and no index is checked.
+// There is a candidate, so the loop tests at its end, and no index is checked.
 
 // LawParams is how many parameters that kernel has before the law's own.
 const LawParams = 6
@@ -31,7 +31,7 @@ func (t *translator) lawParameters(k *source.Kernel, add func(flow.Space, string
 	add(flow.Row, "selves", bundle).readOnly = params.At(1).Name()
 	add(flow.Row, "places", types.Typ[types.Int32])
 	add(flow.Shared, "others", types.NewSlice(bundle))
-	add(flow.Shared, "runs", types.NewSlice(types.Typ[types.Int]))
+	add(flow.Shared, "candidates", types.NewSlice(types.Typ[types.Int32]))
 	add(flow.Shared, "limit", types.Typ[types.Float64])
 	for i := 3; i < params.Len(); i++ {
 		param := params.At(i)
@@ -62,38 +62,27 @@ func (t *translator) translateLaw(k *source.Kernel, params []*part) {
 		}
 		return load(p)
 	}
-	add := func(v *flow.Var, n int64) {
-		t.assign(v, t.compute(num.Add, v.Type, v.Operand(), flow.Const(num.Int(v.Type, n))))
-	}
 
-	self, others, runs := place{part: params[1]}, table(params[3]), table(params[4])
+	self, others, candidates := place{part: params[1]}, table(params[3]), table(params[4])
 	others.choices[0].part.readOnly = k.Func.Signature().Params().At(2).Name()
 	float := coordinate(self, 0).Type
 	limit := t.compute(num.Convert, float, load(place{part: params[5]}))
-	// Places are compared at the width of the floats, so that the two masks match.
-	own := t.compute(num.Convert, float.Signed(), load(place{part: params[2]}))
-	run, i, sameAsI := t.out.NewVar(num.I64), t.out.NewVar(num.I64), t.out.NewVar(own.Type)
-	t.assign(run, integer(0))
+	own, next := load(place{part: params[2]}), t.out.NewVar(num.I64)
+	t.assign(next, integer(0))
 	// A group's sums start at zero. As local variables they have their NaNs mended once, at the end.
 	sum := place{part: params[0]}
 	if t.purpose == ForLanes {
 		sum = t.local(localKey{role: declared}, sum.typ, nil)
 		t.store(sum, nil)
 	}
-	outer, inner, body := &flow.Loop{}, &flow.Loop{}, t.nodes
-	eachRun, eachOther, pair, nextOther, nextRun := &flow.Block{}, &flow.Block{}, &flow.Block{}, &flow.Block{}, &flow.Block{}
-	t.jump(eachRun)
+	loop, body := &flow.Loop{}, t.nodes
+	each, pair, onward, last := &flow.Block{}, &flow.Block{}, &flow.Block{}, &flow.Block{}
+	t.jump(each)
 
-	t.nodes = &outer.Body
-	t.start(eachRun)
-	t.assign(i, load(element(runs, run.Operand())))
-	t.assign(sameAsI, t.compute(num.Convert, own.Type, i.Operand()))
-	end := load(element(runs, t.compute(num.Add, num.I64, run.Operand(), integer(1))))
-	t.jump(eachOther)
-
-	t.nodes = &inner.Body
-	t.start(eachOther)
-	other := element(others, i.Operand())
+	t.nodes = &loop.Body
+	t.start(each)
+	i := load(element(candidates, next.Operand()))
+	other := element(others, t.compute(num.Convert, num.I64, i))
 	var square flow.Operand
 	for axis := range k.Position {
 		d := t.compute(num.Sub, float, coordinate(other, axis), coordinate(self, axis))
@@ -103,7 +92,7 @@ func (t *translator) translateLaw(k *source.Kernel, params []*part) {
 			square = t.compute(num.Add, float, square, product)
 		}
 	}
-	t.branch(t.compute(num.And, num.Bool, t.compute(num.Le, num.Bool, square, limit), t.compute(num.Ne, num.Bool, sameAsI.Operand(), own)), pair, nextOther)
+	t.branch(t.compute(num.And, num.Bool, t.compute(num.Le, num.Bool, square, limit), t.compute(num.Ne, num.Bool, i, own)), pair, onward)
 
 	t.start(pair)
 	args := []value{pointerTo(sum), pointerTo(self), pointerTo(other)}
@@ -111,20 +100,13 @@ func (t *translator) translateLaw(k *source.Kernel, params []*part) {
 		args = append(args, t.argument(p))
 	}
 	if t.inlineKernel(k, args); t.block != nil {
-		t.jump(nextOther)
+		t.jump(onward)
 	}
 
-	t.start(nextOther)
-	add(i, 1)
-	add(sameAsI, 1)
-	t.branch(t.compute(num.Lt, num.Bool, i.Operand(), end), eachOther, nextRun)
-	outer.Body, t.nodes = append(outer.Body, inner), &outer.Body
-
-	t.start(nextRun)
-	add(run, 2)
-	last := &flow.Block{}
-	t.branch(t.compute(num.Lt, num.Bool, run.Operand(), runs.len), eachRun, last)
-	*body, t.nodes = append(*body, outer), body
+	t.start(onward)
+	t.assign(next, t.compute(num.Add, num.I64, next.Operand(), integer(1)))
+	t.branch(t.compute(num.Lt, num.Bool, next.Operand(), candidates.len), each, last)
+	*body, t.nodes = append(*body, loop), body
 
 	t.start(last)
 	if t.purpose == ForLanes {

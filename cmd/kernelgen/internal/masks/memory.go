@@ -143,7 +143,7 @@ func (c *converter) inRoot(column *flow.Column, index []*lane.Value) (lane.Mem, 
 
 func (c *converter) loadFromRoot(column *flow.Column, index []*lane.Value) *lane.Value {
 	m, at := c.inRoot(column, index)
-	if m.Safe = column.Root.Unchecked && at == index[0] && m.Stride == column.Dims[0].Stride && m.Offset < m.Stride; m.Safe {
+	if m.Safe = column.Root.Unchecked && at == bare(index[0]) && m.Stride == column.Dims[0].Stride && m.Offset < m.Stride; m.Safe {
 		return c.Load(column.Type, m, at, c.Const(num.Truth(true)))
 	}
 	return c.Load(column.Type, m, at, c.value)

@@ -98,8 +98,8 @@ func (t *target) Argument(name string, offset int) *reg {
 
 func (t *target) Frame() *reg { return t.scalar("MOVD " + frame + ", {d}") }
 
-func (t *target) LoadScalar(at choose.Address) *reg {
-	return t.scalar("MOVD "+address(at)+", {d}", at.Base)
+func (t *target) LoadScalar(at choose.Address, size int, flags machine.Flags) *reg {
+	return t.b.Def(machine.Scalar, flags, map[int]string{4: "MOVWU ", 8: "MOVD "}[size]+address(at)+", {d}", at.Base)
 }
 
 func (t *target) ScalarOp(op num.Op, x, y *reg) *reg {

@@ -22,7 +22,7 @@ func (s signature) lawDriver(file *portable.File) string {
 	lanes, group := "0", "return false"
 	if len(s.Code) > 0 {
 		lanes = fmt.Sprintf("%s.Lanes(%d, %d, %d)", file.Runtime(), s.Code[0].Lanes, s.Code[1].Lanes, s.Code[2].Lanes)
-		group = fmt.Sprintf("return %s(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Runs, &pairs.Limit%s) > 0",
+		group = fmt.Sprintf("return %s(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit%s) > 0",
 			s.Hidden("SIMD"), pointers)
 	}
 	// A parameter could hide the name of a type, so the body spells none.
@@ -42,5 +42,5 @@ func %[1]sPairs(%[2]s) %[3]s.Law[%[4]s] {
 type %[6]s = %[10]s.Pairs[%[4]s]
 `, s.name, strings.Join(declared, ", "), file.Import(source.Library+"/space", "space"), file.Type(s.Flow.Params[1].Type)+", "+file.Type(s.Flow.Params[0].Type),
 		lanes, "kernelsWorkOf_"+s.name, group, s.Hidden("Portable"),
-		strings.Join(append([]string{"pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Runs, pairs.Limit"}, passed...), ", "), file.Runtime())
+		strings.Join(append([]string{"pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit"}, passed...), ", "), file.Runtime())
 }

@@ -125,8 +125,8 @@ func (t *common) Argument(name string, offset int) *reg {
 
 func (t *common) Frame() *reg { return t.scalar(0, "MOVQ "+frame+", {d}") }
 
-func (t *common) LoadScalar(at choose.Address) *reg {
-	return t.scalar(0, "MOVQ "+address(at)+", {d}", at.Base)
+func (t *common) LoadScalar(at choose.Address, size int, flags machine.Flags) *reg {
+	return t.scalar(flags, map[int]string{4: "MOVL ", 8: "MOVQ "}[size]+address(at)+", {d}", at.Base)
 }
 
 // immediate returns a scalar's value if that is a constant which fits in an instruction.

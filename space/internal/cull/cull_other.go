@@ -1,0 +1,7 @@
+//go:build !amd64 || purego || race
+
+package cull
+
+const hasAssembly = false
+
+func near(*Points, *int32, []int, int, int, float32) int { panic("cull: no assembly in this build") }
