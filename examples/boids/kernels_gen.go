@@ -58,9 +58,9 @@ var kernelsSource embed.FS
 
 var _ func(view *View, self *Seen, other *Seen) = look
 
-func _(arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) {
+func _(arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) {
 	var _ [kernelsWide * (unsafe.Sizeof(*arg4))]struct{} = [kernelsWide * 24]struct{}{}
-	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 8]struct{}{}
+	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 4]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof((*arg3)[0]))]struct{} = [kernelsWide * 16]struct{}{}
 	var _ [kernelsWide * (unsafe.Offsetof((*arg3)[0].Position) + unsafe.Offsetof((*arg3)[0].Position.Vector) + unsafe.Offsetof((*arg3)[0].Position.Vector.X))]struct{} = [kernelsWide * 0]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof(*arg1))]struct{} = [kernelsWide * 16]struct{}{}
@@ -174,10 +174,10 @@ func lookPairs() space.Law[Seen, View] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_look) bool {
-			return lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Runs, &pairs.Limit) > 0
+			return lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_look, lane int) {
-			lookPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Runs, pairs.Limit)
+			lookPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
 		})
 }
 
@@ -238,7 +238,7 @@ func flyRows(p []Position, h []Heading) {
 }
 
 // lookPortable runs look on some of the rows, with every operation rounded on its own.
-func lookPortable(from, to int, sums []View, selves []Seen, places []int32, others []Seen, runs []int, limit float64) {
+func lookPortable(from, to int, sums []View, selves []Seen, places []int32, others []Seen, candidates []int32, limit float64) {
 	places = places[:to]
 	selves = selves[:to]
 	sums = sums[:to]
@@ -246,240 +246,227 @@ func lookPortable(from, to int, sums []View, selves []Seen, places []int32, othe
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v20, v21, v22, v153, v155 bool
-		var v3, v7, v8, v152 int32
-		var v0, v4, v5, v6, v9, v10, v151, v154 int64
-		var v2, v11, v12, v13, v14, v15, v16, v17, v18, v19, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32 float32
-		var v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52 float32
-		var v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66, v67, v68, v69, v70, v71, v72 float32
-		var v73, v74, v75, v76, v77, v78, v79, v80, v81, v82, v83, v84, v85, v86, v87, v88, v89, v90, v91, v92 float32
-		var v93, v94, v95, v96, v97, v98, v99, v100, v101, v102, v103, v104, v105, v106, v107, v108, v109, v110, v111, v112 float32
-		var v113, v114, v115, v116, v117, v118, v119, v120, v121, v122, v123, v124, v125, v126, v127, v128, v129, v130, v131, v132 float32
-		var v133, v134, v135, v136, v137, v138, v139, v140, v141, v142, v143, v144, v145, v146, v147, v148, v149, v150 float32
+		var v16, v17, v18, v148 bool
+		var v3, v5 int32
+		var v0, v4, v6, v147 int64
+		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28 float32
+		var v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48 float32
+		var v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66, v67, v68 float32
+		var v69, v70, v71, v72, v73, v74, v75, v76, v77, v78, v79, v80, v81, v82, v83, v84, v85, v86, v87, v88 float32
+		var v89, v90, v91, v92, v93, v94, v95, v96, v97, v98, v99, v100, v101, v102, v103, v104, v105, v106, v107, v108 float32
+		var v109, v110, v111, v112, v113, v114, v115, v116, v117, v118, v119, v120, v121, v122, v123, v124, v125, v126, v127, v128 float32
+		var v129, v130, v131, v132, v133, v134, v135, v136, v137, v138, v139, v140, v141, v142, v143, v144, v145, v146 float32
 		var v1 float64
 		// boid.go:50: func look(view *View, self, other *Seen) {
-		v0 = int64(len(runs))
+		v0 = int64(len(candidates))
 		v1 = limit
 		v2 = float32(v1)
 		v3 = *r2
 		v4 = int64(0)
 	b1:
-		v5 = int64(runs[v4])
-		v6 = v5
-		v7 = int32(v6)
-		v8 = v7
-		v9 = v4 + int64(1)
-		v10 = int64(runs[v9])
-	b2:
-		v11 = others[v6].Position.Vector.X
-		v12 = r1.Position.Vector.X
+		v5 = candidates[v4]
+		v6 = int64(v5)
+		v7 = others[v6].Position.Vector.X
+		v8 = r1.Position.Vector.X
+		v9 = float32(v7 - v8)
+		v10 = float32(v9 * v9)
+		v11 = others[v6].Position.Vector.Y
+		v12 = r1.Position.Vector.Y
 		v13 = float32(v11 - v12)
 		v14 = float32(v13 * v13)
-		v15 = others[v6].Position.Vector.Y
-		v16 = r1.Position.Vector.Y
-		v17 = float32(v15 - v16)
-		v18 = float32(v17 * v17)
-		v19 = float32(v14 + v18)
-		v20 = v19 <= v2
-		v21 = v8 != v3
-		v22 = v20 && v21
-		if !v22 {
-			goto b4
+		v15 = float32(v10 + v14)
+		v16 = v15 <= v2
+		v17 = v5 != v3
+		v18 = v16 && v17
+		if !v18 {
+			goto b3
 		}
 		// boid.go:51: offset := other.Position.Sub(self.Position.Vector)
-		v23 = others[v6].Position.Vector.X
+		v19 = others[v6].Position.Vector.X
+		v20 = v19
+		v21 = others[v6].Position.Vector.Y
+		v22 = v21
+		v23 = r1.Position.Vector.X
 		v24 = v23
-		v25 = others[v6].Position.Vector.Y
+		v25 = r1.Position.Vector.Y
 		v26 = v25
-		v27 = r1.Position.Vector.X
-		v28 = v27
-		v29 = r1.Position.Vector.Y
-		v30 = v29
 		// vector.go:12: func (a Vector) Sub(b Vector) Vector { return Vector{a.X - b.X, a.Y - b.Y} }
-		v31 = float32(0)
-		v32 = float32(0)
-		v33 = v24
-		v34 = v28
-		v35 = float32(v33 - v34)
-		v31 = v35
-		v36 = v26
-		v37 = v30
-		v38 = float32(v36 - v37)
-		v32 = v38
-		v39 = v31
-		v40 = v39
-		v41 = v32
-		v42 = v41
+		v27 = float32(0)
+		v28 = float32(0)
+		v29 = v20
+		v30 = v24
+		v31 = float32(v29 - v30)
+		v27 = v31
+		v32 = v22
+		v33 = v26
+		v34 = float32(v32 - v33)
+		v28 = v34
+		v35 = v27
+		v36 = v35
+		v37 = v28
+		v38 = v37
 		// vector.go:19: func (a Vector) Dot(b Vector) float32 { return float32(a.X*b.X) + float32(a.Y*b.Y) }
-		v43 = v40
-		v44 = v40
-		v45 = float32(v43 * v44)
-		v46 = v42
-		v47 = v42
-		v48 = float32(v46 * v47)
-		v49 = float32(v45 + v48)
+		v39 = v36
+		v40 = v36
+		v41 = float32(v39 * v40)
+		v42 = v38
+		v43 = v38
+		v44 = float32(v42 * v43)
+		v45 = float32(v41 + v44)
 		// boid.go:52: weight := sight*sight - offset.Dot(offset)
-		v50 = float32(float32(1) - v49)
+		v46 = float32(float32(1) - v45)
 		// boid.go:53: view.Weight += weight
-		v51 = r0.Weight
-		v52 = float32(v51 + v50)
-		if v53 = v52; v53 != v53 {
-			v53 = math.Float32frombits(0xffffffff)
+		v47 = r0.Weight
+		v48 = float32(v47 + v46)
+		if v49 = v48; v49 != v49 {
+			v49 = math.Float32frombits(0xffffffff)
 		}
-		r0.Weight = v53
+		r0.Weight = v49
 		// boid.go:54: view.Flow = view.Flow.Add(other.Heading.Times(weight))
-		v54 = r0.Flow.X
+		v50 = r0.Flow.X
+		v51 = v50
+		v52 = r0.Flow.Y
+		v53 = v52
+		v54 = others[v6].Heading.Vector.X
 		v55 = v54
-		v56 = r0.Flow.Y
+		v56 = others[v6].Heading.Vector.Y
 		v57 = v56
-		v58 = others[v6].Heading.Vector.X
-		v59 = v58
-		v60 = others[v6].Heading.Vector.Y
-		v61 = v60
 		// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
-		v62 = float32(0)
-		v63 = float32(0)
-		v64 = v59
-		v65 = float32(v50 * v64)
-		v62 = v65
-		v66 = v61
-		v67 = float32(v50 * v66)
-		v63 = v67
-		v68 = v62
-		v69 = v68
-		v70 = v63
-		v71 = v70
+		v58 = float32(0)
+		v59 = float32(0)
+		v60 = v55
+		v61 = float32(v46 * v60)
+		v58 = v61
+		v62 = v57
+		v63 = float32(v46 * v62)
+		v59 = v63
+		v64 = v58
+		v65 = v64
+		v66 = v59
+		v67 = v66
 		// vector.go:9: func (a Vector) Add(b Vector) Vector { return Vector{a.X + b.X, a.Y + b.Y} }
-		v72 = float32(0)
-		v73 = float32(0)
-		v74 = v55
-		v75 = v69
-		v76 = float32(v74 + v75)
-		v72 = v76
-		v77 = v57
-		v78 = v71
-		v79 = float32(v77 + v78)
-		v73 = v79
-		v80 = v72
-		v81 = v80
-		v82 = v73
-		v83 = v82
+		v68 = float32(0)
+		v69 = float32(0)
+		v70 = v51
+		v71 = v65
+		v72 = float32(v70 + v71)
+		v68 = v72
+		v73 = v53
+		v74 = v67
+		v75 = float32(v73 + v74)
+		v69 = v75
+		v76 = v68
+		v77 = v76
+		v78 = v69
+		v79 = v78
 		// boid.go:54: view.Flow = view.Flow.Add(other.Heading.Times(weight))
-		v84 = v81
-		if v85 = v84; v85 != v85 {
-			v85 = math.Float32frombits(0xffffffff)
+		v80 = v77
+		if v81 = v80; v81 != v81 {
+			v81 = math.Float32frombits(0xffffffff)
 		}
-		r0.Flow.X = v85
-		v86 = v83
-		if v87 = v86; v87 != v87 {
-			v87 = math.Float32frombits(0xffffffff)
+		r0.Flow.X = v81
+		v82 = v79
+		if v83 = v82; v83 != v83 {
+			v83 = math.Float32frombits(0xffffffff)
 		}
-		r0.Flow.Y = v87
+		r0.Flow.Y = v83
 		// boid.go:55: view.Middle = view.Middle.Add(offset.Times(weight))
-		v88 = r0.Middle.X
-		v89 = v88
-		v90 = r0.Middle.Y
-		v91 = v90
+		v84 = r0.Middle.X
+		v85 = v84
+		v86 = r0.Middle.Y
+		v87 = v86
 		// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
-		v92 = float32(0)
-		v93 = float32(0)
-		v94 = v40
-		v95 = float32(v50 * v94)
-		v92 = v95
-		v96 = v42
-		v97 = float32(v50 * v96)
-		v93 = v97
-		v98 = v92
-		v99 = v98
-		v100 = v93
-		v101 = v100
+		v88 = float32(0)
+		v89 = float32(0)
+		v90 = v36
+		v91 = float32(v46 * v90)
+		v88 = v91
+		v92 = v38
+		v93 = float32(v46 * v92)
+		v89 = v93
+		v94 = v88
+		v95 = v94
+		v96 = v89
+		v97 = v96
 		// vector.go:9: func (a Vector) Add(b Vector) Vector { return Vector{a.X + b.X, a.Y + b.Y} }
-		v102 = float32(0)
-		v103 = float32(0)
-		v104 = v89
-		v105 = v99
-		v106 = float32(v104 + v105)
-		v102 = v106
-		v107 = v91
-		v108 = v101
-		v109 = float32(v107 + v108)
-		v103 = v109
-		v110 = v102
-		v111 = v110
-		v112 = v103
-		v113 = v112
+		v98 = float32(0)
+		v99 = float32(0)
+		v100 = v85
+		v101 = v95
+		v102 = float32(v100 + v101)
+		v98 = v102
+		v103 = v87
+		v104 = v97
+		v105 = float32(v103 + v104)
+		v99 = v105
+		v106 = v98
+		v107 = v106
+		v108 = v99
+		v109 = v108
 		// boid.go:55: view.Middle = view.Middle.Add(offset.Times(weight))
-		v114 = v111
-		if v115 = v114; v115 != v115 {
-			v115 = math.Float32frombits(0xffffffff)
+		v110 = v107
+		if v111 = v110; v111 != v111 {
+			v111 = math.Float32frombits(0xffffffff)
 		}
-		r0.Middle.X = v115
-		v116 = v113
-		if v117 = v116; v117 != v117 {
-			v117 = math.Float32frombits(0xffffffff)
+		r0.Middle.X = v111
+		v112 = v109
+		if v113 = v112; v113 != v113 {
+			v113 = math.Float32frombits(0xffffffff)
 		}
-		r0.Middle.Y = v117
+		r0.Middle.Y = v113
 		// boid.go:56: view.Crowd = view.Crowd.Add(offset.Times(weight * weight * weight * weight))
-		v118 = r0.Crowd.X
-		v119 = v118
-		v120 = r0.Crowd.Y
-		v121 = v120
-		v122 = float32(v50 * v50)
-		v123 = float32(v122 * v50)
-		v124 = float32(v123 * v50)
+		v114 = r0.Crowd.X
+		v115 = v114
+		v116 = r0.Crowd.Y
+		v117 = v116
+		v118 = float32(v46 * v46)
+		v119 = float32(v118 * v46)
+		v120 = float32(v119 * v46)
 		// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
-		v125 = float32(0)
-		v126 = float32(0)
-		v127 = v40
-		v128 = float32(v124 * v127)
-		v125 = v128
-		v129 = v42
-		v130 = float32(v124 * v129)
-		v126 = v130
-		v131 = v125
-		v132 = v131
-		v133 = v126
-		v134 = v133
+		v121 = float32(0)
+		v122 = float32(0)
+		v123 = v36
+		v124 = float32(v120 * v123)
+		v121 = v124
+		v125 = v38
+		v126 = float32(v120 * v125)
+		v122 = v126
+		v127 = v121
+		v128 = v127
+		v129 = v122
+		v130 = v129
 		// vector.go:9: func (a Vector) Add(b Vector) Vector { return Vector{a.X + b.X, a.Y + b.Y} }
-		v135 = float32(0)
-		v136 = float32(0)
-		v137 = v119
-		v138 = v132
-		v139 = float32(v137 + v138)
-		v135 = v139
-		v140 = v121
-		v141 = v134
-		v142 = float32(v140 + v141)
-		v136 = v142
-		v143 = v135
-		v144 = v143
-		v145 = v136
-		v146 = v145
+		v131 = float32(0)
+		v132 = float32(0)
+		v133 = v115
+		v134 = v128
+		v135 = float32(v133 + v134)
+		v131 = v135
+		v136 = v117
+		v137 = v130
+		v138 = float32(v136 + v137)
+		v132 = v138
+		v139 = v131
+		v140 = v139
+		v141 = v132
+		v142 = v141
 		// boid.go:56: view.Crowd = view.Crowd.Add(offset.Times(weight * weight * weight * weight))
-		v147 = v144
-		if v148 = v147; v148 != v148 {
-			v148 = math.Float32frombits(0xffffffff)
+		v143 = v140
+		if v144 = v143; v144 != v144 {
+			v144 = math.Float32frombits(0xffffffff)
 		}
-		r0.Crowd.X = v148
-		v149 = v146
-		if v150 = v149; v150 != v150 {
-			v150 = math.Float32frombits(0xffffffff)
+		r0.Crowd.X = v144
+		v145 = v142
+		if v146 = v145; v146 != v146 {
+			v146 = math.Float32frombits(0xffffffff)
 		}
-		r0.Crowd.Y = v150
-	b4:
+		r0.Crowd.Y = v146
+	b3:
 		// boid.go:50: func look(view *View, self, other *Seen) {
-		v151 = v6 + int64(1)
-		v6 = v151
-		v152 = v8 + int32(1)
-		v8 = v152
-		v153 = v6 < v10
-		if v153 {
-			goto b2
-		}
-		v154 = v4 + int64(2)
-		v4 = v154
-		v155 = v4 < v0
-		if v155 {
+		v147 = v4 + int64(1)
+		v4 = v147
+		v148 = v4 < v0
+		if v148 {
 			goto b1
 		}
 	}

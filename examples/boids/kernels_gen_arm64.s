@@ -31,196 +31,178 @@ TEXT ·lookNEON(SB), $144-64
 	WORD $(0x0e616800 | 1 | 0<<5) // fcvtn V1, V0
 	WORD $(0x4e616800 | 1 | 0<<5) // fcvtn2 V1, V0
 	FMOVQ 16(R19), F0
-	FMOVQ 32(R19), F2
-	FMOVQ 0(R19), F3
-	FMOVQ 48(R19), F4
-	MOVD 72(R19), R5
-	MOVD 80(R19), R7
+	FMOVQ 0(R19), F2
+	FMOVQ 32(R19), F3
+	MOVD 56(R19), R5
+	MOVD 48(R19), R7
 	MOVD 64(R19), R8
-	MOVD 88(R19), R9
-	MOVD 96(R19), R10
-	MOVD 104(R19), R11
+	MOVD 72(R19), R9
+	MOVD 80(R19), R10
 
 loop1:
-	FMOVQ 0(R2), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F8
-	FMOVQ 48(R1), F9
-	WORD $(0x4e803800 | 6 | 6<<5 | 7<<16) // zip1.4s V6, V6, V7
-	WORD $(0x4e803800 | 7 | 8<<5 | 9<<16) // zip1.4s V7, V8, V9
-	WORD $(0x4ec03800 | 8 | 6<<5 | 7<<16) // zip1.2d V8, V6, V7
-	WORD $(0x4ec07800 | 6 | 6<<5 | 7<<16) // zip2.2d V6, V6, V7
-	MOVD R8, R12
-	VMOV V3.B16, V7.B16
-	VMOV V3.B16, V9.B16
-	VMOV V3.B16, V10.B16
-	VMOV V3.B16, V11.B16
-	VMOV V3.B16, V12.B16
-	VMOV V3.B16, V13.B16
-	VMOV V3.B16, V14.B16
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 16(R1), F6
+	FMOVQ 32(R1), F7
+	FMOVQ 48(R1), F8
+	WORD $(0x4e803800 | 5 | 5<<5 | 6<<16) // zip1.4s V5, V5, V6
+	WORD $(0x4e803800 | 6 | 7<<5 | 8<<16) // zip1.4s V6, V7, V8
+	WORD $(0x4ec03800 | 7 | 5<<5 | 6<<16) // zip1.2d V7, V5, V6
+	WORD $(0x4ec07800 | 5 | 5<<5 | 6<<16) // zip2.2d V5, V5, V6
+	MOVD R7, R11
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V2.B16, V12.B16
+	VMOV V2.B16, V13.B16
 
 loop2:
-	MOVD $8, R16
-	MADD R16, R6, R12, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V15.D2]
-	WORD $(0x4e801800 | 16 | 15<<5 | 15<<16) // uzp1.4s V16, V15, V15
-	ADD R5, R12, R13
-	MOVD $8, R16
-	MADD R16, R6, R13, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V17.D2]
-	VMOV V15.D[0], R13
-	VMOV V17.D[0], R14
-
-loop3:
+	MOVD $4, R16
+	MADD R16, R6, R11, R12
+	ADD $0, R12, R16
+	VLD1R (R16), [V14.S4]
+	MOVWU 0(R12), R12
 	MOVD $16, R16
-	MADD R16, R3, R13, R15
-	ADD $0, R15, R16
+	MADD R16, R3, R12, R12
+	ADD $0, R12, R16
 	VLD1R (R16), [V15.S4]
-	WORD $(0x4ea0d400 | 15 | 15<<5 | 8<<16) // fsub.4s V15, V15, V8
-	WORD $(0x6e20dc00 | 17 | 15<<5 | 15<<16) // fmul.4s V17, V15, V15
-	ADD $4, R15, R16
-	VLD1R (R16), [V18.S4]
-	WORD $(0x4ea0d400 | 18 | 18<<5 | 6<<16) // fsub.4s V18, V18, V6
-	WORD $(0x6e20dc00 | 19 | 18<<5 | 18<<16) // fmul.4s V19, V18, V18
-	WORD $(0x4e20d400 | 17 | 17<<5 | 19<<16) // fadd.4s V17, V17, V19
-	WORD $(0x6e20e400 | 19 | 1<<5 | 17<<16) // fcmge.4s V19, V1, V17
-	WORD $(0x6ea08c00 | 20 | 5<<5 | 16<<16) // cmeq.4s V20, V5, V16
-	WORD $(0x4e601c00 | 19 | 19<<5 | 20<<16) // bic V19, V19, V20
+	WORD $(0x4ea0d400 | 15 | 15<<5 | 7<<16) // fsub.4s V15, V15, V7
+	WORD $(0x6e20dc00 | 16 | 15<<5 | 15<<16) // fmul.4s V16, V15, V15
+	ADD $4, R12, R16
+	VLD1R (R16), [V17.S4]
+	WORD $(0x4ea0d400 | 17 | 17<<5 | 5<<16) // fsub.4s V17, V17, V5
+	WORD $(0x6e20dc00 | 18 | 17<<5 | 17<<16) // fmul.4s V18, V17, V17
+	WORD $(0x4e20d400 | 16 | 16<<5 | 18<<16) // fadd.4s V16, V16, V18
+	WORD $(0x6e20e400 | 18 | 1<<5 | 16<<16) // fcmge.4s V18, V1, V16
+	WORD $(0x6ea08c00 | 14 | 4<<5 | 14<<16) // cmeq.4s V14, V4, V14
+	WORD $(0x4e601c00 | 14 | 18<<5 | 14<<16) // bic V14, V18, V14
 
 	// boid.go:52: weight := sight*sight - offset.Dot(offset)
-	WORD $(0x4ea0d400 | 17 | 0<<5 | 17<<16) // fsub.4s V17, V0, V17
+	WORD $(0x4ea0d400 | 16 | 0<<5 | 16<<16) // fsub.4s V16, V0, V16
 
 	// boid.go:53: view.Weight += weight
-	WORD $(0x4e20d400 | 20 | 7<<5 | 17<<16) // fadd.4s V20, V7, V17
+	WORD $(0x4e20d400 | 18 | 6<<5 | 16<<16) // fadd.4s V18, V6, V16
 
 	// boid.go:54: view.Flow = view.Flow.Add(other.Heading.Times(weight))
-	ADD $8, R15, R16
-	VLD1R (R16), [V21.S4]
-	ADD $12, R15, R16
-	VLD1R (R16), [V22.S4]
+	ADD $8, R12, R16
+	VLD1R (R16), [V19.S4]
+	ADD $12, R12, R16
+	VLD1R (R16), [V20.S4]
 
 	// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
-	WORD $(0x6e20dc00 | 21 | 17<<5 | 21<<16) // fmul.4s V21, V17, V21
-	WORD $(0x6e20dc00 | 22 | 17<<5 | 22<<16) // fmul.4s V22, V17, V22
+	WORD $(0x6e20dc00 | 19 | 16<<5 | 19<<16) // fmul.4s V19, V16, V19
+	WORD $(0x6e20dc00 | 20 | 16<<5 | 20<<16) // fmul.4s V20, V16, V20
 
 	// vector.go:9: func (a Vector) Add(b Vector) Vector { return Vector{a.X + b.X, a.Y + b.Y} }
-	WORD $(0x4e20d400 | 21 | 9<<5 | 21<<16) // fadd.4s V21, V9, V21
-	WORD $(0x4e20d400 | 22 | 10<<5 | 22<<16) // fadd.4s V22, V10, V22
+	WORD $(0x4e20d400 | 19 | 8<<5 | 19<<16) // fadd.4s V19, V8, V19
+	WORD $(0x4e20d400 | 20 | 9<<5 | 20<<16) // fadd.4s V20, V9, V20
 
 	// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
-	WORD $(0x6e20dc00 | 23 | 15<<5 | 17<<16) // fmul.4s V23, V15, V17
-	WORD $(0x6e20dc00 | 24 | 18<<5 | 17<<16) // fmul.4s V24, V18, V17
+	WORD $(0x6e20dc00 | 21 | 15<<5 | 16<<16) // fmul.4s V21, V15, V16
+	WORD $(0x6e20dc00 | 22 | 17<<5 | 16<<16) // fmul.4s V22, V17, V16
 
 	// vector.go:9: func (a Vector) Add(b Vector) Vector { return Vector{a.X + b.X, a.Y + b.Y} }
-	WORD $(0x4e20d400 | 23 | 11<<5 | 23<<16) // fadd.4s V23, V11, V23
-	WORD $(0x4e20d400 | 24 | 12<<5 | 24<<16) // fadd.4s V24, V12, V24
+	WORD $(0x4e20d400 | 21 | 10<<5 | 21<<16) // fadd.4s V21, V10, V21
+	WORD $(0x4e20d400 | 22 | 11<<5 | 22<<16) // fadd.4s V22, V11, V22
 
 	// boid.go:56: view.Crowd = view.Crowd.Add(offset.Times(weight * weight * weight * weight))
-	WORD $(0x6e20dc00 | 25 | 17<<5 | 17<<16) // fmul.4s V25, V17, V17
-	WORD $(0x6e20dc00 | 25 | 17<<5 | 25<<16) // fmul.4s V25, V17, V25
-	WORD $(0x6e20dc00 | 17 | 17<<5 | 25<<16) // fmul.4s V17, V17, V25
+	WORD $(0x6e20dc00 | 23 | 16<<5 | 16<<16) // fmul.4s V23, V16, V16
+	WORD $(0x6e20dc00 | 23 | 16<<5 | 23<<16) // fmul.4s V23, V16, V23
+	WORD $(0x6e20dc00 | 16 | 16<<5 | 23<<16) // fmul.4s V16, V16, V23
 
 	// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
-	WORD $(0x6e20dc00 | 15 | 15<<5 | 17<<16) // fmul.4s V15, V15, V17
-	WORD $(0x6e20dc00 | 17 | 18<<5 | 17<<16) // fmul.4s V17, V18, V17
+	WORD $(0x6e20dc00 | 15 | 15<<5 | 16<<16) // fmul.4s V15, V15, V16
+	WORD $(0x6e20dc00 | 16 | 17<<5 | 16<<16) // fmul.4s V16, V17, V16
 
 	// vector.go:9: func (a Vector) Add(b Vector) Vector { return Vector{a.X + b.X, a.Y + b.Y} }
-	WORD $(0x4e20d400 | 15 | 13<<5 | 15<<16) // fadd.4s V15, V13, V15
-	WORD $(0x4e20d400 | 17 | 14<<5 | 17<<16) // fadd.4s V17, V14, V17
+	WORD $(0x4e20d400 | 15 | 12<<5 | 15<<16) // fadd.4s V15, V12, V15
+	WORD $(0x4e20d400 | 16 | 13<<5 | 16<<16) // fadd.4s V16, V13, V16
 
 	// boid.go:56: view.Crowd = view.Crowd.Add(offset.Times(weight * weight * weight * weight))
-	VBIT V19.B16, V20.B16, V7.B16
-	VBIT V19.B16, V21.B16, V9.B16
-	VBIT V19.B16, V22.B16, V10.B16
-	VBIT V19.B16, V23.B16, V11.B16
-	VBIT V19.B16, V24.B16, V12.B16
-	VBIT V19.B16, V15.B16, V13.B16
-	VBIT V19.B16, V17.B16, V14.B16
+	VBIT V14.B16, V18.B16, V6.B16
+	VBIT V14.B16, V19.B16, V8.B16
+	VBIT V14.B16, V20.B16, V9.B16
+	VBIT V14.B16, V21.B16, V10.B16
+	VBIT V14.B16, V22.B16, V11.B16
+	VBIT V14.B16, V15.B16, V12.B16
+	VBIT V14.B16, V16.B16, V13.B16
 
 	// boid.go:50: func look(view *View, self, other *Seen) {
-	ADD R5, R13, R13
-	WORD $(0x4ea08400 | 16 | 16<<5 | 2<<16) // add.4s V16, V16, V2
+	ADD R5, R11, R11
 	SUB $40, R22
 	CMP $0, R22
 	BLT done
-	CMP R14, R13
-	BLT loop3
-	ADD R7, R12, R12
-	SUB $47, R22
-	CMP $0, R22
-	BLT done
-	CMP R4, R12
+	CMP R4, R11
 	BLT loop2
-	WORD $(0x4e20e400 | 5 | 7<<5 | 7<<16) // fcmeq.4s V5, V7, V7
-	VMOV V4.B16, V6.B16
-	VBIT V5.B16, V7.B16, V6.B16
-	WORD $(0x4e20e400 | 8 | 9<<5 | 9<<16) // fcmeq.4s V8, V9, V9
-	VMOV V4.B16, V15.B16
-	VBIT V8.B16, V9.B16, V15.B16
-	WORD $(0x4e20e400 | 16 | 10<<5 | 10<<16) // fcmeq.4s V16, V10, V10
-	VMOV V4.B16, V17.B16
-	VBIT V16.B16, V10.B16, V17.B16
-	WORD $(0x4e20e400 | 18 | 11<<5 | 11<<16) // fcmeq.4s V18, V11, V11
-	VMOV V4.B16, V19.B16
-	VBIT V18.B16, V11.B16, V19.B16
-	WORD $(0x4e20e400 | 20 | 12<<5 | 12<<16) // fcmeq.4s V20, V12, V12
-	VMOV V4.B16, V21.B16
-	VBIT V20.B16, V12.B16, V21.B16
-	WORD $(0x4e20e400 | 22 | 13<<5 | 13<<16) // fcmeq.4s V22, V13, V13
-	VMOV V4.B16, V23.B16
-	VBIT V22.B16, V13.B16, V23.B16
-	WORD $(0x4e20e400 | 24 | 14<<5 | 14<<16) // fcmeq.4s V24, V14, V14
-	WORD $(0x6e205800 | 25 | 24<<5) // not V25, V24
-	VMOV V4.B16, V26.B16
-	VBIT V24.B16, V14.B16, V26.B16
-	WORD $(0x4e201c00 | 5 | 5<<5 | 8<<16) // and V5, V5, V8
-	WORD $(0x6e205800 | 5 | 5<<5) // not V5, V5
-	WORD $(0x4e201c00 | 8 | 16<<5 | 18<<16) // and V8, V16, V18
-	WORD $(0x6e205800 | 8 | 8<<5) // not V8, V8
-	WORD $(0x4ea01c00 | 5 | 5<<5 | 8<<16) // orr V5, V5, V8
-	WORD $(0x4e201c00 | 8 | 20<<5 | 22<<16) // and V8, V20, V22
-	WORD $(0x6e205800 | 8 | 8<<5) // not V8, V8
-	WORD $(0x4ea01c00 | 5 | 5<<5 | 8<<16) // orr V5, V5, V8
-	WORD $(0x4ea01c00 | 5 | 25<<5 | 5<<16) // orr V5, V25, V5
-	WORD $(0x4e803800 | 8 | 7<<5 | 9<<16) // zip1.4s V8, V7, V9
-	WORD $(0x4e803800 | 16 | 10<<5 | 11<<16) // zip1.4s V16, V10, V11
-	WORD $(0x4ec03800 | 18 | 8<<5 | 16<<16) // zip1.2d V18, V8, V16
-	WORD $(0x4ec07800 | 8 | 8<<5 | 16<<16) // zip2.2d V8, V8, V16
-	WORD $(0x4e807800 | 7 | 7<<5 | 9<<16) // zip2.4s V7, V7, V9
-	WORD $(0x4e807800 | 9 | 10<<5 | 11<<16) // zip2.4s V9, V10, V11
-	WORD $(0x4ec03800 | 10 | 7<<5 | 9<<16) // zip1.2d V10, V7, V9
-	WORD $(0x4ec07800 | 7 | 7<<5 | 9<<16) // zip2.2d V7, V7, V9
-	FMOVQ F18, 0(R0)
-	FMOVQ F8, 28(R0)
-	FMOVQ F10, 56(R0)
-	FMOVQ F7, 84(R0)
-	WORD $(0x4e803800 | 7 | 12<<5 | 13<<16) // zip1.4s V7, V12, V13
-	FMOVD F7, 16(R0)
+	WORD $(0x4e20e400 | 4 | 6<<5 | 6<<16) // fcmeq.4s V4, V6, V6
+	VMOV V3.B16, V5.B16
+	VBIT V4.B16, V6.B16, V5.B16
+	WORD $(0x4e20e400 | 7 | 8<<5 | 8<<16) // fcmeq.4s V7, V8, V8
+	VMOV V3.B16, V14.B16
+	VBIT V7.B16, V8.B16, V14.B16
+	WORD $(0x4e20e400 | 15 | 9<<5 | 9<<16) // fcmeq.4s V15, V9, V9
+	VMOV V3.B16, V16.B16
+	VBIT V15.B16, V9.B16, V16.B16
+	WORD $(0x4e20e400 | 17 | 10<<5 | 10<<16) // fcmeq.4s V17, V10, V10
+	VMOV V3.B16, V18.B16
+	VBIT V17.B16, V10.B16, V18.B16
+	WORD $(0x4e20e400 | 19 | 11<<5 | 11<<16) // fcmeq.4s V19, V11, V11
+	VMOV V3.B16, V20.B16
+	VBIT V19.B16, V11.B16, V20.B16
+	WORD $(0x4e20e400 | 21 | 12<<5 | 12<<16) // fcmeq.4s V21, V12, V12
+	VMOV V3.B16, V22.B16
+	VBIT V21.B16, V12.B16, V22.B16
+	WORD $(0x4e20e400 | 23 | 13<<5 | 13<<16) // fcmeq.4s V23, V13, V13
+	WORD $(0x6e205800 | 24 | 23<<5) // not V24, V23
+	VMOV V3.B16, V25.B16
+	VBIT V23.B16, V13.B16, V25.B16
+	WORD $(0x4e201c00 | 4 | 4<<5 | 7<<16) // and V4, V4, V7
+	WORD $(0x6e205800 | 4 | 4<<5) // not V4, V4
+	WORD $(0x4e201c00 | 7 | 15<<5 | 17<<16) // and V7, V15, V17
+	WORD $(0x6e205800 | 7 | 7<<5) // not V7, V7
+	WORD $(0x4ea01c00 | 4 | 4<<5 | 7<<16) // orr V4, V4, V7
+	WORD $(0x4e201c00 | 7 | 19<<5 | 21<<16) // and V7, V19, V21
+	WORD $(0x6e205800 | 7 | 7<<5) // not V7, V7
+	WORD $(0x4ea01c00 | 4 | 4<<5 | 7<<16) // orr V4, V4, V7
+	WORD $(0x4ea01c00 | 4 | 24<<5 | 4<<16) // orr V4, V24, V4
+	WORD $(0x4e803800 | 7 | 6<<5 | 8<<16) // zip1.4s V7, V6, V8
+	WORD $(0x4e803800 | 15 | 9<<5 | 10<<16) // zip1.4s V15, V9, V10
+	WORD $(0x4ec03800 | 17 | 7<<5 | 15<<16) // zip1.2d V17, V7, V15
+	WORD $(0x4ec07800 | 7 | 7<<5 | 15<<16) // zip2.2d V7, V7, V15
+	WORD $(0x4e807800 | 6 | 6<<5 | 8<<16) // zip2.4s V6, V6, V8
+	WORD $(0x4e807800 | 8 | 9<<5 | 10<<16) // zip2.4s V8, V9, V10
+	WORD $(0x4ec03800 | 9 | 6<<5 | 8<<16) // zip1.2d V9, V6, V8
+	WORD $(0x4ec07800 | 6 | 6<<5 | 8<<16) // zip2.2d V6, V6, V8
+	FMOVQ F17, 0(R0)
+	FMOVQ F7, 28(R0)
+	FMOVQ F9, 56(R0)
+	FMOVQ F6, 84(R0)
+	WORD $(0x4e803800 | 6 | 11<<5 | 12<<16) // zip1.4s V6, V11, V12
+	FMOVD F6, 16(R0)
 	ADD $44, R0, R16
-	VST1 V7.D[1], (R16)
-	WORD $(0x4e807800 | 7 | 12<<5 | 13<<16) // zip2.4s V7, V12, V13
-	FMOVD F7, 72(R0)
+	VST1 V6.D[1], (R16)
+	WORD $(0x4e807800 | 6 | 11<<5 | 12<<16) // zip2.4s V6, V11, V12
+	FMOVD F6, 72(R0)
 	ADD $100, R0, R16
-	VST1 V7.D[1], (R16)
-	FMOVS F14, 24(R0)
+	VST1 V6.D[1], (R16)
+	FMOVS F13, 24(R0)
 	ADD $52, R0, R16
-	VST1 V14.S[1], (R16)
+	VST1 V13.S[1], (R16)
 	ADD $80, R0, R16
-	VST1 V14.S[2], (R16)
+	VST1 V13.S[2], (R16)
 	ADD $108, R0, R16
-	VST1 V14.S[3], (R16)
-	WORD $(0x6ea0a41f | 5<<5 | 5<<16) // umaxp.4s V31, V5, V5
+	VST1 V13.S[3], (R16)
+	WORD $(0x6ea0a41f | 4<<5 | 4<<16) // umaxp.4s V31, V4, V4
 	FMOVD F31, R16
 	CMP $0, R16
-	BNE seldom4
+	BNE seldom3
 
-after4:
-	ADD R9, R0, R0
-	ADD R10, R1, R1
-	ADD R11, R2, R2
+after3:
+	ADD R8, R0, R0
+	ADD R9, R1, R1
+	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
 	BLT done
@@ -234,41 +216,40 @@ done:
 	MOVD R16, did+56(FP)
 	RET
 
-seldom4:
-	WORD $(0x4e803800 | 5 | 6<<5 | 15<<16) // zip1.4s V5, V6, V15
-	WORD $(0x4e803800 | 7 | 17<<5 | 19<<16) // zip1.4s V7, V17, V19
-	WORD $(0x4ec03800 | 8 | 5<<5 | 7<<16) // zip1.2d V8, V5, V7
-	WORD $(0x4ec07800 | 5 | 5<<5 | 7<<16) // zip2.2d V5, V5, V7
-	WORD $(0x4e807800 | 6 | 6<<5 | 15<<16) // zip2.4s V6, V6, V15
-	WORD $(0x4e807800 | 7 | 17<<5 | 19<<16) // zip2.4s V7, V17, V19
-	WORD $(0x4ec03800 | 9 | 6<<5 | 7<<16) // zip1.2d V9, V6, V7
-	WORD $(0x4ec07800 | 6 | 6<<5 | 7<<16) // zip2.2d V6, V6, V7
-	FMOVQ F8, 0(R0)
-	FMOVQ F5, 28(R0)
-	FMOVQ F9, 56(R0)
-	FMOVQ F6, 84(R0)
-	WORD $(0x4e803800 | 5 | 21<<5 | 23<<16) // zip1.4s V5, V21, V23
-	FMOVD F5, 16(R0)
+seldom3:
+	WORD $(0x4e803800 | 4 | 5<<5 | 14<<16) // zip1.4s V4, V5, V14
+	WORD $(0x4e803800 | 6 | 16<<5 | 18<<16) // zip1.4s V6, V16, V18
+	WORD $(0x4ec03800 | 7 | 4<<5 | 6<<16) // zip1.2d V7, V4, V6
+	WORD $(0x4ec07800 | 4 | 4<<5 | 6<<16) // zip2.2d V4, V4, V6
+	WORD $(0x4e807800 | 5 | 5<<5 | 14<<16) // zip2.4s V5, V5, V14
+	WORD $(0x4e807800 | 6 | 16<<5 | 18<<16) // zip2.4s V6, V16, V18
+	WORD $(0x4ec03800 | 8 | 5<<5 | 6<<16) // zip1.2d V8, V5, V6
+	WORD $(0x4ec07800 | 5 | 5<<5 | 6<<16) // zip2.2d V5, V5, V6
+	FMOVQ F7, 0(R0)
+	FMOVQ F4, 28(R0)
+	FMOVQ F8, 56(R0)
+	FMOVQ F5, 84(R0)
+	WORD $(0x4e803800 | 4 | 20<<5 | 22<<16) // zip1.4s V4, V20, V22
+	FMOVD F4, 16(R0)
 	ADD $44, R0, R16
-	VST1 V5.D[1], (R16)
-	WORD $(0x4e807800 | 5 | 21<<5 | 23<<16) // zip2.4s V5, V21, V23
-	FMOVD F5, 72(R0)
+	VST1 V4.D[1], (R16)
+	WORD $(0x4e807800 | 4 | 20<<5 | 22<<16) // zip2.4s V4, V20, V22
+	FMOVD F4, 72(R0)
 	ADD $100, R0, R16
-	VST1 V5.D[1], (R16)
-	FMOVS F26, 24(R0)
+	VST1 V4.D[1], (R16)
+	FMOVS F25, 24(R0)
 	ADD $52, R0, R16
-	VST1 V26.S[1], (R16)
+	VST1 V25.S[1], (R16)
 	ADD $80, R0, R16
-	VST1 V26.S[2], (R16)
+	VST1 V25.S[2], (R16)
 	ADD $108, R0, R16
-	VST1 V26.S[3], (R16)
-	JMP after4
+	VST1 V25.S[3], (R16)
+	JMP after3
 
 DATA lookNEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x80\x3f\x00\x00\x80\x3f\x00\x00\x80\x3f\x00\x00\x80\x3f"
-DATA lookNEONConstants<>+32(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-DATA lookNEONConstants<>+64(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x70\x00\x00\x00\x00\x00\x00\x00"
-DATA lookNEONConstants<>+96(SB)/16, $"\x40\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
-GLOBL lookNEONConstants<>(SB), RODATA|NOPTR, $112
+DATA lookNEONConstants<>+32(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"
+DATA lookNEONConstants<>+64(SB)/24, $"\x70\x00\x00\x00\x00\x00\x00\x00\x40\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
+GLOBL lookNEONConstants<>(SB), RODATA|NOPTR, $88
 
 TEXT ·steerSIMD(SB), NOSPLIT|NOFRAME, $0-56
 	JMP ·steerNEON(SB)

@@ -6,7 +6,7 @@ package main
 
 // This build has no assembly, so these are never called.
 
-func lookSIMD(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int) {
+func lookSIMD(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int) {
 	return 0
 }
 

@@ -9,16 +9,16 @@ package main
 // The one named SIMD jumps to the widest that the processor can run.
 
 //go:noescape
-func lookSIMD(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func lookSIMD(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func lookAVX512(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func lookAVX512(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func lookAVX2(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func lookAVX2(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func lookNEON(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func lookNEON(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
 func steerSIMD(rows int, arg0 *Heading, arg1 *Agreement, arg2 *Position, arg3 *View, arg4 *Sky) (did int)

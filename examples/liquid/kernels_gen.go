@@ -47,9 +47,9 @@ var kernelsSource embed.FS
 
 var _ func(f *Force, self *Seen, other *Seen) = push
 
-func _(arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) {
+func _(arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) {
 	var _ [kernelsWide * (unsafe.Sizeof(*arg4))]struct{} = [kernelsWide * 24]struct{}{}
-	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 8]struct{}{}
+	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 4]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof((*arg3)[0]))]struct{} = [kernelsWide * 24]struct{}{}
 	var _ [kernelsWide * (unsafe.Offsetof((*arg3)[0].Position) + unsafe.Offsetof((*arg3)[0].Position.X))]struct{} = [kernelsWide * 0]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof(*arg1))]struct{} = [kernelsWide * 24]struct{}{}
@@ -66,9 +66,9 @@ func _(arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *fl
 
 var _ func(u *Potential, self *Seen, other *Seen) = bind
 
-func _(arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) {
+func _(arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) {
 	var _ [kernelsWide * (unsafe.Sizeof(*arg4))]struct{} = [kernelsWide * 24]struct{}{}
-	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 8]struct{}{}
+	var _ [kernelsWide * (unsafe.Sizeof((*arg4)[0]))]struct{} = [kernelsWide * 4]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof((*arg3)[0]))]struct{} = [kernelsWide * 24]struct{}{}
 	var _ [kernelsWide * (unsafe.Offsetof((*arg3)[0].Position) + unsafe.Offsetof((*arg3)[0].Position.X))]struct{} = [kernelsWide * 0]struct{}{}
 	var _ [kernelsWide * (unsafe.Sizeof(*arg1))]struct{} = [kernelsWide * 24]struct{}{}
@@ -140,10 +140,10 @@ func pushPairs() space.Law[Seen, Force] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_push) bool {
-			return pushSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Runs, &pairs.Limit) > 0
+			return pushSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_push, lane int) {
-			pushPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Runs, pairs.Limit)
+			pushPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
 		})
 }
 
@@ -154,10 +154,10 @@ func bindPairs() space.Law[Seen, Potential] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_bind) bool {
-			return bindSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Runs, &pairs.Limit) > 0
+			return bindSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_bind, lane int) {
-			bindPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Runs, pairs.Limit)
+			bindPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
 		})
 }
 
@@ -212,7 +212,7 @@ func driftRows(p []Position, v []Velocity, side Real) {
 }
 
 // pushPortable runs push on some of the rows, with every operation rounded on its own.
-func pushPortable(from, to int, sums []Force, selves []Seen, places []int32, others []Seen, runs []int, limit float64) {
+func pushPortable(from, to int, sums []Force, selves []Seen, places []int32, others []Seen, candidates []int32, limit float64) {
 	places = places[:to]
 	selves = selves[:to]
 	sums = sums[:to]
@@ -220,115 +220,102 @@ func pushPortable(from, to int, sums []Force, selves []Seen, places []int32, oth
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v24, v25, v26, v62, v64 bool
-		var v2 int32
-		var v0, v3, v4, v5, v6, v7, v8, v9, v60, v61, v63 int64
-		var v1, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v27, v28, v29, v30, v31 float64
-		var v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51 float64
-		var v52, v53, v54, v55, v56, v57, v58, v59 float64
+		var v20, v21, v22, v57 bool
+		var v2, v4 int32
+		var v0, v3, v5, v56 int64
+		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v23, v24, v25, v26, v27 float64
+		var v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47 float64
+		var v48, v49, v50, v51, v52, v53, v54, v55 float64
 		// atom.go:36: func push(f *Force, self, other *Seen) {
-		v0 = int64(len(runs))
+		v0 = int64(len(candidates))
 		v1 = limit
 		v2 = *r2
-		v3 = int64(v2)
-		v4 = int64(0)
+		v3 = int64(0)
 	b1:
-		v5 = int64(runs[v4])
-		v6 = v5
-		v7 = v6
-		v8 = v4 + int64(1)
-		v9 = int64(runs[v8])
-	b2:
-		v10 = float64(others[v6].Position.X)
-		v11 = float64(r1.Position.X)
+		v4 = candidates[v3]
+		v5 = int64(v4)
+		v6 = float64(others[v5].Position.X)
+		v7 = float64(r1.Position.X)
+		v8 = float64(v6 - v7)
+		v9 = float64(v8 * v8)
+		v10 = float64(others[v5].Position.Y)
+		v11 = float64(r1.Position.Y)
 		v12 = float64(v10 - v11)
 		v13 = float64(v12 * v12)
-		v14 = float64(others[v6].Position.Y)
-		v15 = float64(r1.Position.Y)
-		v16 = float64(v14 - v15)
-		v17 = float64(v16 * v16)
-		v18 = float64(v13 + v17)
-		v19 = float64(others[v6].Position.Z)
-		v20 = float64(r1.Position.Z)
-		v21 = float64(v19 - v20)
-		v22 = float64(v21 * v21)
-		v23 = float64(v18 + v22)
-		v24 = v23 <= v1
-		v25 = v7 != v3
-		v26 = v24 && v25
-		if !v26 {
-			goto b4
+		v14 = float64(v9 + v13)
+		v15 = float64(others[v5].Position.Z)
+		v16 = float64(r1.Position.Z)
+		v17 = float64(v15 - v16)
+		v18 = float64(v17 * v17)
+		v19 = float64(v14 + v18)
+		v20 = v19 <= v1
+		v21 = v4 != v2
+		v22 = v20 && v21
+		if !v22 {
+			goto b3
 		}
 		// atom.go:37: dx, dy, dz := self.X-other.X, self.Y-other.Y, self.Z-other.Z
-		v27 = float64(r1.Position.X)
-		v28 = float64(others[v6].Position.X)
-		v29 = float64(v27 - v28)
-		v30 = float64(r1.Position.Y)
-		v31 = float64(others[v6].Position.Y)
-		v32 = float64(v30 - v31)
-		v33 = float64(r1.Position.Z)
-		v34 = float64(others[v6].Position.Z)
-		v35 = float64(v33 - v34)
+		v23 = float64(r1.Position.X)
+		v24 = float64(others[v5].Position.X)
+		v25 = float64(v23 - v24)
+		v26 = float64(r1.Position.Y)
+		v27 = float64(others[v5].Position.Y)
+		v28 = float64(v26 - v27)
+		v29 = float64(r1.Position.Z)
+		v30 = float64(others[v5].Position.Z)
+		v31 = float64(v29 - v30)
 		// atom.go:38: inverse2 := 1 / (dx*dx + dy*dy + dz*dz)
-		v36 = float64(v29 * v29)
-		v37 = float64(v32 * v32)
-		v38 = float64(v36 + v37)
-		v39 = float64(v35 * v35)
-		v40 = float64(v38 + v39)
-		v41 = float64(float64(1) / v40)
+		v32 = float64(v25 * v25)
+		v33 = float64(v28 * v28)
+		v34 = float64(v32 + v33)
+		v35 = float64(v31 * v31)
+		v36 = float64(v34 + v35)
+		v37 = float64(float64(1) / v36)
 		// atom.go:39: inverse6 := inverse2 * inverse2 * inverse2
-		v42 = float64(v41 * v41)
-		v43 = float64(v42 * v41)
+		v38 = float64(v37 * v37)
+		v39 = float64(v38 * v37)
 		// atom.go:40: strength := 48 * inverse6 * (inverse6 - 0.5) * inverse2
-		v44 = float64(float64(48) * v43)
-		v45 = float64(v43 - float64(0.5))
-		v46 = float64(v44 * v45)
-		v47 = float64(v46 * v41)
+		v40 = float64(float64(48) * v39)
+		v41 = float64(v39 - float64(0.5))
+		v42 = float64(v40 * v41)
+		v43 = float64(v42 * v37)
 		// atom.go:41: f.X += dx * strength
-		v48 = float64(v29 * v47)
-		v49 = float64(r0.X)
+		v44 = float64(v25 * v43)
+		v45 = float64(r0.X)
+		v46 = float64(v45 + v44)
+		if v47 = v46; v47 != v47 {
+			v47 = math.Float64frombits(0xffffffffffffffff)
+		}
+		*(*float64)(unsafe.Pointer(&r0.X)) = v47
+		// atom.go:42: f.Y += dy * strength
+		v48 = float64(v28 * v43)
+		v49 = float64(r0.Y)
 		v50 = float64(v49 + v48)
 		if v51 = v50; v51 != v51 {
 			v51 = math.Float64frombits(0xffffffffffffffff)
 		}
-		*(*float64)(unsafe.Pointer(&r0.X)) = v51
-		// atom.go:42: f.Y += dy * strength
-		v52 = float64(v32 * v47)
-		v53 = float64(r0.Y)
+		*(*float64)(unsafe.Pointer(&r0.Y)) = v51
+		// atom.go:43: f.Z += dz * strength
+		v52 = float64(v31 * v43)
+		v53 = float64(r0.Z)
 		v54 = float64(v53 + v52)
 		if v55 = v54; v55 != v55 {
 			v55 = math.Float64frombits(0xffffffffffffffff)
 		}
-		*(*float64)(unsafe.Pointer(&r0.Y)) = v55
-		// atom.go:43: f.Z += dz * strength
-		v56 = float64(v35 * v47)
-		v57 = float64(r0.Z)
-		v58 = float64(v57 + v56)
-		if v59 = v58; v59 != v59 {
-			v59 = math.Float64frombits(0xffffffffffffffff)
-		}
-		*(*float64)(unsafe.Pointer(&r0.Z)) = v59
-	b4:
+		*(*float64)(unsafe.Pointer(&r0.Z)) = v55
+	b3:
 		// atom.go:36: func push(f *Force, self, other *Seen) {
-		v60 = v6 + int64(1)
-		v6 = v60
-		v61 = v7 + int64(1)
-		v7 = v61
-		v62 = v6 < v9
-		if v62 {
-			goto b2
-		}
-		v63 = v4 + int64(2)
-		v4 = v63
-		v64 = v4 < v0
-		if v64 {
+		v56 = v3 + int64(1)
+		v3 = v56
+		v57 = v3 < v0
+		if v57 {
 			goto b1
 		}
 	}
 }
 
 // bindPortable runs bind on some of the rows, with every operation rounded on its own.
-func bindPortable(from, to int, sums []Potential, selves []Seen, places []int32, others []Seen, runs []int, limit float64) {
+func bindPortable(from, to int, sums []Potential, selves []Seen, places []int32, others []Seen, candidates []int32, limit float64) {
 	places = places[:to]
 	selves = selves[:to]
 	sums = sums[:to]
@@ -336,88 +323,75 @@ func bindPortable(from, to int, sums []Potential, selves []Seen, places []int32,
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v24, v25, v26, v52, v54 bool
-		var v2 int32
-		var v0, v3, v4, v5, v6, v7, v8, v9, v50, v51, v53 int64
-		var v1, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v27, v28, v29, v30, v31 float64
-		var v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49 float64
+		var v20, v21, v22, v47 bool
+		var v2, v4 int32
+		var v0, v3, v5, v46 int64
+		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v23, v24, v25, v26, v27 float64
+		var v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45 float64
 		// atom.go:49: func bind(u *Potential, self, other *Seen) {
-		v0 = int64(len(runs))
+		v0 = int64(len(candidates))
 		v1 = limit
 		v2 = *r2
-		v3 = int64(v2)
-		v4 = int64(0)
+		v3 = int64(0)
 	b1:
-		v5 = int64(runs[v4])
-		v6 = v5
-		v7 = v6
-		v8 = v4 + int64(1)
-		v9 = int64(runs[v8])
-	b2:
-		v10 = float64(others[v6].Position.X)
-		v11 = float64(r1.Position.X)
+		v4 = candidates[v3]
+		v5 = int64(v4)
+		v6 = float64(others[v5].Position.X)
+		v7 = float64(r1.Position.X)
+		v8 = float64(v6 - v7)
+		v9 = float64(v8 * v8)
+		v10 = float64(others[v5].Position.Y)
+		v11 = float64(r1.Position.Y)
 		v12 = float64(v10 - v11)
 		v13 = float64(v12 * v12)
-		v14 = float64(others[v6].Position.Y)
-		v15 = float64(r1.Position.Y)
-		v16 = float64(v14 - v15)
-		v17 = float64(v16 * v16)
-		v18 = float64(v13 + v17)
-		v19 = float64(others[v6].Position.Z)
-		v20 = float64(r1.Position.Z)
-		v21 = float64(v19 - v20)
-		v22 = float64(v21 * v21)
-		v23 = float64(v18 + v22)
-		v24 = v23 <= v1
-		v25 = v7 != v3
-		v26 = v24 && v25
-		if !v26 {
-			goto b4
+		v14 = float64(v9 + v13)
+		v15 = float64(others[v5].Position.Z)
+		v16 = float64(r1.Position.Z)
+		v17 = float64(v15 - v16)
+		v18 = float64(v17 * v17)
+		v19 = float64(v14 + v18)
+		v20 = v19 <= v1
+		v21 = v4 != v2
+		v22 = v20 && v21
+		if !v22 {
+			goto b3
 		}
 		// atom.go:50: dx, dy, dz := self.X-other.X, self.Y-other.Y, self.Z-other.Z
-		v27 = float64(r1.Position.X)
-		v28 = float64(others[v6].Position.X)
-		v29 = float64(v27 - v28)
-		v30 = float64(r1.Position.Y)
-		v31 = float64(others[v6].Position.Y)
-		v32 = float64(v30 - v31)
-		v33 = float64(r1.Position.Z)
-		v34 = float64(others[v6].Position.Z)
-		v35 = float64(v33 - v34)
+		v23 = float64(r1.Position.X)
+		v24 = float64(others[v5].Position.X)
+		v25 = float64(v23 - v24)
+		v26 = float64(r1.Position.Y)
+		v27 = float64(others[v5].Position.Y)
+		v28 = float64(v26 - v27)
+		v29 = float64(r1.Position.Z)
+		v30 = float64(others[v5].Position.Z)
+		v31 = float64(v29 - v30)
 		// atom.go:51: inverse2 := 1 / (dx*dx + dy*dy + dz*dz)
-		v36 = float64(v29 * v29)
-		v37 = float64(v32 * v32)
-		v38 = float64(v36 + v37)
-		v39 = float64(v35 * v35)
-		v40 = float64(v38 + v39)
-		v41 = float64(float64(1) / v40)
+		v32 = float64(v25 * v25)
+		v33 = float64(v28 * v28)
+		v34 = float64(v32 + v33)
+		v35 = float64(v31 * v31)
+		v36 = float64(v34 + v35)
+		v37 = float64(float64(1) / v36)
 		// atom.go:52: inverse6 := inverse2 * inverse2 * inverse2
-		v42 = float64(v41 * v41)
-		v43 = float64(v42 * v41)
+		v38 = float64(v37 * v37)
+		v39 = float64(v38 * v37)
 		// atom.go:53: *u += Potential(2 * inverse6 * (inverse6 - 1))
-		v44 = float64(float64(2) * v43)
-		v45 = float64(v43 - float64(1))
-		v46 = float64(v44 * v45)
-		v47 = float64(*r0)
-		v48 = float64(v47 + v46)
-		if v49 = v48; v49 != v49 {
-			v49 = math.Float64frombits(0xffffffffffffffff)
+		v40 = float64(float64(2) * v39)
+		v41 = float64(v39 - float64(1))
+		v42 = float64(v40 * v41)
+		v43 = float64(*r0)
+		v44 = float64(v43 + v42)
+		if v45 = v44; v45 != v45 {
+			v45 = math.Float64frombits(0xffffffffffffffff)
 		}
-		*(*float64)(unsafe.Pointer(r0)) = v49
-	b4:
+		*(*float64)(unsafe.Pointer(r0)) = v45
+	b3:
 		// atom.go:49: func bind(u *Potential, self, other *Seen) {
-		v50 = v6 + int64(1)
-		v6 = v50
-		v51 = v7 + int64(1)
-		v7 = v51
-		v52 = v6 < v9
-		if v52 {
-			goto b2
-		}
-		v53 = v4 + int64(2)
-		v4 = v53
-		v54 = v4 < v0
-		if v54 {
+		v46 = v3 + int64(1)
+		v3 = v46
+		v47 = v3 < v0
+		if v47 {
 			goto b1
 		}
 	}

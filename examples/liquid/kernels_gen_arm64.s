@@ -9,7 +9,7 @@ TEXT ·pushSIMD(SB), NOSPLIT|NOFRAME, $0-64
 	JMP ·pushNEON(SB)
 
 // 4 rows at a time.
-TEXT ·pushNEON(SB), $176-64
+TEXT ·pushNEON(SB), $144-64
 	NO_LOCAL_POINTERS
 	MOVD rows+0(FP), R21
 	MOVD $134217728, R22
@@ -29,229 +29,195 @@ TEXT ·pushNEON(SB), $176-64
 	ADD $0, R5, R16
 	VLD1R (R16), [V0.D2]
 	FMOVQ F0, 16(R20)
-	MOVD 104(R19), R5
-	MOVD 112(R19), R7
-	MOVD 120(R19), R8
-	MOVD 96(R19), R9
-	MOVD 128(R19), R10
+	FMOVQ 16(R19), F1
+	MOVD 88(R19), R5
+	MOVD 96(R19), R7
+	MOVD 80(R19), R8
+	MOVD 104(R19), R9
+	JMP loop1
+
+again1:
+	FMOVQ 16(R20), F0
 
 loop1:
-	FMOVQ 0(R2), F0
-	WORD $(0x0f20a400 | 1 | 0<<5) // sxtl V1, V0
-	FMOVQ F1, 32(R20)
-	WORD $(0x4f20a400 | 0 | 0<<5) // sxtl2 V0, V0
-	FMOVQ F0, 48(R20)
-	FMOVQ 0(R1), F2
-	FMOVQ 24(R1), F3
-	WORD $(0x4ec03800 | 4 | 2<<5 | 3<<16) // zip1.2d V4, V2, V3
-	FMOVQ F4, 64(R20)
-	WORD $(0x4ec07800 | 2 | 2<<5 | 3<<16) // zip2.2d V2, V2, V3
-	FMOVQ F2, 80(R20)
-	FMOVQ 48(R1), F3
-	FMOVQ 72(R1), F5
-	WORD $(0x4ec03800 | 6 | 3<<5 | 5<<16) // zip1.2d V6, V3, V5
-	FMOVQ F6, 96(R20)
-	WORD $(0x4ec07800 | 3 | 3<<5 | 5<<16) // zip2.2d V3, V3, V5
-	FMOVQ F3, 112(R20)
-	FMOVQ 8(R1), F5
-	FMOVQ 32(R1), F7
-	WORD $(0x4ec07800 | 5 | 5<<5 | 7<<16) // zip2.2d V5, V5, V7
-	FMOVQ F5, 128(R20)
-	FMOVQ 56(R1), F7
-	FMOVQ 80(R1), F8
-	WORD $(0x4ec07800 | 7 | 7<<5 | 8<<16) // zip2.2d V7, V7, V8
-	FMOVQ F7, 144(R20)
-	FMOVQ 16(R20), F3
-	FMOVQ 16(R19), F4
-	FMOVQ 32(R19), F5
-	FMOVQ 48(R19), F6
-	MOVD R9, R11
-	FMOVQ 0(R19), F7
-	FMOVQ 0(R19), F8
+	FMOVQ 0(R2), F2
+	FMOVQ 0(R1), F3
+	FMOVQ 24(R1), F4
+	WORD $(0x4ec03800 | 5 | 3<<5 | 4<<16) // zip1.2d V5, V3, V4
+	WORD $(0x4ec07800 | 3 | 3<<5 | 4<<16) // zip2.2d V3, V3, V4
+	FMOVQ 48(R1), F4
+	FMOVQ 72(R1), F6
+	WORD $(0x4ec03800 | 7 | 4<<5 | 6<<16) // zip1.2d V7, V4, V6
+	FMOVQ F7, 32(R20)
+	WORD $(0x4ec07800 | 4 | 4<<5 | 6<<16) // zip2.2d V4, V4, V6
+	FMOVQ 8(R1), F6
+	FMOVQ 32(R1), F8
+	WORD $(0x4ec07800 | 6 | 6<<5 | 8<<16) // zip2.2d V6, V6, V8
+	FMOVQ 56(R1), F8
+	FMOVQ 80(R1), F9
+	WORD $(0x4ec07800 | 8 | 8<<5 | 9<<16) // zip2.2d V8, V8, V9
+	FMOVQ F8, 48(R20)
+	FMOVQ 32(R19), F7
+	FMOVQ 48(R19), F8
+	MOVD R8, R10
 	FMOVQ 0(R19), F9
 	FMOVQ 0(R19), F10
 	FMOVQ 0(R19), F11
 	FMOVQ 0(R19), F12
+	FMOVQ 0(R19), F13
+	FMOVQ 0(R19), F14
 	JMP loop2
 
 again2:
-	FMOVQ 48(R20), F0
-	FMOVQ 32(R20), F1
-	FMOVQ 80(R20), F2
-	FMOVQ 16(R20), F3
+	FMOVQ 16(R20), F0
 
 loop2:
-	MOVD $8, R16
-	MADD R16, R6, R11, R12
-	ADD $0, R12, R16
-	VLD1R (R16), [V13.D2]
-	ADD R5, R11, R12
-	MOVD $8, R16
-	MADD R16, R6, R12, R12
-	ADD $0, R12, R16
-	VLD1R (R16), [V14.D2]
-	VMOV V13.D[0], R12
-	VMOV V14.D[0], R13
-	JMP loop3
-
-again3:
-	FMOVQ 48(R20), F0
-	FMOVQ 32(R20), F1
-	FMOVQ 80(R20), F2
-	FMOVQ 16(R20), F3
-
-loop3:
+	MOVD $4, R16
+	MADD R16, R6, R10, R11
+	ADD $0, R11, R16
+	VLD1R (R16), [V15.S4]
+	MOVWU 0(R11), R11
 	MOVD $24, R16
-	MADD R16, R3, R12, R14
-	ADD $0, R14, R16
-	VLD1R (R16), [V14.D2]
-	FMOVQ 64(R20), F15
-	WORD $(0x4ee0d400 | 16 | 15<<5 | 14<<16) // fsub.2d V16, V15, V14
-	FMOVQ 96(R20), F17
-	WORD $(0x4ee0d400 | 14 | 17<<5 | 14<<16) // fsub.2d V14, V17, V14
-	WORD $(0x6e60dc00 | 18 | 16<<5 | 16<<16) // fmul.2d V18, V16, V16
-	WORD $(0x6e60dc00 | 19 | 14<<5 | 14<<16) // fmul.2d V19, V14, V14
-	ADD $8, R14, R16
-	VLD1R (R16), [V20.D2]
-	WORD $(0x4ee0d400 | 21 | 2<<5 | 20<<16) // fsub.2d V21, V2, V20
-	FMOVQ 112(R20), F22
-	WORD $(0x4ee0d400 | 20 | 22<<5 | 20<<16) // fsub.2d V20, V22, V20
-	WORD $(0x6e60dc00 | 23 | 21<<5 | 21<<16) // fmul.2d V23, V21, V21
-	WORD $(0x6e60dc00 | 24 | 20<<5 | 20<<16) // fmul.2d V24, V20, V20
-	WORD $(0x4e60d400 | 18 | 18<<5 | 23<<16) // fadd.2d V18, V18, V23
-	WORD $(0x4e60d400 | 19 | 19<<5 | 24<<16) // fadd.2d V19, V19, V24
-	ADD $16, R14, R16
+	MADD R16, R3, R11, R11
+	ADD $0, R11, R16
+	VLD1R (R16), [V16.D2]
+	WORD $(0x4ee0d400 | 17 | 5<<5 | 16<<16) // fsub.2d V17, V5, V16
+	FMOVQ 32(R20), F18
+	WORD $(0x4ee0d400 | 16 | 18<<5 | 16<<16) // fsub.2d V16, V18, V16
+	WORD $(0x6e60dc00 | 19 | 17<<5 | 17<<16) // fmul.2d V19, V17, V17
+	WORD $(0x6e60dc00 | 20 | 16<<5 | 16<<16) // fmul.2d V20, V16, V16
+	ADD $8, R11, R16
+	VLD1R (R16), [V21.D2]
+	WORD $(0x4ee0d400 | 22 | 3<<5 | 21<<16) // fsub.2d V22, V3, V21
+	WORD $(0x4ee0d400 | 21 | 4<<5 | 21<<16) // fsub.2d V21, V4, V21
+	WORD $(0x6e60dc00 | 23 | 22<<5 | 22<<16) // fmul.2d V23, V22, V22
+	WORD $(0x6e60dc00 | 24 | 21<<5 | 21<<16) // fmul.2d V24, V21, V21
+	WORD $(0x4e60d400 | 19 | 19<<5 | 23<<16) // fadd.2d V19, V19, V23
+	WORD $(0x4e60d400 | 20 | 20<<5 | 24<<16) // fadd.2d V20, V20, V24
+	ADD $16, R11, R16
 	VLD1R (R16), [V23.D2]
-	FMOVQ 128(R20), F24
-	WORD $(0x4ee0d400 | 25 | 24<<5 | 23<<16) // fsub.2d V25, V24, V23
-	FMOVQ 144(R20), F26
-	WORD $(0x4ee0d400 | 23 | 26<<5 | 23<<16) // fsub.2d V23, V26, V23
-	WORD $(0x6e60dc00 | 27 | 25<<5 | 25<<16) // fmul.2d V27, V25, V25
-	WORD $(0x6e60dc00 | 28 | 23<<5 | 23<<16) // fmul.2d V28, V23, V23
-	WORD $(0x4e60d400 | 18 | 18<<5 | 27<<16) // fadd.2d V18, V18, V27
-	WORD $(0x4e60d400 | 19 | 19<<5 | 28<<16) // fadd.2d V19, V19, V28
-	WORD $(0x6e60e400 | 27 | 3<<5 | 18<<16) // fcmge.2d V27, V3, V18
-	WORD $(0x6e60e400 | 28 | 3<<5 | 19<<16) // fcmge.2d V28, V3, V19
-	WORD $(0x6ee08c00 | 1 | 1<<5 | 13<<16) // cmeq.2d V1, V1, V13
-	WORD $(0x6ee08c00 | 0 | 0<<5 | 13<<16) // cmeq.2d V0, V0, V13
-	WORD $(0x4e601c00 | 1 | 27<<5 | 1<<16) // bic V1, V27, V1
-	WORD $(0x4e601c00 | 0 | 28<<5 | 0<<16) // bic V0, V28, V0
+	WORD $(0x4ee0d400 | 24 | 6<<5 | 23<<16) // fsub.2d V24, V6, V23
+	FMOVQ 48(R20), F25
+	WORD $(0x4ee0d400 | 23 | 25<<5 | 23<<16) // fsub.2d V23, V25, V23
+	WORD $(0x6e60dc00 | 26 | 24<<5 | 24<<16) // fmul.2d V26, V24, V24
+	WORD $(0x6e60dc00 | 27 | 23<<5 | 23<<16) // fmul.2d V27, V23, V23
+	WORD $(0x4e60d400 | 19 | 19<<5 | 26<<16) // fadd.2d V19, V19, V26
+	WORD $(0x4e60d400 | 20 | 20<<5 | 27<<16) // fadd.2d V20, V20, V27
+	WORD $(0x6e60e400 | 26 | 0<<5 | 19<<16) // fcmge.2d V26, V0, V19
+	WORD $(0x6e60e400 | 27 | 0<<5 | 20<<16) // fcmge.2d V27, V0, V20
+	WORD $(0x6ea08c00 | 15 | 2<<5 | 15<<16) // cmeq.4s V15, V2, V15
+	WORD $(0x4e801800 | 26 | 26<<5 | 27<<16) // uzp1.4s V26, V26, V27
+	WORD $(0x4e601c00 | 15 | 26<<5 | 15<<16) // bic V15, V26, V15
 
 	// atom.go:38: inverse2 := 1 / (dx*dx + dy*dy + dz*dz)
-	WORD $(0x6e60fc00 | 18 | 4<<5 | 18<<16) // fdiv.2d V18, V4, V18
-	WORD $(0x6e60fc00 | 19 | 4<<5 | 19<<16) // fdiv.2d V19, V4, V19
+	WORD $(0x6e60fc00 | 19 | 1<<5 | 19<<16) // fdiv.2d V19, V1, V19
+	WORD $(0x6e60fc00 | 20 | 1<<5 | 20<<16) // fdiv.2d V20, V1, V20
 
 	// atom.go:39: inverse6 := inverse2 * inverse2 * inverse2
-	WORD $(0x6e60dc00 | 27 | 18<<5 | 18<<16) // fmul.2d V27, V18, V18
-	WORD $(0x6e60dc00 | 28 | 19<<5 | 19<<16) // fmul.2d V28, V19, V19
-	WORD $(0x6e60dc00 | 27 | 18<<5 | 27<<16) // fmul.2d V27, V18, V27
-	WORD $(0x6e60dc00 | 28 | 19<<5 | 28<<16) // fmul.2d V28, V19, V28
+	WORD $(0x6e60dc00 | 26 | 19<<5 | 19<<16) // fmul.2d V26, V19, V19
+	WORD $(0x6e60dc00 | 27 | 20<<5 | 20<<16) // fmul.2d V27, V20, V20
+	WORD $(0x6e60dc00 | 26 | 19<<5 | 26<<16) // fmul.2d V26, V19, V26
+	WORD $(0x6e60dc00 | 27 | 20<<5 | 27<<16) // fmul.2d V27, V20, V27
 
 	// atom.go:40: strength := 48 * inverse6 * (inverse6 - 0.5) * inverse2
-	WORD $(0x6e60dc00 | 2 | 27<<5 | 5<<16) // fmul.2d V2, V27, V5
-	WORD $(0x6e60dc00 | 3 | 28<<5 | 5<<16) // fmul.2d V3, V28, V5
-	WORD $(0x4ee0d400 | 27 | 27<<5 | 6<<16) // fsub.2d V27, V27, V6
-	WORD $(0x4ee0d400 | 28 | 28<<5 | 6<<16) // fsub.2d V28, V28, V6
-	WORD $(0x6e60dc00 | 2 | 2<<5 | 27<<16) // fmul.2d V2, V2, V27
-	WORD $(0x6e60dc00 | 3 | 3<<5 | 28<<16) // fmul.2d V3, V3, V28
-	WORD $(0x6e60dc00 | 2 | 18<<5 | 2<<16) // fmul.2d V2, V18, V2
-	WORD $(0x6e60dc00 | 3 | 19<<5 | 3<<16) // fmul.2d V3, V19, V3
+	WORD $(0x6e60dc00 | 28 | 26<<5 | 7<<16) // fmul.2d V28, V26, V7
+	WORD $(0x6e60dc00 | 0 | 27<<5 | 7<<16) // fmul.2d V0, V27, V7
+	WORD $(0x4ee0d400 | 26 | 26<<5 | 8<<16) // fsub.2d V26, V26, V8
+	WORD $(0x4ee0d400 | 27 | 27<<5 | 8<<16) // fsub.2d V27, V27, V8
+	WORD $(0x6e60dc00 | 26 | 28<<5 | 26<<16) // fmul.2d V26, V28, V26
+	WORD $(0x6e60dc00 | 0 | 0<<5 | 27<<16) // fmul.2d V0, V0, V27
+	WORD $(0x6e60dc00 | 19 | 19<<5 | 26<<16) // fmul.2d V19, V19, V26
+	WORD $(0x6e60dc00 | 0 | 20<<5 | 0<<16) // fmul.2d V0, V20, V0
 
 	// atom.go:41: f.X += dx * strength
-	WORD $(0x6e60dc00 | 16 | 16<<5 | 2<<16) // fmul.2d V16, V16, V2
-	WORD $(0x6e60dc00 | 14 | 14<<5 | 3<<16) // fmul.2d V14, V14, V3
-	WORD $(0x4e60d400 | 16 | 7<<5 | 16<<16) // fadd.2d V16, V7, V16
-	WORD $(0x4e60d400 | 14 | 8<<5 | 14<<16) // fadd.2d V14, V8, V14
+	WORD $(0x6e60dc00 | 17 | 17<<5 | 19<<16) // fmul.2d V17, V17, V19
+	WORD $(0x6e60dc00 | 16 | 16<<5 | 0<<16) // fmul.2d V16, V16, V0
+	WORD $(0x4e60d400 | 17 | 9<<5 | 17<<16) // fadd.2d V17, V9, V17
+	WORD $(0x4e60d400 | 16 | 10<<5 | 16<<16) // fadd.2d V16, V10, V16
 
 	// atom.go:42: f.Y += dy * strength
-	WORD $(0x6e60dc00 | 18 | 21<<5 | 2<<16) // fmul.2d V18, V21, V2
-	WORD $(0x6e60dc00 | 19 | 20<<5 | 3<<16) // fmul.2d V19, V20, V3
-	WORD $(0x4e60d400 | 18 | 9<<5 | 18<<16) // fadd.2d V18, V9, V18
-	WORD $(0x4e60d400 | 19 | 10<<5 | 19<<16) // fadd.2d V19, V10, V19
+	WORD $(0x6e60dc00 | 20 | 22<<5 | 19<<16) // fmul.2d V20, V22, V19
+	WORD $(0x6e60dc00 | 21 | 21<<5 | 0<<16) // fmul.2d V21, V21, V0
+	WORD $(0x4e60d400 | 20 | 11<<5 | 20<<16) // fadd.2d V20, V11, V20
+	WORD $(0x4e60d400 | 21 | 12<<5 | 21<<16) // fadd.2d V21, V12, V21
 
 	// atom.go:43: f.Z += dz * strength
-	WORD $(0x6e60dc00 | 2 | 25<<5 | 2<<16) // fmul.2d V2, V25, V2
-	WORD $(0x6e60dc00 | 3 | 23<<5 | 3<<16) // fmul.2d V3, V23, V3
-	WORD $(0x4e60d400 | 2 | 11<<5 | 2<<16) // fadd.2d V2, V11, V2
-	WORD $(0x4e60d400 | 3 | 12<<5 | 3<<16) // fadd.2d V3, V12, V3
-	VBIT V1.B16, V16.B16, V7.B16
-	VBIT V0.B16, V14.B16, V8.B16
-	VBIT V1.B16, V18.B16, V9.B16
-	VBIT V0.B16, V19.B16, V10.B16
-	VBIT V1.B16, V2.B16, V11.B16
-	VBIT V0.B16, V3.B16, V12.B16
+	WORD $(0x6e60dc00 | 19 | 24<<5 | 19<<16) // fmul.2d V19, V24, V19
+	WORD $(0x6e60dc00 | 0 | 23<<5 | 0<<16) // fmul.2d V0, V23, V0
+	WORD $(0x4e60d400 | 19 | 13<<5 | 19<<16) // fadd.2d V19, V13, V19
+	WORD $(0x4e60d400 | 0 | 14<<5 | 0<<16) // fadd.2d V0, V14, V0
+	WORD $(0x0f20a400 | 22 | 15<<5) // sxtl V22, V15
+	WORD $(0x4f20a400 | 15 | 15<<5) // sxtl2 V15, V15
+	VBIT V22.B16, V17.B16, V9.B16
+	VBIT V15.B16, V16.B16, V10.B16
+	VBIT V22.B16, V20.B16, V11.B16
+	VBIT V15.B16, V21.B16, V12.B16
+	VBIT V22.B16, V19.B16, V13.B16
+	VBIT V15.B16, V0.B16, V14.B16
 
 	// atom.go:36: func push(f *Force, self, other *Seen) {
-	ADD R5, R12, R12
-	FMOVQ 64(R19), F0
-	WORD $(0x4ee08400 | 13 | 13<<5 | 0<<16) // add.2d V13, V13, V0
+	ADD R5, R10, R10
 	SUB $38, R22
 	CMP $0, R22
 	BLT done
-	CMP R13, R12
-	BLT again3
-	ADD R7, R11, R11
-	SUB $44, R22
-	CMP $0, R22
-	BLT done
-	CMP R4, R11
+	CMP R4, R10
 	BLT again2
-	WORD $(0x4e60e400 | 1 | 7<<5 | 7<<16) // fcmeq.2d V1, V7, V7
-	WORD $(0x4e60e400 | 2 | 8<<5 | 8<<16) // fcmeq.2d V2, V8, V8
-	FMOVQ 80(R19), F3
-	VBIT V1.B16, V7.B16, V3.B16
-	FMOVQ 80(R19), F13
-	VBIT V2.B16, V8.B16, V13.B16
-	WORD $(0x4e60e400 | 14 | 9<<5 | 9<<16) // fcmeq.2d V14, V9, V9
-	WORD $(0x4e60e400 | 15 | 10<<5 | 10<<16) // fcmeq.2d V15, V10, V10
-	FMOVQ 80(R19), F16
-	VBIT V14.B16, V9.B16, V16.B16
-	FMOVQ 80(R19), F17
-	VBIT V15.B16, V10.B16, V17.B16
-	WORD $(0x4e60e400 | 18 | 11<<5 | 11<<16) // fcmeq.2d V18, V11, V11
-	WORD $(0x4e60e400 | 19 | 12<<5 | 12<<16) // fcmeq.2d V19, V12, V12
+	WORD $(0x4e60e400 | 0 | 9<<5 | 9<<16) // fcmeq.2d V0, V9, V9
+	WORD $(0x4e60e400 | 2 | 10<<5 | 10<<16) // fcmeq.2d V2, V10, V10
+	FMOVQ 64(R19), F3
+	VBIT V0.B16, V9.B16, V3.B16
+	FMOVQ 64(R19), F4
+	VBIT V2.B16, V10.B16, V4.B16
+	WORD $(0x4e60e400 | 5 | 11<<5 | 11<<16) // fcmeq.2d V5, V11, V11
+	WORD $(0x4e60e400 | 6 | 12<<5 | 12<<16) // fcmeq.2d V6, V12, V12
+	FMOVQ 64(R19), F15
+	VBIT V5.B16, V11.B16, V15.B16
+	FMOVQ 64(R19), F16
+	VBIT V6.B16, V12.B16, V16.B16
+	WORD $(0x4e60e400 | 17 | 13<<5 | 13<<16) // fcmeq.2d V17, V13, V13
+	WORD $(0x4e60e400 | 18 | 14<<5 | 14<<16) // fcmeq.2d V18, V14, V14
+	WORD $(0x6e205800 | 19 | 17<<5) // not V19, V17
 	WORD $(0x6e205800 | 20 | 18<<5) // not V20, V18
-	WORD $(0x6e205800 | 21 | 19<<5) // not V21, V19
-	FMOVQ 80(R19), F22
-	VBIT V18.B16, V11.B16, V22.B16
-	FMOVQ 80(R19), F18
-	VBIT V19.B16, V12.B16, V18.B16
-	WORD $(0x4e201c00 | 1 | 1<<5 | 14<<16) // and V1, V1, V14
-	WORD $(0x4e201c00 | 2 | 2<<5 | 15<<16) // and V2, V2, V15
-	WORD $(0x6e205800 | 1 | 1<<5) // not V1, V1
+	FMOVQ 64(R19), F21
+	VBIT V17.B16, V13.B16, V21.B16
+	FMOVQ 64(R19), F17
+	VBIT V18.B16, V14.B16, V17.B16
+	WORD $(0x4e201c00 | 0 | 0<<5 | 5<<16) // and V0, V0, V5
+	WORD $(0x4e201c00 | 2 | 2<<5 | 6<<16) // and V2, V2, V6
+	WORD $(0x6e205800 | 0 | 0<<5) // not V0, V0
 	WORD $(0x6e205800 | 2 | 2<<5) // not V2, V2
-	WORD $(0x4ea01c00 | 1 | 20<<5 | 1<<16) // orr V1, V20, V1
-	WORD $(0x4ea01c00 | 2 | 21<<5 | 2<<16) // orr V2, V21, V2
-	WORD $(0x4ec03800 | 14 | 7<<5 | 9<<16) // zip1.2d V14, V7, V9
-	WORD $(0x4ec07800 | 7 | 7<<5 | 9<<16) // zip2.2d V7, V7, V9
-	FMOVQ F14, 0(R0)
-	FMOVQ F7, 24(R0)
-	WORD $(0x4ec03800 | 7 | 8<<5 | 10<<16) // zip1.2d V7, V8, V10
-	WORD $(0x4ec07800 | 8 | 8<<5 | 10<<16) // zip2.2d V8, V8, V10
-	FMOVQ F7, 48(R0)
-	FMOVQ F8, 72(R0)
-	FMOVD F11, 16(R0)
+	WORD $(0x4ea01c00 | 0 | 19<<5 | 0<<16) // orr V0, V19, V0
+	WORD $(0x4ea01c00 | 2 | 20<<5 | 2<<16) // orr V2, V20, V2
+	WORD $(0x4ec03800 | 5 | 9<<5 | 11<<16) // zip1.2d V5, V9, V11
+	WORD $(0x4ec07800 | 6 | 9<<5 | 11<<16) // zip2.2d V6, V9, V11
+	FMOVQ F5, 0(R0)
+	FMOVQ F6, 24(R0)
+	WORD $(0x4ec03800 | 5 | 10<<5 | 12<<16) // zip1.2d V5, V10, V12
+	WORD $(0x4ec07800 | 6 | 10<<5 | 12<<16) // zip2.2d V6, V10, V12
+	FMOVQ F5, 48(R0)
+	FMOVQ F6, 72(R0)
+	FMOVD F13, 16(R0)
 	ADD $40, R0, R16
-	VST1 V11.D[1], (R16)
-	FMOVD F12, 64(R0)
+	VST1 V13.D[1], (R16)
+	FMOVD F14, 64(R0)
 	ADD $88, R0, R16
-	VST1 V12.D[1], (R16)
-	WORD $(0x4ea01c00 | 1 | 1<<5 | 2<<16) // orr V1, V1, V2
-	WORD $(0x6ea0a41f | 1<<5 | 1<<16) // umaxp.4s V31, V1, V1
+	VST1 V14.D[1], (R16)
+	WORD $(0x4ea01c00 | 0 | 0<<5 | 2<<16) // orr V0, V0, V2
+	WORD $(0x6ea0a41f | 0<<5 | 0<<16) // umaxp.4s V31, V0, V0
 	FMOVD F31, R16
 	CMP $0, R16
-	BNE seldom4
+	BNE seldom3
 
-after4:
-	ADD R8, R0, R0
-	ADD R8, R1, R1
-	ADD R10, R2, R2
+after3:
+	ADD R7, R0, R0
+	ADD R7, R1, R1
+	ADD R9, R2, R2
 	SUB $4, R21
 	CMP $4, R21
 	BLT done
 	SUB $0, R22
 	CMP $133169152, R22
-	BGE loop1
+	BGE again1
 
 done:
 	MOVD rows+0(FP), R16
@@ -259,29 +225,28 @@ done:
 	MOVD R16, did+56(FP)
 	RET
 
-seldom4:
-	WORD $(0x4ec03800 | 1 | 3<<5 | 16<<16) // zip1.2d V1, V3, V16
-	WORD $(0x4ec07800 | 2 | 3<<5 | 16<<16) // zip2.2d V2, V3, V16
-	FMOVQ F1, 0(R0)
+seldom3:
+	WORD $(0x4ec03800 | 0 | 3<<5 | 15<<16) // zip1.2d V0, V3, V15
+	WORD $(0x4ec07800 | 2 | 3<<5 | 15<<16) // zip2.2d V2, V3, V15
+	FMOVQ F0, 0(R0)
 	FMOVQ F2, 24(R0)
-	WORD $(0x4ec03800 | 1 | 13<<5 | 17<<16) // zip1.2d V1, V13, V17
-	WORD $(0x4ec07800 | 2 | 13<<5 | 17<<16) // zip2.2d V2, V13, V17
-	FMOVQ F1, 48(R0)
+	WORD $(0x4ec03800 | 0 | 4<<5 | 16<<16) // zip1.2d V0, V4, V16
+	WORD $(0x4ec07800 | 2 | 4<<5 | 16<<16) // zip2.2d V2, V4, V16
+	FMOVQ F0, 48(R0)
 	FMOVQ F2, 72(R0)
-	FMOVD F22, 16(R0)
+	FMOVD F21, 16(R0)
 	ADD $40, R0, R16
-	VST1 V22.D[1], (R16)
-	FMOVD F18, 64(R0)
+	VST1 V21.D[1], (R16)
+	FMOVD F17, 64(R0)
 	ADD $88, R0, R16
-	VST1 V18.D[1], (R16)
-	JMP after4
+	VST1 V17.D[1], (R16)
+	JMP after3
 
 DATA pushNEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xf0\x3f\x00\x00\x00\x00\x00\x00\xf0\x3f"
 DATA pushNEONConstants<>+32(SB)/32, $"\x00\x00\x00\x00\x00\x00\x48\x40\x00\x00\x00\x00\x00\x00\x48\x40\x00\x00\x00\x00\x00\x00\xe0\x3f\x00\x00\x00\x00\x00\x00\xe0\x3f"
-DATA pushNEONConstants<>+64(SB)/32, $"\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-DATA pushNEONConstants<>+96(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x60\x00\x00\x00\x00\x00\x00\x00"
-DATA pushNEONConstants<>+128(SB)/8, $"\x10\x00\x00\x00\x00\x00\x00\x00"
-GLOBL pushNEONConstants<>(SB), RODATA|NOPTR, $136
+DATA pushNEONConstants<>+64(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"
+DATA pushNEONConstants<>+96(SB)/16, $"\x60\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
+GLOBL pushNEONConstants<>(SB), RODATA|NOPTR, $112
 
 TEXT ·bindSIMD(SB), NOSPLIT|NOFRAME, $0-64
 	JMP ·bindNEON(SB)
@@ -308,130 +273,112 @@ TEXT ·bindNEON(SB), $144-64
 	VLD1R (R16), [V0.D2]
 	FMOVQ 16(R19), F1
 	FMOVQ 32(R19), F2
-	FMOVQ 48(R19), F3
-	FMOVQ 0(R19), F4
-	FMOVQ 64(R19), F5
-	MOVD 88(R19), R5
-	MOVD 96(R19), R7
+	FMOVQ 0(R19), F3
+	FMOVQ 48(R19), F4
+	MOVD 72(R19), R5
+	MOVD 64(R19), R7
 	MOVD 80(R19), R8
-	MOVD 104(R19), R9
-	MOVD 112(R19), R10
-	MOVD 120(R19), R11
+	MOVD 88(R19), R9
+	MOVD 96(R19), R10
 
 loop1:
-	FMOVQ 0(R2), F6
-	WORD $(0x0f20a400 | 7 | 6<<5) // sxtl V7, V6
-	WORD $(0x4f20a400 | 6 | 6<<5) // sxtl2 V6, V6
-	FMOVQ 0(R1), F8
-	FMOVQ 24(R1), F9
-	WORD $(0x4ec03800 | 10 | 8<<5 | 9<<16) // zip1.2d V10, V8, V9
-	WORD $(0x4ec07800 | 8 | 8<<5 | 9<<16) // zip2.2d V8, V8, V9
-	FMOVQ 48(R1), F9
-	FMOVQ 72(R1), F11
-	WORD $(0x4ec03800 | 12 | 9<<5 | 11<<16) // zip1.2d V12, V9, V11
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 24(R1), F7
+	WORD $(0x4ec03800 | 8 | 6<<5 | 7<<16) // zip1.2d V8, V6, V7
+	WORD $(0x4ec07800 | 6 | 6<<5 | 7<<16) // zip2.2d V6, V6, V7
+	FMOVQ 48(R1), F7
+	FMOVQ 72(R1), F9
+	WORD $(0x4ec03800 | 10 | 7<<5 | 9<<16) // zip1.2d V10, V7, V9
+	WORD $(0x4ec07800 | 7 | 7<<5 | 9<<16) // zip2.2d V7, V7, V9
+	FMOVQ 8(R1), F9
+	FMOVQ 32(R1), F11
 	WORD $(0x4ec07800 | 9 | 9<<5 | 11<<16) // zip2.2d V9, V9, V11
-	FMOVQ 8(R1), F11
-	FMOVQ 32(R1), F13
-	WORD $(0x4ec07800 | 11 | 11<<5 | 13<<16) // zip2.2d V11, V11, V13
-	FMOVQ 56(R1), F13
-	FMOVQ 80(R1), F14
-	WORD $(0x4ec07800 | 13 | 13<<5 | 14<<16) // zip2.2d V13, V13, V14
-	MOVD R8, R12
-	VMOV V4.B16, V14.B16
-	VMOV V4.B16, V15.B16
+	FMOVQ 56(R1), F11
+	FMOVQ 80(R1), F12
+	WORD $(0x4ec07800 | 11 | 11<<5 | 12<<16) // zip2.2d V11, V11, V12
+	MOVD R7, R11
+	VMOV V3.B16, V12.B16
+	VMOV V3.B16, V13.B16
 
 loop2:
-	MOVD $8, R16
-	MADD R16, R6, R12, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V16.D2]
-	ADD R5, R12, R13
-	MOVD $8, R16
-	MADD R16, R6, R13, R13
-	ADD $0, R13, R16
-	VLD1R (R16), [V17.D2]
-	VMOV V16.D[0], R13
-	VMOV V17.D[0], R14
-
-loop3:
+	MOVD $4, R16
+	MADD R16, R6, R11, R12
+	ADD $0, R12, R16
+	VLD1R (R16), [V14.S4]
+	MOVWU 0(R12), R12
 	MOVD $24, R16
-	MADD R16, R3, R13, R15
-	ADD $0, R15, R16
+	MADD R16, R3, R12, R12
+	ADD $0, R12, R16
+	VLD1R (R16), [V15.D2]
+	WORD $(0x4ee0d400 | 16 | 8<<5 | 15<<16) // fsub.2d V16, V8, V15
+	WORD $(0x4ee0d400 | 15 | 10<<5 | 15<<16) // fsub.2d V15, V10, V15
+	WORD $(0x6e60dc00 | 16 | 16<<5 | 16<<16) // fmul.2d V16, V16, V16
+	WORD $(0x6e60dc00 | 15 | 15<<5 | 15<<16) // fmul.2d V15, V15, V15
+	ADD $8, R12, R16
 	VLD1R (R16), [V17.D2]
-	WORD $(0x4ee0d400 | 18 | 10<<5 | 17<<16) // fsub.2d V18, V10, V17
-	WORD $(0x4ee0d400 | 17 | 12<<5 | 17<<16) // fsub.2d V17, V12, V17
+	WORD $(0x4ee0d400 | 18 | 6<<5 | 17<<16) // fsub.2d V18, V6, V17
+	WORD $(0x4ee0d400 | 17 | 7<<5 | 17<<16) // fsub.2d V17, V7, V17
 	WORD $(0x6e60dc00 | 18 | 18<<5 | 18<<16) // fmul.2d V18, V18, V18
 	WORD $(0x6e60dc00 | 17 | 17<<5 | 17<<16) // fmul.2d V17, V17, V17
-	ADD $8, R15, R16
-	VLD1R (R16), [V19.D2]
-	WORD $(0x4ee0d400 | 20 | 8<<5 | 19<<16) // fsub.2d V20, V8, V19
-	WORD $(0x4ee0d400 | 19 | 9<<5 | 19<<16) // fsub.2d V19, V9, V19
-	WORD $(0x6e60dc00 | 20 | 20<<5 | 20<<16) // fmul.2d V20, V20, V20
-	WORD $(0x6e60dc00 | 19 | 19<<5 | 19<<16) // fmul.2d V19, V19, V19
-	WORD $(0x4e60d400 | 18 | 18<<5 | 20<<16) // fadd.2d V18, V18, V20
-	WORD $(0x4e60d400 | 17 | 17<<5 | 19<<16) // fadd.2d V17, V17, V19
-	ADD $16, R15, R16
-	VLD1R (R16), [V19.D2]
-	WORD $(0x4ee0d400 | 20 | 11<<5 | 19<<16) // fsub.2d V20, V11, V19
-	WORD $(0x4ee0d400 | 19 | 13<<5 | 19<<16) // fsub.2d V19, V13, V19
-	WORD $(0x6e60dc00 | 20 | 20<<5 | 20<<16) // fmul.2d V20, V20, V20
-	WORD $(0x6e60dc00 | 19 | 19<<5 | 19<<16) // fmul.2d V19, V19, V19
-	WORD $(0x4e60d400 | 18 | 18<<5 | 20<<16) // fadd.2d V18, V18, V20
-	WORD $(0x4e60d400 | 17 | 17<<5 | 19<<16) // fadd.2d V17, V17, V19
-	WORD $(0x6e60e400 | 19 | 0<<5 | 18<<16) // fcmge.2d V19, V0, V18
-	WORD $(0x6e60e400 | 20 | 0<<5 | 17<<16) // fcmge.2d V20, V0, V17
-	WORD $(0x6ee08c00 | 21 | 7<<5 | 16<<16) // cmeq.2d V21, V7, V16
-	WORD $(0x6ee08c00 | 22 | 6<<5 | 16<<16) // cmeq.2d V22, V6, V16
-	WORD $(0x4e601c00 | 19 | 19<<5 | 21<<16) // bic V19, V19, V21
-	WORD $(0x4e601c00 | 20 | 20<<5 | 22<<16) // bic V20, V20, V22
+	WORD $(0x4e60d400 | 16 | 16<<5 | 18<<16) // fadd.2d V16, V16, V18
+	WORD $(0x4e60d400 | 15 | 15<<5 | 17<<16) // fadd.2d V15, V15, V17
+	ADD $16, R12, R16
+	VLD1R (R16), [V17.D2]
+	WORD $(0x4ee0d400 | 18 | 9<<5 | 17<<16) // fsub.2d V18, V9, V17
+	WORD $(0x4ee0d400 | 17 | 11<<5 | 17<<16) // fsub.2d V17, V11, V17
+	WORD $(0x6e60dc00 | 18 | 18<<5 | 18<<16) // fmul.2d V18, V18, V18
+	WORD $(0x6e60dc00 | 17 | 17<<5 | 17<<16) // fmul.2d V17, V17, V17
+	WORD $(0x4e60d400 | 16 | 16<<5 | 18<<16) // fadd.2d V16, V16, V18
+	WORD $(0x4e60d400 | 15 | 15<<5 | 17<<16) // fadd.2d V15, V15, V17
+	WORD $(0x6e60e400 | 17 | 0<<5 | 16<<16) // fcmge.2d V17, V0, V16
+	WORD $(0x6e60e400 | 18 | 0<<5 | 15<<16) // fcmge.2d V18, V0, V15
+	WORD $(0x6ea08c00 | 14 | 5<<5 | 14<<16) // cmeq.4s V14, V5, V14
+	WORD $(0x4e801800 | 17 | 17<<5 | 18<<16) // uzp1.4s V17, V17, V18
+	WORD $(0x4e601c00 | 14 | 17<<5 | 14<<16) // bic V14, V17, V14
 
 	// atom.go:51: inverse2 := 1 / (dx*dx + dy*dy + dz*dz)
-	WORD $(0x6e60fc00 | 18 | 1<<5 | 18<<16) // fdiv.2d V18, V1, V18
-	WORD $(0x6e60fc00 | 17 | 1<<5 | 17<<16) // fdiv.2d V17, V1, V17
+	WORD $(0x6e60fc00 | 16 | 1<<5 | 16<<16) // fdiv.2d V16, V1, V16
+	WORD $(0x6e60fc00 | 15 | 1<<5 | 15<<16) // fdiv.2d V15, V1, V15
 
 	// atom.go:52: inverse6 := inverse2 * inverse2 * inverse2
-	WORD $(0x6e60dc00 | 21 | 18<<5 | 18<<16) // fmul.2d V21, V18, V18
-	WORD $(0x6e60dc00 | 22 | 17<<5 | 17<<16) // fmul.2d V22, V17, V17
-	WORD $(0x6e60dc00 | 18 | 18<<5 | 21<<16) // fmul.2d V18, V18, V21
-	WORD $(0x6e60dc00 | 17 | 17<<5 | 22<<16) // fmul.2d V17, V17, V22
+	WORD $(0x6e60dc00 | 17 | 16<<5 | 16<<16) // fmul.2d V17, V16, V16
+	WORD $(0x6e60dc00 | 18 | 15<<5 | 15<<16) // fmul.2d V18, V15, V15
+	WORD $(0x6e60dc00 | 16 | 16<<5 | 17<<16) // fmul.2d V16, V16, V17
+	WORD $(0x6e60dc00 | 15 | 15<<5 | 18<<16) // fmul.2d V15, V15, V18
 
 	// atom.go:53: *u += Potential(2 * inverse6 * (inverse6 - 1))
-	WORD $(0x6e60dc00 | 21 | 18<<5 | 2<<16) // fmul.2d V21, V18, V2
-	WORD $(0x6e60dc00 | 22 | 17<<5 | 2<<16) // fmul.2d V22, V17, V2
-	WORD $(0x4ee0d400 | 18 | 18<<5 | 1<<16) // fsub.2d V18, V18, V1
-	WORD $(0x4ee0d400 | 17 | 17<<5 | 1<<16) // fsub.2d V17, V17, V1
-	WORD $(0x6e60dc00 | 18 | 21<<5 | 18<<16) // fmul.2d V18, V21, V18
-	WORD $(0x6e60dc00 | 17 | 22<<5 | 17<<16) // fmul.2d V17, V22, V17
-	WORD $(0x4e60d400 | 18 | 14<<5 | 18<<16) // fadd.2d V18, V14, V18
-	WORD $(0x4e60d400 | 17 | 15<<5 | 17<<16) // fadd.2d V17, V15, V17
-	VBIT V19.B16, V18.B16, V14.B16
-	VBIT V20.B16, V17.B16, V15.B16
+	WORD $(0x6e60dc00 | 17 | 16<<5 | 2<<16) // fmul.2d V17, V16, V2
+	WORD $(0x6e60dc00 | 18 | 15<<5 | 2<<16) // fmul.2d V18, V15, V2
+	WORD $(0x4ee0d400 | 16 | 16<<5 | 1<<16) // fsub.2d V16, V16, V1
+	WORD $(0x4ee0d400 | 15 | 15<<5 | 1<<16) // fsub.2d V15, V15, V1
+	WORD $(0x6e60dc00 | 16 | 17<<5 | 16<<16) // fmul.2d V16, V17, V16
+	WORD $(0x6e60dc00 | 15 | 18<<5 | 15<<16) // fmul.2d V15, V18, V15
+	WORD $(0x4e60d400 | 16 | 12<<5 | 16<<16) // fadd.2d V16, V12, V16
+	WORD $(0x4e60d400 | 15 | 13<<5 | 15<<16) // fadd.2d V15, V13, V15
+	WORD $(0x0f20a400 | 17 | 14<<5) // sxtl V17, V14
+	WORD $(0x4f20a400 | 14 | 14<<5) // sxtl2 V14, V14
+	VBIT V17.B16, V16.B16, V12.B16
+	VBIT V14.B16, V15.B16, V13.B16
 
 	// atom.go:49: func bind(u *Potential, self, other *Seen) {
-	ADD R5, R13, R13
-	WORD $(0x4ee08400 | 16 | 16<<5 | 3<<16) // add.2d V16, V16, V3
+	ADD R5, R11, R11
 	SUB $30, R22
 	CMP $0, R22
 	BLT done
-	CMP R14, R13
-	BLT loop3
-	ADD R7, R12, R12
-	SUB $36, R22
-	CMP $0, R22
-	BLT done
-	CMP R4, R12
+	CMP R4, R11
 	BLT loop2
-	WORD $(0x4e60e400 | 6 | 14<<5 | 14<<16) // fcmeq.2d V6, V14, V14
-	WORD $(0x4e60e400 | 7 | 15<<5 | 15<<16) // fcmeq.2d V7, V15, V15
-	VMOV V5.B16, V8.B16
-	VBIT V6.B16, V14.B16, V8.B16
-	VMOV V5.B16, V6.B16
-	VBIT V7.B16, V15.B16, V6.B16
-	FMOVQ F8, 0(R0)
-	FMOVQ F6, 16(R0)
-	ADD R9, R0, R0
-	ADD R10, R1, R1
-	ADD R11, R2, R2
+	WORD $(0x4e60e400 | 5 | 12<<5 | 12<<16) // fcmeq.2d V5, V12, V12
+	WORD $(0x4e60e400 | 6 | 13<<5 | 13<<16) // fcmeq.2d V6, V13, V13
+	VMOV V4.B16, V7.B16
+	VBIT V5.B16, V12.B16, V7.B16
+	VMOV V4.B16, V5.B16
+	VBIT V6.B16, V13.B16, V5.B16
+	FMOVQ F7, 0(R0)
+	FMOVQ F5, 16(R0)
+	ADD R8, R0, R0
+	ADD R9, R1, R1
+	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
 	BLT done
@@ -446,10 +393,10 @@ done:
 	RET
 
 DATA bindNEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xf0\x3f\x00\x00\x00\x00\x00\x00\xf0\x3f"
-DATA bindNEONConstants<>+32(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x40\x00\x00\x00\x00\x00\x00\x00\x40\x01\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"
-DATA bindNEONConstants<>+64(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"
-DATA bindNEONConstants<>+96(SB)/32, $"\x02\x00\x00\x00\x00\x00\x00\x00\x20\x00\x00\x00\x00\x00\x00\x00\x60\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00"
-GLOBL bindNEONConstants<>(SB), RODATA|NOPTR, $128
+DATA bindNEONConstants<>+32(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x40\x00\x00\x00\x00\x00\x00\x00\x40\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+DATA bindNEONConstants<>+64(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x20\x00\x00\x00\x00\x00\x00\x00\x60\x00\x00\x00\x00\x00\x00\x00"
+DATA bindNEONConstants<>+96(SB)/8, $"\x10\x00\x00\x00\x00\x00\x00\x00"
+GLOBL bindNEONConstants<>(SB), RODATA|NOPTR, $104
 
 TEXT ·kickSIMD(SB), NOSPLIT|NOFRAME, $0-32
 	JMP ·kickNEON(SB)

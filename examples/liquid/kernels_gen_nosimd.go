@@ -6,11 +6,11 @@ package main
 
 // This build has no assembly, so these are never called.
 
-func pushSIMD(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int) {
+func pushSIMD(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int) {
 	return 0
 }
 
-func bindSIMD(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int) {
+func bindSIMD(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int) {
 	return 0
 }
 

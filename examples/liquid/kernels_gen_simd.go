@@ -9,28 +9,28 @@ package main
 // The one named SIMD jumps to the widest that the processor can run.
 
 //go:noescape
-func pushSIMD(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func pushSIMD(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func pushAVX512(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func pushAVX512(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func pushAVX2(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func pushAVX2(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func pushNEON(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func pushNEON(rows int, arg0 *Force, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func bindSIMD(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func bindSIMD(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func bindAVX512(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func bindAVX512(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func bindAVX2(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func bindAVX2(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
-func bindNEON(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int, arg5 *float64) (did int)
+func bindNEON(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 *[]int32, arg5 *float64) (did int)
 
 //go:noescape
 func kickSIMD(rows int, arg0 *Velocity, arg1 *Force) (did int)
