@@ -125,7 +125,8 @@ func (a *asking[P]) run(c ecs.Chunk, span, from, to int) error {
 	return nil
 }
 
-// allot gives each bucket a table half as long again as its claims, and returns their number.
+// allot gives each bucket a table half as long again as its claims, and returns the
+// number of buckets.
 func (k *contest[P]) allot() int {
 	most := len(k.prizes) + len(k.prizes)/2 + len(k.tables)
 	k.memory = slices.Grow(k.memory[:0], most)[:most]
