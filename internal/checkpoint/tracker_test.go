@@ -112,6 +112,35 @@ func TestOldIsTheValueAsLastReported(t *testing.T) {
 	}
 }
 
+func TestTrackerFindsMapKeysByWhatIsSaved(t *testing.T) {
+	type cell struct{ At [2]int }
+	type visit struct {
+		Day  int
+		Hint *int `ecs:"-"`
+	}
+	type atlas struct {
+		Cells  map[cell]int
+		Visits map[visit]int
+		Slopes map[[1]struct{ X float64 }]int
+	}
+	slope := func(x float64) map[[1]struct{ X float64 }]int { return map[[1]struct{ X float64 }]int{{{x}}: 1} }
+	w, e, step := watch(t, atlas{map[cell]int{{}: 1}, map[visit]int{{1, new(1)}: 1}, slope(0)})
+	a := ecs.ComponentOf[atlas](w).Get(e)
+	for i, c := range []struct {
+		write   func()
+		changes int
+	}{
+		{func() { a.Visits = map[visit]int{{1, new(2)}: 1} }, 0},
+		{func() { a.Visits = map[visit]int{{2, nil}: 1} }, 1},
+		{func() { a.Cells[cell{}]++ }, 1},
+		{func() { a.Slopes = slope(math.Copysign(0, -1)) }, 1},
+	} {
+		if c.write(); len(step()) != c.changes {
+			t.Errorf("write %d did not give %d changes", i, c.changes)
+		}
+	}
+}
+
 func TestTrackerOnTheWorldSeesWhatIsNotSaved(t *testing.T) {
 	first := new(1)
 	w, e := worldWith(Bag{Items: []string{"a"}, Cache: first})

@@ -228,7 +228,7 @@ type (
 	}
 	lease struct {
 		alarm
-		tenant *string
+		Tenant *string
 	}
 )
 

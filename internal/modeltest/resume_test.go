@@ -24,6 +24,12 @@ type eventful struct {
 	points []*savepoint
 }
 
+func anySchedule(d *dice) schedule {
+	how := choose(d, schedules...)
+	how.checked = d.oneIn(4)
+	return how
+}
+
 func (r *eventful) compare(after string) {
 	if got, want := r.Hash(), r.hashes[r.Steps()]; got == want {
 		return
@@ -68,7 +74,7 @@ func (r *eventful) mishap(d *dice) (what string) {
 	case 4:
 		p := r.mark(d)
 		r.steps.Close()
-		r.caravan = newCaravan(r.plan, choose(d, schedules...))
+		r.caravan = newCaravan(r.plan, anySchedule(d))
 		p.put(r.World)
 		return "a restart"
 	case 5:
@@ -100,7 +106,7 @@ func playEventful(t *rapid.T, d *dice, p plan, turns int) uint64 {
 	changes := ecs.ReadResource[ledger](r.World).Changes
 	r.steps.Close()
 
-	r.caravan = newCaravan(p, choose(d, schedules...))
+	r.caravan = newCaravan(p, anySchedule(d))
 	defer func() { r.steps.Close() }()
 	r.mark(d)
 	for range turns {
