@@ -63,7 +63,7 @@ func (d desk) parse(text string) (s stored) {
 func TestNoCommandPrintsATableOfEveryStrategy(t *testing.T) {
 	d := newDesk(t)
 	out := d.ok("--entities 100 --samples 1 --time 1us")
-	d.contains(out, append(bench.About().Strategies, "iterate, 100 entities", "mixed", "ballistic", "seek", "neuron", "ns/entity", "1.00×", "Too few samples")...)
+	d.contains(out, append(bench.About().Strategies, "iterate, 100 entities", "mixed", "ballistic", "seek", "neuron", "flock", "liquid", "ns/entity", "1.00×", "Too few samples")...)
 }
 
 func TestTheOutputNamesTheInstructionsOfVecAndOfKernels(t *testing.T) {

@@ -98,6 +98,8 @@ type Strategy struct {
 	Parallel bool
 	// AppendOnly says that the store knows no change but Spawn, and a Despawn of the whole world.
 	AppendOnly bool
+	// Neighbours says that the store can find the entities near each other.
+	Neighbours bool
 
 	New func(Config) Store
 	// Memory estimates the live bytes of a store, without its list of handles.

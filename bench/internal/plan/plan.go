@@ -18,7 +18,7 @@ const defaultEntities = 16_000
 // defaultWorkloads has one workload of each sort of storage work, and the models.
 var defaultWorkloads = []string{
 	"iterate", "iterate-fragmented", "random-access", "spawn", "add-remove", "despawn", "frame", "mixed",
-	"ballistic", "seek", "neuron",
+	"ballistic", "seek", "neuron", "flock", "liquid",
 }
 
 // Request is what the user asked for. An empty field takes its default.

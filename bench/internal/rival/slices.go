@@ -1,6 +1,9 @@
 package rival
 
-import "github.com/colonnade-ecs/colonnade/bench/internal/model"
+import (
+	"github.com/colonnade-ecs/colonnade/bench/internal/crowd"
+	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+)
 
 // Slices keeps bare slices for each kind of entity. It has no safe handles and
 // cannot remove an entity, so it is a floor, not a design to choose.
@@ -8,14 +11,29 @@ var Slices = model.Strategy{
 	Name:        "slices",
 	Description: "bare slices with no handles and no removal, one plain loop for each system: the floor",
 	AppendOnly:  true,
+	Neighbours:  true,
 	New: func(cfg model.Config) model.Store {
-		s := &sliceStore{bySet: map[model.Set]int{}}
+		s := &sliceStore{bySet: map[model.Set]int{}, grid: gridFor(cfg.Model)}
 		s.base = newBase(cfg, s.runSystems)
 		return s
 	},
 	Memory: func(m *model.Model, l model.Load) float64 {
 		return spare*l.Bytes + l.Tables*float64(64+48*len(m.Components))
 	},
+}
+
+func gridFor(m *model.Model) func([]column) {
+	switch m.Rule() {
+	case model.Flock:
+		g := new(crowd.Flock)
+		return func(c []column) { g.Step(as[crowd.Place](c[0].data), as[crowd.Heading](c[1].data), float32(m.Side)) }
+	case model.Liquid:
+		g := new(crowd.Liquid)
+		return func(c []column) {
+			g.Step(as[crowd.Site](c[0].data), as[crowd.Momentum](c[1].data), as[crowd.Force](c[2].data), m.Side)
+		}
+	}
+	return nil
 }
 
 // A group is the entities of one kind.
@@ -31,6 +49,8 @@ type sliceStore struct {
 	groups []*group
 	bySet  map[model.Set]int
 	live   int
+	// grid is the hand-written step of a rule with neighbours, and otherwise nil.
+	grid func(columns []column)
 }
 
 func (s *sliceStore) Len() int { return s.live }
@@ -112,7 +132,9 @@ func (s *sliceStore) runSystems(systems []model.System) {
 			if !sys.Matches(g.has) {
 				continue
 			}
-			if sys.Rule != 0 {
+			if s.grid != nil {
+				s.grid(g.columns)
+			} else if sys.Rule != 0 {
 				rules[sys.Rule].packed(g.columns)
 			}
 			for j := range sys.Terms {

@@ -86,7 +86,7 @@ func TestStrategiesAgree(t *testing.T) {
 }
 
 func TestStrategiesAgreeAcrossBlocksAndWorkers(t *testing.T) {
-	names := []string{"frame", "spawn", "add-remove", "shapes", "ballistic", "seek", "neuron"}
+	names := []string{"frame", "spawn", "add-remove", "shapes", "ballistic", "seek", "neuron", "flock", "liquid"}
 	if testing.Short() {
 		names = names[:1]
 	}
@@ -97,9 +97,16 @@ func TestStrategiesAgreeAcrossBlocksAndWorkers(t *testing.T) {
 
 // Go fuses a product with a sum on arm64 and with GOAMD64=v3, and kernels never do.
 func TestModelsHaveOneChecksumOnEveryArchitecture(t *testing.T) {
-	for name, want := range map[string]uint64{"ballistic": 0x286601ccb4a37bd2, "seek": 0x809a96993f0aba38, "neuron": 0x0cd9be27d62b2a89} {
+	for name, want := range map[string]uint64{
+		"ballistic": 0x286601ccb4a37bd2, "seek": 0x809a96993f0aba38, "neuron": 0x0cd9be27d62b2a89,
+		"flock": 0x748073b47895aa54, "liquid": 0x0be53afdbb69ff71,
+	} {
+		w := named(t, name)
 		for _, s := range Strategies() {
-			if got := play(prepare(t, named(t, name), s, Params{Entities: 301, Seed: 1}), 100).Checksum(); got != want {
+			if !w.Supports(s) {
+				continue
+			}
+			if got := play(prepare(t, w, s, Params{Entities: 301, Seed: 1}), 100).Checksum(); got != want {
 				t.Errorf("%s on %s: checksum %#x, want %#x", name, s.Name, got, want)
 			}
 		}
@@ -230,7 +237,11 @@ func TestStaleHandlesTouchNothing(t *testing.T) {
 
 func TestHonouredAxesAndNoOthersChangeTheResult(t *testing.T) {
 	for _, w := range everything(t) {
-		sum := func(p Params) uint64 { return play(prepare(t, w, rival.Bitmask, p), 1).Checksum() }
+		s := rival.Bitmask
+		if !w.Supports(s) {
+			s = rival.Slices
+		}
+		sum := func(p Params) uint64 { return play(prepare(t, w, s, p), 1).Checksum() }
 		plain := sum(Params{Entities: 60})
 		for axis, p := range map[Axis]Params{
 			AxisEntities: {Entities: 61},
@@ -258,6 +269,9 @@ func TestBadParamsAreRefused(t *testing.T) {
 	}
 	if _, err := w.Prepare(rival.Slices, Params{Entities: 1}); err == nil {
 		t.Error("bare slices accept a workload that despawns")
+	}
+	if _, err := named(t, "flock").Prepare(rival.Map, Params{Entities: 1}); err == nil {
+		t.Error("a strategy with no grid accepts a workload with neighbours")
 	}
 }
 
@@ -291,7 +305,7 @@ func TestLoopsDoNotAllocate(t *testing.T) {
 				continue
 			}
 			trial := prepare(t, w, s, Params{Entities: 150, Fusion: true, Churn: new(0.0)})
-			if trial.Reset != nil && w.Name != "ballistic" || w.Name == "add-remove" || w.Name == "add-remove-large" {
+			if trial.Reset != nil && w.Name != "ballistic" && w.Name != "flock" || w.Name == "add-remove" || w.Name == "add-remove-large" {
 				continue
 			}
 			// The scheduler's lists grow in the first steps, as it learns what each system costs.
@@ -316,7 +330,7 @@ func TestEstimateBoundsTheHeap(t *testing.T) {
 		t.Skip("builds many large worlds")
 	}
 	p := Params{Entities: 12_000}
-	for _, name := range []string{"add-remove", "mixed", "status-effects", "ballistic"} {
+	for _, name := range []string{"add-remove", "mixed", "status-effects", "ballistic", "flock", "liquid"} {
 		for _, s := range Strategies() {
 			w := named(t, name)
 			if !w.Supports(s) {

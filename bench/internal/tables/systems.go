@@ -14,6 +14,14 @@ func (s *store) addSystems() {
 	if cfg.Scheduled {
 		s.scheduler = scheduler.New(s.world, scheduler.Workers(cfg.Workers), scheduler.Fusion(cfg.Fusion))
 	}
+	switch cfg.Rule() {
+	case model.Flock:
+		addFlock(s.scheduler, float32(cfg.Side), s.style == simd)
+		return
+	case model.Liquid:
+		addLiquid(s.scheduler, cfg.Side, s.style == simd)
+		return
+	}
 	for i := range cfg.Systems {
 		sys := &cfg.Systems[i]
 		if !cfg.Scheduled {
@@ -47,9 +55,9 @@ func (s *store) Times() []time.Duration {
 	if s.scheduler == nil {
 		return s.loopTimes
 	}
-	var times []time.Duration
-	for _, stats := range s.scheduler.Stats() {
-		times = append(times, stats.Time)
+	times := make([]time.Duration, len(s.config.Systems))
+	for i, stats := range s.scheduler.Stats() {
+		times[min(i, len(times)-1)] += stats.Time // a model's one rule may take several systems
 	}
 	return times
 }

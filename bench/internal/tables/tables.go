@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/colonnade-ecs/colonnade/bench/internal/crowd"
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/scheduler"
@@ -34,7 +35,7 @@ var (
 
 func strategy(st style, name, description string) model.Strategy {
 	return model.Strategy{
-		Name: name, Description: description, Parallel: true,
+		Name: name, Description: description, Parallel: true, Neighbours: true,
 		New:    func(cfg model.Config) model.Store { return newStore(cfg, st) },
 		Memory: memory,
 	}
@@ -192,6 +193,10 @@ func (s *store) prefab(set model.Set) spawner {
 	ecs.ComponentOf[ecs.Disabled](w).Set(prefab[0], ecs.Disabled{})
 	for c := range set.All() {
 		s.components[c].add(prefab)
+	}
+	if s.config.Rule() == model.Flock {
+		// A view lasts only for a step, so it is this strategy's own and no part of the model.
+		ecs.ComponentOf[crowd.View](w).Set(prefab[0], crowd.View{})
 	}
 	return spawner{each: func(handles []ecs.Entity) { copy(handles, w.Clone(prefab[0], len(handles))) }}
 }

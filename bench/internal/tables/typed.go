@@ -3,6 +3,7 @@ package tables
 import (
 	"reflect"
 
+	"github.com/colonnade-ecs/colonnade/bench/internal/crowd"
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 	"github.com/colonnade-ecs/colonnade/bench/internal/rule"
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -43,6 +44,11 @@ var typedComponents = map[string]func(*ecs.World, model.Component) component{
 	model.Velocity2: newRuleComponent[rule.Velocity2],
 	model.Fighter:   newRuleComponent[rule.Fighter],
 	model.Cell:      newRuleComponent[rule.Cell],
+	model.Place:     newRuleComponent[crowd.Place],
+	model.Heading:   newRuleComponent[crowd.Heading],
+	model.Site:      newRuleComponent[crowd.Site],
+	model.Momentum:  newRuleComponent[crowd.Momentum],
+	model.Force:     newRuleComponent[crowd.Force],
 }
 
 // typed is a component with a Go type. All share one shape, whose size is a

@@ -140,10 +140,14 @@ func (r reading) speedUp() reading {
 	return r
 }
 
+func workloadNamed(name string) suite.Workload {
+	workloads := suite.Workloads()
+	return workloads[slices.IndexFunc(workloads, func(w suite.Workload) bool { return w.Name == name })]
+}
+
 // trials is ratio for strategies on a workload of ecsbench, once they have agreed on its result.
 func (l *lab) trials(name string, p suite.Params, strategies ...suite.Strategy) reading {
-	workloads := suite.Workloads()
-	w := workloads[slices.IndexFunc(workloads, func(w suite.Workload) bool { return w.Name == name })]
+	w := workloadNamed(name)
 	p.Entities, p.Fusion = l.size(p.Entities), true
 	var sides []side
 	sums := map[uint64]string{}
@@ -153,11 +157,11 @@ func (l *lab) trials(name string, p suite.Params, strategies ...suite.Strategy) 
 			return reading{err: err}
 		}
 		defer t.Close()
-		t.Op()
+		t.Play(1)
 		if sums[t.Checksum()] = s.Name; len(sums) > 1 {
 			return reading{err: fmt.Errorf("the checksums differ: %v", sums)}
 		}
-		sides = append(sides, side{op: t.Op, units: t.Units})
+		sides = append(sides, side{op: t.Op, reset: t.Reset, units: t.Units})
 	}
 	return l.ratio(sides[0], sides[1:]...)
 }

@@ -71,7 +71,7 @@ func Builtin() []Workload {
 			Name: "mixed", Description: "frame over 32 tables, while 1% of entities a step die, are born, or gain or lose a component",
 			axes: []Axis{Entities, Width, Tables, Churn, Workers}, removes: true, plan: planMixed, start: startSteps,
 		},
-		ballistic.workload(), seek.workload(), neuron.workload(),
+		ballistic.workload(), seek.workload(), neuron.workload(), flock.workload(), liquid.workload(),
 	}
 }
 

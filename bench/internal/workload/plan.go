@@ -81,6 +81,14 @@ func (p *plan) overhead() int64 {
 	return n
 }
 
+// grid returns about the most bytes that a search for neighbours keeps: sorted copies, sums and cells.
+func (p *plan) grid() int64 {
+	if p.Side == 0 {
+		return 0
+	}
+	return int64(p.population()) * int64(128+3*p.Bytes(p.All()))
+}
+
 func (p *plan) load() model.Load {
 	var l model.Load
 	hold := func(set model.Set, n float64) {

@@ -15,14 +15,16 @@ import (
 // A Workload is a named thing to time.
 type Workload struct {
 	Name, Description string
-	// Entities is the size that a scenario asks for, or zero.
+	// Entities is the size that a scenario or a model asks for, or zero.
 	Entities int
 
 	axes []Axis
 	// removes says that the op despawns entities or changes their components.
 	removes bool
-	plan    func(Params) *plan
-	start   func(*run) *Trial
+	// neighbours says that the op needs each entity's neighbours in space.
+	neighbours bool
+	plan       func(Params) *plan
+	start      func(*run) *Trial
 }
 
 // A Trial is a workload set up on one strategy. It is for one goroutine.
@@ -71,7 +73,18 @@ type SystemTime struct {
 }
 
 // Supports reports whether the strategy can run the workload.
-func (w Workload) Supports(s model.Strategy) bool { return !w.removes || !s.AppendOnly }
+func (w Workload) Supports(s model.Strategy) bool { return w.beyond(s) == "" }
+
+// beyond returns what the workload does that the strategy cannot, if anything.
+func (w Workload) beyond(s model.Strategy) string {
+	switch {
+	case w.removes && s.AppendOnly:
+		return "removes entities or components"
+	case w.neighbours && !s.Neighbours:
+		return "searches for neighbours"
+	}
+	return ""
+}
 
 // Estimate returns about the most heap, in bytes, that Prepare's trial keeps
 // alive. It allocates nothing in proportion to p.Entities.
@@ -81,7 +94,7 @@ func (w Workload) Estimate(s model.Strategy, p Params) (int64, error) {
 	}
 	const fixed = 64 << 10
 	pl := w.plan(w.honoured(p))
-	return fixed + int64(math.Ceil(s.Memory(&pl.Model, pl.load()))) + pl.overhead(), nil
+	return fixed + int64(math.Ceil(s.Memory(&pl.Model, pl.load()))) + pl.grid() + pl.overhead(), nil
 }
 
 // Prepare builds the workload's world in a new store.
@@ -90,7 +103,7 @@ func (w Workload) Prepare(s model.Strategy, p Params) (*Trial, error) {
 		return nil, err
 	}
 	if !w.Supports(s) {
-		return nil, fmt.Errorf("strategy %s cannot run %s, which removes entities or components", s.Name, w.Name)
+		return nil, fmt.Errorf("strategy %s cannot run %s, which %s", s.Name, w.Name, w.beyond(s))
 	}
 	p = w.honoured(p)
 	r := newRun(w.plan(p), s, p)
