@@ -7,6 +7,8 @@ shopt -s inherit_errexit
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 PATH=$PATH:/usr/local/go/bin
 
+export CI=true # a test that lacks a program fails here, and elsewhere skips
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

@@ -23,6 +23,7 @@ var (
 	count    = flag.Int("kernels", 40, "how many random kernels to try")
 	size     = flag.Int("size", 20, "about the most statements in a kernel")
 	perBatch = flag.Int("batch", 100, "how many kernels to build into one program")
+	writers  = flag.Int("writers", 1, "run another goroutine and the collector beside every `n`th kernel; that is most of a kernel's time")
 	keep     = flag.String("keep", "", "a new `folder`, by its full path, in which to leave each batch's module")
 )
 

@@ -9,6 +9,7 @@ package driver
 
 import (
 	"encoding/gob"
+	"flag"
 	"fmt"
 	"hash/fnv"
 	"log"
@@ -71,12 +72,14 @@ func Main() {
 	debug.SetPanicOnFault(true)
 	debug.SetGCPercent(800)
 	out, space := gob.NewEncoder(os.Stdout), &memory{}
-	for _, name := range os.Args[1:] {
+	writers := flag.Int("writers", 1, "")
+	flag.Parse()
+	for i, name := range flag.Args() {
 		k, ok := kernels[name]
 		if !ok {
 			log.Fatalf("no kernel has registered as %s", name)
 		}
-		if err := out.Encode(newSubject(k, space).check()); err != nil {
+		if err := out.Encode(newSubject(k, space).check(i%*writers == 0)); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -126,18 +129,19 @@ func newSubject(k Kernel, space *memory) *subject {
 	return s
 }
 
-func (s *subject) check() Report {
+func (s *subject) check(withWriter bool) Report {
 	for t := range s.trials {
 		if err := s.compareForms(t); err != nil {
 			s.report.Fault = fmt.Sprintf("%s: %v", t.title, err)
 			return s.report
 		}
 	}
-	for _, check := range []func() error{s.checkAssemblyIsCalled, s.checkIgnoredFields} {
-		if err := check(); err != nil {
-			s.report.Fault = err.Error()
-			break
-		}
+	err := s.checkAssemblyIsCalled()
+	if err == nil && withWriter {
+		err = s.checkIgnoredFields()
+	}
+	if err != nil {
+		s.report.Fault = err.Error()
 	}
 	return s.report
 }
