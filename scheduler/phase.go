@@ -119,6 +119,7 @@ func (ph *phase) findUses() {
 	for _, u := range uses {
 		if ph.mayLoop(u.Query) {
 			u.Local = u.Query != nil && u.Query == ph.driver
+			u.Write = u.Write && (!u.WritesAlone || ph.split == unsplit)
 			ph.uses = append(ph.uses, u)
 		}
 	}

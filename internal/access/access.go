@@ -52,6 +52,8 @@ func (sys *System) Declare(u Use) {
 type Use struct {
 	Via   Via
 	Write bool
+	// WritesAlone is set if only the system's Serial phases write, and its others read.
+	WritesAlone bool
 	// Local is set, by the scheduler, if the handle reaches only the rows of the chunk
 	// in hand: it is a column of the query that drives a per-chunk job.
 	Local bool

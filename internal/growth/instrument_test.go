@@ -31,10 +31,10 @@ var scanning = []string{
 	"bytes.Equal", "bytes.Count", "strings.Count",
 }
 
-// writeOverlay makes a copy with counters of all that the tested packages import from
-// this module, and returns the file that tells the go command to build from it.
+// writeOverlay makes a copy with counters of space, the tested packages and all that
+// they import from this module, and returns the file that tells the go command to build from it.
 func writeOverlay(t *testing.T) string {
-	args := []string{"list", "-deps", "-f", `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.ImportPath}} {{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`}
+	args := []string{"list", "-deps", "-f", `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.ImportPath}} {{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`, module + "/space"}
 	for _, name := range tested {
 		args = append(args, module+"/"+name)
 	}

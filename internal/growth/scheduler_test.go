@@ -62,6 +62,20 @@ func watches(sys *scheduler.System) scheduler.Job {
 	})
 }
 
+// sends has each body send to itself and to one cell, and ask for a prize.
+func sends(sys *scheduler.System) scheduler.Job {
+	q := ecs.NewQuery(sys)
+	toBodies := scheduler.NewScatter(sys, func(h *health, n int) { h.N += n })
+	toCells := scheduler.NewCellScatter(sys, func(r *[8]int) []int { return r[:] }, func(cell *int, n int) { *cell += n })
+	return scheduler.Contend(sys, q, func(c ecs.Chunk, prizes []int) {
+		for i, e := range c.Entities() {
+			toBodies.Of(c).Send(e, 1)
+			toCells.Of(c).Send(i%8, 1)
+			prizes[i] = int(e.Slot()) % (1 + i)
+		}
+	}, func(ecs.Chunk, []int) {})
+}
+
 func overlaps(*scheduler.System) scheduler.Job { return scheduler.Serial(idle) }
 
 func name(i int) string { return fmt.Sprint("system", i) }
@@ -74,6 +88,7 @@ func stepping(title string, size int, build func(int) *sample, options ...schedu
 			s.Add(name(i), setup)
 		}
 		return func() {
+			s.Add("sends", sends)
 			s.Add("folds", counts, scheduler.FoldRows(16))
 			must(s.Run(context.Background(), 2))
 			s.Close()
@@ -143,6 +158,7 @@ var schedulerTrials = []trial{
 		return []scheduler.SystemOption{scheduler.DeferCommands()}
 	}),
 	crowding("with phases", counts, plainly),
+	crowding("that scatter", sends, plainly),
 	crowding("with trackers", watches, plainly),
 	crowding("that overlap", overlaps, func(int, int) []scheduler.SystemOption { return []scheduler.SystemOption{scheduler.Overlap()} }),
 	crowding("with conditions", moves, func(i, _ int) []scheduler.SystemOption {

@@ -11,7 +11,15 @@ type stablyNamed interface{ StableName() string }
 // StableName returns the name by which checkpoints know t: what its StableName
 // method returns, or else its package path and name.
 func (w *World) StableName(t reflect.Type) string {
-	if t == w.builtins.Disabled || t == w.builtins.ChildOf || t.PkgPath() == "" {
+	if t == w.builtins.Disabled || t == w.builtins.ChildOf {
+		return t.String()
+	}
+	return OwnStableName(t)
+}
+
+// OwnStableName is [World.StableName] without the short names of the built-in types.
+func OwnStableName(t reflect.Type) string {
+	if t.PkgPath() == "" {
 		return t.String()
 	}
 	if name := declaredName(t); name != "" {
