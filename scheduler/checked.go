@@ -35,7 +35,7 @@ func (c *checker) arm(w *world.World, ph *phase) {
 	c.phase, c.uses = ph, access.IndexOf(ph.uses)
 	// A phase that runs alone may touch anything but what it has promised only to read.
 	for _, u := range ph.uses {
-		if !u.Write && u.Rule().Reach != access.Nothing && (u.Rule().Promises || !ph.runsAlone) {
+		if !u.Write && u.Rule().Reach != access.Nothing {
 			c.keepReadOnly(w, u)
 		}
 	}

@@ -111,15 +111,13 @@ func TestCheckedSeesThroughSlicesMapsAndPointers(t *testing.T) {
 	}
 }
 
-func TestCheckedTakesATrackerForReadOnlyUnlessTheJobRunsAlone(t *testing.T) {
+func TestCheckedTakesATrackerForReadOnly(t *testing.T) {
 	write := func(w *ecs.World, sys *scheduler.System, _ *ecs.Query) func(ecs.Chunk) {
 		ecs.NewTracker[B](sys)
 		return func(c ecs.Chunk) { ecs.ComponentOf[B](w).Set(c.Entities()[1], B{1}) }
 	}
-	wantCaught(t, map[string]trespass{"changed scheduler_test.B of entity 2v": write}, "chunk", "fold", "overlap", "overlapping done")
-	w, s := checked(t, "serial", write)
-	steps(t, s, 1)
-	if _, s = checked(t, "chunk", func(w *ecs.World, sys *scheduler.System, q *ecs.Query) func(ecs.Chunk) {
+	wantCaught(t, map[string]trespass{"changed scheduler_test.B of entity 2v": write}, "chunk", "fold", "overlap", "overlapping done", "serial")
+	if w, s := checked(t, "chunk", func(w *ecs.World, sys *scheduler.System, q *ecs.Query) func(ecs.Chunk) {
 		ecs.WriteLookup[B](sys)
 		return write(w, sys, q)
 	}); s.Step() != nil || w.Steps() != 1 {

@@ -40,9 +40,6 @@ type Rule struct {
 	Consumes bool
 	// ByEntity is set if Checked lets the system look the component up by entity.
 	ByEntity bool
-	// Promises is set if the handle gives out pointers, so that to declare it read-only
-	// binds even a job that runs alone.
-	Promises bool
 	// Remedy is Checked's advice on finding a change in what a read-only handle reaches.
 	Remedy string
 
@@ -51,11 +48,11 @@ type Rule struct {
 }
 
 var rules = [...]Rule{
-	ViaColumn: {Reach: QueryRows, Promises: true, Remedy: "declare the column with Write or WriteOptional",
+	ViaColumn: {Reach: QueryRows, Remedy: "declare the column with Write or WriteOptional",
 		reads: "reads %s", writes: "writes %s", owner: "a query"},
-	ViaLookup: {Reach: AllRows, ByEntity: true, Promises: true, Remedy: "declare the lookup with WriteLookup",
+	ViaLookup: {Reach: AllRows, ByEntity: true, Remedy: "declare the lookup with WriteLookup",
 		reads: "reads %s through a lookup", writes: "writes %s through a lookup"},
-	ViaResource: {Reach: OneValue, Promises: true, Remedy: "declare it with WriteResource(sys)",
+	ViaResource: {Reach: OneValue, Remedy: "declare it with WriteResource(sys)",
 		reads: "reads the resource %s", writes: "writes the resource %s"},
 	ViaRelation: {Reach: Nothing, ByEntity: true, reads: "follows %s"},
 	ViaTracker: {Reach: AllRows, Consumes: true, ByEntity: true, Remedy: "a tracker only reads, so declare a WriteLookup too",
