@@ -25,6 +25,7 @@ func (s *Shadow) align() {
 		return
 	}
 	s.aligned = s.store.Version() + 1
+	s.doubt = s.strays.lostCount > 0
 	moved := s.strays.moved
 	s.strays.moved = moved[:0] // refilled no faster than it is read
 	for _, e := range moved {

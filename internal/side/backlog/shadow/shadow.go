@@ -37,6 +37,7 @@ type Shadow struct {
 	mirrors []mirror // by block id
 	strays  strays
 	aligned uint64 // one more than the store's version when mirrors were last aligned
+	doubt   bool   // some strays were lost before that, and may have the component again
 	walks   uint64
 
 	old  column.Pointer     // the previous value of the change being reported
@@ -165,7 +166,7 @@ func (s *Shadow) lacks(e archetype.Entity) bool {
 
 func (s *Shadow) walkRemoved(report bool, visit Visit) bool {
 	for e, ok := s.strays.nextLost(0); ok; e, ok = s.strays.nextLost(uint(e.Slot()) + 1) {
-		if !s.lacks(e) {
+		if s.doubt && !s.lacks(e) {
 			s.strays.file(e, false) // it has regained the component
 			continue
 		}
