@@ -7,6 +7,8 @@ import "github.com/colonnade-ecs/colonnade/kernel"
 var hasAssembly = kernel.Supports("avx2")
 
 // setBits has, for each byte, the numbers of the bits that are set in it, a byte each.
+//
+//nolint:unused // the assembly reads it
 var setBits = func() (table [256][8]uint8) {
 	for bits := range table {
 		count := 0
