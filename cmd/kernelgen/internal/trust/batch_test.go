@@ -157,7 +157,11 @@ func (p processor) readReports(ctx context.Context, program string, names []stri
 	watchdog := time.AfterFunc(patience, func() { cancel(errors.New("a kernel does not end")) })
 	defer watchdog.Stop()
 
-	args := slices.Concat(p.emulator, []string{program, fmt.Sprint("-writers=", *writers)}, names)
+	args := slices.Concat(p.emulator, []string{program, fmt.Sprint("-writers=", *writers)})
+	if p.emulator != nil {
+		args = append(args, fmt.Sprint("-stride=", *emulated))
+	}
+	args = append(args, names...)
 	var complaints bytes.Buffer
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	// The collector overwrites what it frees, so that a pointer that it missed is soon noticed.

@@ -24,6 +24,7 @@ var (
 	size     = flag.Int("size", 20, "about the most statements in a kernel")
 	perBatch = flag.Int("batch", 100, "how many kernels to build into one program")
 	writers  = flag.Int("writers", 1, "run another goroutine and the collector beside every `n`th kernel; that is most of a kernel's time")
+	emulated = flag.Int("emulated", 1, "under an emulator, run every `n`th input of a kernel")
 	keep     = flag.String("keep", "", "a new `folder`, by its full path, in which to leave each batch's module")
 )
 

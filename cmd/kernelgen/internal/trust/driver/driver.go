@@ -67,14 +67,19 @@ type Sample struct {
 	Tables        [][]byte // the elements of the slice in the parameter
 }
 
+var (
+	flags   = flag.NewFlagSet("driver", flag.ExitOnError) // apart from those of the test, which imports this package
+	writers = flags.Int("writers", 1, "run another goroutine beside every nth kernel")
+	stride  = flags.Uint64("stride", 1, "run every nth trial")
+)
+
 // Main checks the kernels that the command line names, and writes a [Report] for each to standard output, as a gob.
 func Main() {
 	debug.SetPanicOnFault(true)
 	debug.SetGCPercent(800)
 	out, space := gob.NewEncoder(os.Stdout), &memory{}
-	writers := flag.Int("writers", 1, "")
-	flag.Parse()
-	for i, name := range flag.Args() {
+	_ = flags.Parse(os.Args[1:]) // it exits on an error
+	for i, name := range flags.Args() {
 		k, ok := kernels[name]
 		if !ok {
 			log.Fatalf("no kernel has registered as %s", name)
@@ -89,6 +94,7 @@ func Main() {
 type subject struct {
 	Kernel
 	*rand.Rand
+	seed    uint64
 	space   *memory
 	params  []param
 	selects bool
@@ -108,7 +114,7 @@ func newSubject(k Kernel, space *memory) *subject {
 	hash := fnv.New64a()
 	fmt.Fprint(hash, k.Name)
 	signature := reflect.TypeOf(k.Plain)
-	s := &subject{Kernel: k, Rand: rand.New(rand.NewPCG(hash.Sum64(), 1)), space: space, selects: signature.NumOut() > 0}
+	s := &subject{Kernel: k, Rand: rand.New(rand.NewPCG(hash.Sum64(), 0)), seed: hash.Sum64(), space: space, selects: signature.NumOut() > 0}
 	s.report.Name, s.report.Path = k.Name, kernel.Path()
 	for t := range signature.Ins() {
 		if t.Kind() == reflect.Pointer {

@@ -4,6 +4,7 @@ package driver
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 )
@@ -46,25 +47,40 @@ func (s *subject) trials(yield func(*trial) bool) {
 	for _, p := range s.params {
 		largest, finest = max(largest, p.layout.size), min(finest, p.layout.typ.Align())
 	}
-	more := true
-	try := func(t *trial) { more = more && yield(t) }
+	// Each trial has a seed of its own, so that leaving some out does not change the others.
+	more, number := true, s.seed%*stride
+	try := func(next func() *trial) {
+		if number++; more && number%*stride == 0 {
+			s.Rand = rand.New(rand.NewPCG(s.seed, number-s.seed%*stride))
+			if t := next(); t != nil {
+				more = yield(t)
+			}
+		}
+	}
 	for rows := range 2*widestGroup + 2 {
 		for _, placement := range []int{atEnd, atStart} {
-			t := s.newTrial(rows, placement)
-			t.sample = rows >= 16 && rows < 20 && placement == atEnd
-			try(t)
+			try(func() *trial {
+				t := s.newTrial(rows, placement)
+				t.sample = rows >= 16 && rows < 20 && placement == atEnd
+				return t
+			})
 		}
 	}
 	for placement := 1; placement*finest < 64; placement++ { // Every place in a cache line.
-		try(s.newTrial(group+s.IntN(40), placement))
+		try(func() *trial { return s.newTrial(group+s.IntN(40), placement) })
 	}
 	for range 12 {
-		if t := s.newTrial(1+s.IntN(40), atEnd); s.makeOverlap(t) {
-			try(t)
-		}
+		try(func() *trial {
+			if t := s.newTrial(1+s.IntN(40), atEnd); s.makeOverlap(t) {
+				return t
+			}
+			return nil
+		})
 	}
 	// Enough rows that the assembly has to return to Go between them.
-	try(s.newTrial(min(pick(s.Rand, 70, 70, 130, 130, 300, 300, 600, 4111), regionSize/2/largest), atEnd))
+	try(func() *trial {
+		return s.newTrial(min(pick(s.Rand, 70, 70, 130, 130, 300, 300, 600, 4111), regionSize/2/largest), atEnd)
+	})
 }
 
 func (s *subject) newTrial(rows, placement int) *trial {
