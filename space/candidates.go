@@ -1,8 +1,6 @@
 package space
 
 import (
-	"slices"
-
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/space/internal/cull"
 )
@@ -14,7 +12,7 @@ func (t *table) candidates(list []int32, runs []int, first, end int) []int32 {
 	for i := 0; i < len(runs); i += 2 {
 		total += runs[i+1] - runs[i]
 	}
-	list = slices.Grow(list[:0], total+cull.Spare)
+	list = withRoom(list[:0], total+cull.Spare)
 	if t.culled {
 		return list[:t.points.Near(list[:total+cull.Spare], runs, first, end, t.radius)]
 	}

@@ -159,3 +159,12 @@ func resized[T any](s []T, n int) []T {
 	}
 	return s[:n]
 }
+
+// withRoom returns s with room for n more. When it must grow it leaves much to spare, since
+// such lists vary from step to step, and a new record would else allocate long after the start.
+func withRoom[T any](s []T, n int) []T {
+	if cap(s)-len(s) < n {
+		return slices.Grow(s, len(s)+2*n+256)
+	}
+	return s
+}

@@ -179,7 +179,7 @@ func fileAll[F float](t *table, p *part, n int, values column.Pointer, from, to 
 		if !t.isInBox(&at) {
 			at, p.strays = t.inBox(at), true
 		}
-		p.entries = slices.Grow(t.fileImages(p.entries, p, n, uint32(source), &at), to-source)
+		p.entries = withRoom(t.fileImages(p.entries, p, n, uint32(source), &at), to-source)
 	}
 }
 
@@ -232,7 +232,7 @@ func (t *table) fileImages(entries []entry, p *part, n int, source uint32, at *[
 				e := entry{uint32(t.slot(cells[0][x], cells[1][y], cells[2][z])), source}
 				if x+y+z > 0 {
 					e.source = isImage | uint32(n<<partShift|len(p.images))
-					p.images = append(p.images, image{source, places[0][x], places[1][y], places[2][z]})
+					p.images = append(withRoom(p.images, 1), image{source, places[0][x], places[1][y], places[2][z]})
 				}
 				entries = append(entries, e)
 			}
