@@ -3,6 +3,7 @@ package space
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/internal/world"
@@ -11,7 +12,8 @@ import (
 
 // An Index finds the entities near a point. It holds a copy of each one's B, as it was
 // when its system began, so the system may write those components on all workers
-// meanwhile. Any number of workers may search it at once.
+// meanwhile. The copy is shallow: the system must not write through a slice, map or
+// pointer in them. Any number of workers may search it at once.
 type Index[B any] struct{ copy *snapshot[B] }
 
 // NewIndex returns an index of the entities that have the bundle B, for use in the job of
@@ -26,7 +28,8 @@ type Index[B any] struct{ copy *snapshot[B] }
 // positive or is over half a period.
 func NewIndex[B any](sys *scheduler.System, radius float64, options ...Option) *Index[B] {
 	r := newReader[B]("NewIndex", sys, radius, options)
-	(*world.Query)(r.query).Declared().Early = true
+	// The job reads only the copy, unless that leads back to the components' own slices, maps or pointers.
+	(*world.Query)(r.query).Declared().Early = !slices.ContainsFunc(r.fields, func(f field) bool { return f.typ.HasPointers() })
 	s := r.snapshot
 	if !s.indexed {
 		s.indexed, s.valid = true, false

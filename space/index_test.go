@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"weak"
 
@@ -188,6 +189,78 @@ func TestCollectorKeepsWhatAnIndexHoldsAndFreesWhatItDropped(t *testing.T) {
 	for i, name := range names {
 		if freed := name.Value() == nil; freed != (i >= 10) {
 			t.Errorf("name %d: freed is %v", i, freed)
+		}
+	}
+}
+
+func TestALaterSystemWaitsToWriteWhatAnIndexPointsTo(t *testing.T) {
+	type Bag struct{ Items []int }
+	type carrier struct {
+		At laws.Flat32
+		Bag
+	}
+	w := ecs.NewWorld()
+	ecs.BundleOf[carrier](w).SpawnFunc(10_000, func(i int, _ ecs.Entity, c *carrier) { c.At.X, c.Items = float32(i), []int{0} })
+	s := scheduler.New(w, scheduler.Workers(2))
+	defer s.Close()
+	var seen atomic.Int64
+	s.Add("look", func(sys *scheduler.System) scheduler.Job {
+		q, index := ecs.NewQuery(sys), space.NewIndex[carrier](sys, 1)
+		at := ecs.Read[laws.Flat32](q)
+		return scheduler.PerChunk(q, func(c ecs.Chunk) {
+			for _, p := range at.Of(c) {
+				for _, other := range index.Within(space.Point{X: float64(p.X)}, 1) {
+					seen.Add(int64(other.Items[0]))
+				}
+			}
+		})
+	})
+	s.Add("fill", func(sys *scheduler.System) scheduler.Job {
+		q := ecs.NewQuery(sys)
+		_, bags := ecs.Read[laws.Flat32](q), ecs.Write[Bag](q)
+		return scheduler.PerChunk(q, func(c ecs.Chunk) {
+			for _, bag := range bags.Of(c) {
+				bag.Items[0]++
+			}
+		})
+	})
+	if err := s.Step(); err != nil || seen.Load() != 0 {
+		t.Errorf("the first system saw %d of the second's writes; error %v", seen.Load(), err)
+	}
+}
+
+func TestAWideSearchDoesNotDependOnOtherEntities(t *testing.T) {
+	for _, c := range []struct {
+		entity laws.Flat64
+		x      float64
+		radius float64
+		found  bool
+	}{
+		{laws.Flat64{1e20, 0}, 73, 2, true}, // 1e20 mod 97 is 73
+		{laws.Flat64{1e20, 0}, 0, 2, false},
+		{laws.Flat64{1, -1e-200}, 98, 0, true}, // the square of that distance is 0
+	} {
+		for _, others := range []int{0, 100} {
+			type body = laws.Body[laws.Flat64]
+			w := ecs.NewWorld()
+			e := ecs.BundleOf[body](w).Spawn(body{At: c.entity})
+			ecs.BundleOf[body](w).SpawnN(others, body{At: laws.Flat64{40, 40}})
+			stepOnce(t, w, func(sys *scheduler.System) scheduler.Job {
+				index := space.NewIndex[body](sys, 1, space.Periodic(space.Point{X: 97}))
+				return scheduler.Serial(func() error {
+					if got, _ := index.Nearest(space.Point{X: c.x}, c.radius); (got == e) != c.found {
+						t.Errorf("%+v, beside %d others: got %v", c, others, got)
+					}
+					count := 0
+					for range index.Within(space.Point{X: c.x}, c.radius) {
+						count++
+					}
+					if (count == 1) != c.found {
+						t.Errorf("%+v, beside %d others: %d are within", c, others, count)
+					}
+					return nil
+				})
+			})
 		}
 	}
 }

@@ -18,6 +18,9 @@ var sourceLists = sync.Pool{New: func() any { return new([]uint32) }}
 func (s *snapshot[B]) nearestImage(source uint32, at [3]float64) (image [3]float64, square float64) {
 	image = s.at(&s.values[source])
 	for axis, size := range s.period {
+		if size > 0 && math.Abs(image[axis]) > 0x1p20*size {
+			image[axis] = math.Mod(image[axis], size) // from so far away, the sum below would lose the remainder
+		}
 		if away := at[axis] - image[axis]; size > 0 && math.Abs(away) > size/2 {
 			image[axis] = s.round(image[axis] + float64(math.Round(away/size)*size))
 		}
@@ -39,7 +42,7 @@ func (s *snapshot[B]) searchWide(found []uint32, at [3]float64, radius float64) 
 	var count [3]int
 	centre, cells := s.inBox(at), [3]float64{}
 	for axis, size := range s.period {
-		extent := radius * slack
+		extent := max(radius, s.radius/16) * slack // as in runsAround
 		if axis >= s.dims {
 			extent = 0
 		} else if size > 0 {
