@@ -39,7 +39,8 @@ func TestSmallJSONCannotClaimMuchMemory(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		wantError(t, w.ImportJSON(strings.NewReader(text)), c.want, c.text)
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 10*uint64(len(text)) {
+		// Making the pages would take 2,000 times the text. Reading it takes up to 13 under the race detector.
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 20*uint64(len(text)) {
 			t.Errorf("%d bytes of JSON allocated %d", len(text), after.TotalAlloc-before.TotalAlloc)
 		}
 	}
