@@ -34,7 +34,7 @@ func acrossPieces[F Float](t *testing.T, op operation[F]) {
 		}
 	}
 	x := make([]F, 2*piece)
-	if allocs := testing.AllocsPerRun(1, func() { op.call(x, x, 1) }); allocs != 0 {
+	if allocs := testing.AllocsPerRun(10, func() { op.call(x, x, 1) }); allocs != 0 {
 		t.Errorf("%v allocations", allocs)
 	}
 }

@@ -76,14 +76,15 @@ func TestContendersTakeTurns(t *testing.T) {
 var kept []byte
 
 func TestMemoryAndAllocationsAreCounted(t *testing.T) {
+	// The runtime counts for the whole process, and now and then allocates for itself, mostly
+	// around a collection. So the count of zero is a median of many, in a run with no garbage.
 	j := jobs(t, "frame")
-	hook(&j[0].Contenders[1], func(real func()) { kept = make([]byte, 5_000_000); real() })
-	kept = nil
-	got := run(t, j, Settings{Rounds: 1})
-	if r := got[0]; r.AllocsPerOp != 0 || r.BytesPerEntity < 60 || r.BytesPerEntity > 200 {
+	if r := run(t, j, Settings{Rounds: 21})[0]; r.AllocsPerOp != 0 || r.BytesPerEntity < 60 || r.BytesPerEntity > 200 {
 		t.Errorf("entities with 80 bytes of data: got %v bytes and %v allocations", r.BytesPerEntity, r.AllocsPerOp)
 	}
-	if r := got[1]; r.AllocsPerOp < 1 || r.BytesPerEntity < 10_000 {
+	hook(&j[0].Contenders[1], func(real func()) { kept = make([]byte, 5_000_000); real() })
+	kept = nil
+	if r := run(t, j, Settings{Rounds: 1})[1]; r.AllocsPerOp < 1 || r.BytesPerEntity < 10_000 {
 		t.Errorf("with 5 MB allocated in each step: got %v bytes and %v allocations", r.BytesPerEntity, r.AllocsPerOp)
 	}
 }
