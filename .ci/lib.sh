@@ -26,12 +26,22 @@ show() {
 command -v go >/dev/null || fail "go is not on PATH: install the version that go.mod names, or a later one"
 module=$(go list -m)
 
-# find_library sets the array library to every package but the benchmarks,
-# commands, manual and examples.
+# find_library divides the packages, but for the benchmarks, commands, manual and
+# examples, into two arrays. extras has record, study and inspect, which may link
+# other modules, and the internal packages that only they use. library has the rest.
 find_library() {
-	local found
-	found=$(go list ./... | grep -Ev "^$module/(bench|cmd|docs|examples)(/|\$)")
-	mapfile -t library <<<"$found"
+	local all tops own
+	local extra="^$module/(record|study|inspect)(/|\$)"
+	all=$(go list ./... | grep -Ev "^$module/(bench|cmd|docs|examples)(/|\$)")
+
+	mapfile -t tops < <(grep -Ev -e "$extra" -e /internal/ <<<"$all")
+	own=$(go list -deps -test "${tops[@]}")
+	mapfile -t tops < <(grep -E "$extra" <<<"$all")
+	extras=()
+	if ((${#tops[@]})); then
+		mapfile -t extras < <(go list -deps -test "${tops[@]}" | grep -xF "$all" | grep -vxF "$own")
+	fi
+	mapfile -t library < <(grep -vxF "$(printf '%s\n' "${extras[@]}")" <<<"$all")
 }
 
 # only_library_modules WHAT fails if its input, one module path a line, names
