@@ -96,6 +96,7 @@ func (d *delivery) run() (failure *Error) {
 			failure = r.failure
 		}
 	}
+	d.sys.beginReading()
 	d.meter.runs++
 	d.meter.record(spent)
 	return failure

@@ -18,7 +18,7 @@ func explode() { panic(io.ErrUnexpectedEOF) }
 
 // onCaller reports whether this goroutine is the one that called Step.
 func onCaller() bool {
-	return strings.Contains(string(debug.Stack()), "(*Scheduler).Step")
+	return strings.Contains(string(debug.Stack()), "(*Scheduler).step")
 }
 
 // split adds a system whose two rows run at once, one on each kind of goroutine.

@@ -88,6 +88,7 @@ func TestStatsCountRunsTimeAndSkippedCommands(t *testing.T) {
 		{Name: "commands", Runs: 6, Time: 3 * nap, Skipped: 6},
 	} {
 		got := stats[i]
+		got.Job, got.Commands = scheduler.Timing{}, scheduler.Timing{}
 		if got.Time = min(got.Time, want.Time); got != want {
 			t.Errorf("got %+v, want at least %+v", stats[i], want)
 		}

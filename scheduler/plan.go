@@ -47,6 +47,7 @@ func (s *Scheduler) replan() error {
 		return err
 	}
 	s.stages, s.deferred, s.noted = nil, nil, false
+	s.probed = s.port.Probed()
 	for _, sys := range order {
 		if sys.paused.Load() {
 			continue
@@ -72,6 +73,8 @@ func (s *Scheduler) obstacle(st *stage, ph *phase) (reason string, found bool) {
 	switch {
 	case s.checker != nil:
 		return "Checked runs one system at a time", true
+	case s.probed:
+		return "the world is inspected after each system", true
 	case !ph.first:
 		return fmt.Sprintf("the phases of %q run in turn", ph.name()), true
 	case last.exclusive():

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"runtime/pprof"
 	"time"
+
+	"github.com/colonnade-ecs/colonnade/internal/monitor"
 )
 
 // Run takes the given number of steps. It stops early with the error of a step,
@@ -31,7 +33,7 @@ func (s *Scheduler) RunUntil(ctx context.Context, stop func() bool) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := s.Step(); err != nil {
+		if err := s.step(ctx, monitor.Run); err != nil {
 			return err
 		}
 	}
@@ -62,8 +64,15 @@ func NewClock(s *Scheduler, step time.Duration, limit int) *Clock {
 func (c *Clock) Advance(elapsed time.Duration) (steps int, err error) {
 	total := uint64(c.owed) + uint64(max(elapsed, 0))
 	c.owed = time.Duration(total % uint64(c.step))
-	for due := int(min(total/uint64(c.step), uint64(c.limit))); steps < due; steps++ {
-		if err := c.scheduler.Step(); err != nil {
+	due := int(min(total/uint64(c.step), uint64(c.limit)))
+	if due == 0 {
+		c.scheduler.letInspectorIn()
+	}
+	for ; steps < due; steps++ {
+		if err := c.scheduler.step(context.Background(), monitor.Advance); err == errHeld { //nolint:errorlint // it is never wrapped
+			c.owed = c.step - 1 // so that the game draws the latest state, and holds still
+			break
+		} else if err != nil {
 			return steps, err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/base/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/base/pool"
 	"github.com/colonnade-ecs/colonnade/internal/base/turn"
+	"github.com/colonnade-ecs/colonnade/internal/monitor"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
@@ -45,6 +46,10 @@ type Scheduler struct {
 	deferred []*System
 	common   *[]any // see access.System.Shared; apart, so that the world does not hold the scheduler
 
+	hiddenPort
+	port   *monitor.Port // the hidden one
+	probed bool          // the stages have one phase each, for the port's probes
+
 	stepping bool
 	batch    batch
 	current  *System // answers for a panic outside a task
@@ -66,6 +71,7 @@ func New(w *ecs.World, options ...Option) *Scheduler {
 	for _, option := range options {
 		option(s)
 	}
+	s.openPort()
 	if s.workers == 0 {
 		s.workers = min(runtime.GOMAXPROCS(0), maxWorkers)
 	}

@@ -37,7 +37,7 @@ func (s *Scheduler) runStage(st *stage) (failure *Error) {
 	}
 
 	b := &s.batch
-	expected, timed := 0.0, b.traced
+	expected, timed := 0.0, b.traced || s.port.TimeAll
 	for rest := active; rest != 0; rest &= rest - 1 {
 		meter := &st.phases[first(rest)].meter
 		meter.runs++
@@ -221,6 +221,7 @@ func (s *Scheduler) collect(st *stage, active set) {
 			meter.sampled += sheet.sampled[m]
 			sheet.spent[m], sheet.sampled[m] = 0, 0
 		}
+		st.phases[m].sys.beginReading()
 		meter.record(spent)
 	}
 }
@@ -247,11 +248,13 @@ func (s *Scheduler) merge(st *stage, members set) (failure *Error) {
 
 // apply applies the commands of the system whose last phase is ph.
 func (s *Scheduler) apply(ph *phase, timed bool) (failure *Error) {
+	merging := ph.meter.ending
 	s.finish(ph, timed, func() {
 		if err := ph.sys.apply(); err != nil {
 			failure = s.failure(ph.sys, err)
 		}
 	})
+	ph.meter.countAsCommands(ph.meter.ending - merging)
 	return failure
 }
 

@@ -15,25 +15,70 @@ type Stats struct {
 	// Skipped counts its commands, sends and claims that met a dead entity, and its sends
 	// to one without the component.
 	Skipped int
+	// Job and Commands divide Time between the job, and applying its sends and commands.
+	Job, Commands Timing
 }
+
+// A Timing is the time that a part of a system takes in one run. Last and Worst are of
+// the runs that were timed, so for a short stage they can miss one that stands out.
+type Timing struct{ Last, Mean, Worst time.Duration }
 
 // Stats returns the figures of every system, in the order added. Call it between
 // steps, or from a job that runs alone.
 func (s *Scheduler) Stats() []Stats {
 	stats := make([]Stats, len(s.systems))
 	for i, sys := range s.systems {
-		stats[i] = Stats{Name: sys.name(), Runs: sys.phases[0].meter.runs, Skipped: int(sys.undelivered.Load())}
-		for _, d := range sys.deliveries {
-			stats[i].Time += d.meter.time()
-		}
-		for _, ph := range sys.phases {
-			stats[i].Time += ph.meter.time()
-		}
-		for _, buffer := range sys.buffers() {
-			stats[i].Skipped += buffer.Skipped()
-		}
+		stats[i] = sys.stats()
 	}
 	return stats
+}
+
+func (sys *System) stats() Stats {
+	stats := Stats{Name: sys.name(), Runs: sys.phases[0].meter.runs, Skipped: int(sys.undelivered.Load())}
+	for _, buffer := range sys.buffers() {
+		stats.Skipped += buffer.Skipped()
+	}
+	var applying time.Duration
+	for _, d := range sys.deliveries {
+		stats.Time += d.meter.time()
+		applying += d.meter.time()
+	}
+	for _, ph := range sys.phases {
+		stats.Time += ph.meter.time()
+		applying += ph.meter.commandsTime()
+	}
+	job, commands := sys.lastRun()
+	runs := time.Duration(max(stats.Runs, 1))
+	stats.Job = Timing{job, (stats.Time - applying) / runs, max(job, sys.worst.job)}
+	stats.Commands = Timing{commands, applying / runs, max(commands, sys.worst.commands)}
+	return stats
+}
+
+// lastRun adds up the latest readings of the system's meters.
+func (sys *System) lastRun() (job, commands time.Duration) {
+	for _, ph := range sys.phases {
+		job += ph.meter.job + ph.meter.ending - ph.meter.commands
+		commands += ph.meter.commands
+	}
+	for _, d := range sys.deliveries {
+		commands += d.meter.job
+	}
+	return job, commands
+}
+
+// A worstRun has the longest times of a system before the run that was last timed.
+type worstRun struct {
+	job, commands time.Duration
+	run           uint64
+}
+
+// beginReading is called before any of the system's meters takes a reading. The first
+// call in a run finds the readings of an earlier run complete, and counts them as one.
+func (sys *System) beginReading() {
+	if run := sys.phases[0].meter.runs; run != sys.worst.run {
+		job, commands := sys.lastRun()
+		sys.worst = worstRun{max(job, sys.worst.job), max(commands, sys.worst.commands), run}
+	}
 }
 
 const (
@@ -62,6 +107,7 @@ type meter struct {
 		readings, untimed uint64 // counts: of them, and of the runs before each
 		rows              float64
 	}
+	commands, allCommands time.Duration // the parts of ending and of total that went to commands
 }
 
 // expected returns the nanoseconds that the job should take.
@@ -76,6 +122,7 @@ func (m *meter) time() time.Duration {
 func (m *meter) record(spent time.Duration) {
 	untimed := m.runs - 1 - m.timedAt
 	m.total += time.Duration(untimed)*m.ending + spent
+	m.allCommands, m.commands = m.allCommands+time.Duration(untimed)*m.commands, 0
 	m.ending, m.timedAt, m.timeAt = 0, m.runs, m.runs+timeEvery
 	if m.runs < timeFirst {
 		m.timeAt = 0
@@ -106,6 +153,17 @@ func (m *meter) record(spent time.Duration) {
 func (m *meter) extend(spent time.Duration) {
 	m.total += spent
 	m.ending += spent
+}
+
+// countAsCommands says how much of what extend has added went to applying commands.
+func (m *meter) countAsCommands(spent time.Duration) {
+	m.commands += spent
+	m.allCommands += spent
+}
+
+// commandsTime returns the part of time that went to applying commands.
+func (m *meter) commandsTime() time.Duration {
+	return m.allCommands + time.Duration(m.runs-m.timedAt)*m.commands
 }
 
 var epoch = time.Now()

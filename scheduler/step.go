@@ -1,9 +1,12 @@
 package scheduler
 
 import (
+	"context"
 	"fmt"
 	"runtime/pprof"
 	"runtime/trace"
+
+	"github.com/colonnade-ecs/colonnade/internal/monitor"
 )
 
 // Step runs each system that is due, and adds one to the world's step count.
@@ -17,7 +20,15 @@ import (
 // in the same way, and if it ran on the caller's goroutine ends that too.
 //
 // Other errors match [ErrBusy], [ErrClosed], [ErrOrder] or [ErrMissed], and mean that nothing ran.
-func (s *Scheduler) Step() (err error) {
+func (s *Scheduler) Step() error {
+	if err := s.step(context.Background(), monitor.Step); err != errHeld { //nolint:errorlint // it is never wrapped
+		return err
+	}
+	return nil
+}
+
+// step is Step for any caller. An inspector may make it wait, until ctx is done, or return errHeld.
+func (s *Scheduler) step(ctx context.Context, by monitor.Caller) (err error) {
 	if s.turn.Shared() {
 		s.turn.Enter()
 		defer s.turn.Leave()
@@ -34,6 +45,16 @@ func (s *Scheduler) Step() (err error) {
 		return fmt.Errorf("%w: Step was called from a command of an observer", ErrBusy)
 	case s.turn.Asked():
 		s.turn.Offer()
+	}
+	if s.port.Engaged {
+		if err := s.askGate(ctx, by); err != nil {
+			return err
+		}
+	}
+	if s.port.Probed() {
+		if err := s.port.Probe(""); err != nil {
+			return err
+		}
 	}
 	if s.stale.Load() {
 		if err := s.replan(); err != nil {
@@ -73,12 +94,22 @@ func (s *Scheduler) runStages() *Error {
 		if failure := s.runStage(st); failure != nil {
 			return failure
 		}
+		if s.probed {
+			if failure := s.probeAfter(st); failure != nil {
+				return failure
+			}
+		}
 	}
 	s.world.Unlock()
 	for _, sys := range s.deferred {
 		last := sys.phases[len(sys.phases)-1]
 		if failure := s.apply(last, last.meter.timedAt == last.meter.runs && sys.due(s.world.Steps())); failure != nil {
 			return failure
+		}
+		if s.probed {
+			if failure := s.probe(sys); failure != nil {
+				return failure
+			}
 		}
 	}
 	s.world.SetSteps(s.world.Steps() + 1)

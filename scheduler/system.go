@@ -43,6 +43,7 @@ type System struct {
 	added         int          // the index in Scheduler.systems
 	contests      uint64       // made by Contend
 	undelivered   atomic.Int64 // sends and claims that met no target
+	worst         worstRun     // for Stats
 	missedBy      string       // why it has missed a step, if it has
 	key           uint64       // of the name, for Rand
 }

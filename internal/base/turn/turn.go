@@ -38,6 +38,13 @@ func (t *Turn) Offer() {
 	t.token <- struct{}{}
 }
 
+// Lend lets visitors have their turns for as long as wait takes. The owner must have it.
+func (t *Turn) Lend(wait func()) {
+	<-t.token
+	defer func() { t.token <- struct{}{} }()
+	wait()
+}
+
 // Shared reports whether the owner must Enter to have the turn.
 func (t *Turn) Shared() bool { return t.sharers != 0 }
 
