@@ -21,7 +21,8 @@ type Bundle struct {
 	add    routes
 	remove routes
 	fields []Field
-	listed bool // in Store.travelled
+	absent []*Component // what adding the bundle takes away
+	listed bool         // in Store.travelled
 }
 
 // NewBundle returns the bundle of the given fields. It panics if a component
@@ -35,6 +36,12 @@ func NewBundle(fields ...Field) *Bundle {
 		seen[f.Component] = true
 	}
 	return &Bundle{fields: append([]Field(nil), fields...)}
+}
+
+// Without returns a bundle of b's fields that, when it is added to an entity, takes
+// away the absent components in the same move. None of them may be among the fields.
+func (b *Bundle) Without(absent ...*Component) *Bundle {
+	return &Bundle{fields: b.fields, absent: append([]*Component(nil), absent...)}
 }
 
 // Fields returns the bundle's fields. The caller must not change the slice.
@@ -116,6 +123,9 @@ func (s *Store) connect(from *Table, b *Bundle) *route {
 	for _, f := range b.fields {
 		words = withBit(words, f.Component.id)
 	}
+	for _, c := range b.absent {
+		clearBit(words, c.id)
+	}
 	e := newRoute(from, s.Table(mask.FromWords(words)))
 	for k, f := range b.fields {
 		i := e.to.columnOf(f.Component)
@@ -133,11 +143,15 @@ func (s *Store) connect(from *Table, b *Bundle) *route {
 func (s *Store) disconnect(from *Table, b *Bundle) *route {
 	words := s.setOut(from, b)
 	for _, f := range b.fields {
-		if id := f.Component.id; id/64 < len(words) {
-			words[id/64] &^= 1 << (id % 64)
-		}
+		clearBit(words, f.Component.id)
 	}
 	return newRoute(from, s.Table(mask.FromWords(words)))
+}
+
+func clearBit(words []uint64, id int) {
+	if id/64 < len(words) {
+		words[id/64] &^= 1 << (id % 64)
+	}
 }
 
 // setOut begins a new route of b, and returns the words of from's mask as scratch.

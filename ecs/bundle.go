@@ -22,6 +22,26 @@ func BundleOf[B any](s Scope) Bundle[B] {
 	return Bundle[B]{worldOfScope(s).BundleOf(reflect.TypeFor[B]())}
 }
 
+// Bundle returns the bundle that holds T alone, which spawns entities with just that
+// component. [BundleOf] would take each field of T for a component instead.
+func (c Component[T]) Bundle() Bundle[T] { return Bundle[T]{&c.component.Bundle} }
+
+// Absent is a field of a bundle which says that the entity has no T. Setting the
+// bundle adds its other fields and takes T away, in one move:
+//
+//	type landing struct {
+//		Walking
+//		_ ecs.Absent[Flying]
+//	}
+//
+// T is a component or a relation, and the entity need not have it. OnRemove observers
+// run before the move and OnAdd observers after it, so none sees the entity half
+// changed. Spawning and [Bundle.Remove] ignore such a field.
+type Absent[T any] struct {
+	_ world.Absence
+	_ [0]*T
+}
+
 // Spawn returns a new entity with the components in value.
 func (b Bundle[B]) Spawn(value B) Entity { return b.bundle.Spawn(column.Addr(&value)) }
 
@@ -37,8 +57,9 @@ func (b Bundle[B]) SpawnFunc(n int, fill func(i int, e Entity, value *B)) {
 	world.SpawnFunc(b.bundle, n, fill)
 }
 
-// Set gives e every component in value, replacing those that it has. It is
-// structural if it adds any. It panics if e is not alive.
+// Set gives e every component in value, replacing those that it has, and takes away
+// those that are [Absent]. It is structural if it adds or removes any. It panics if e
+// is not alive.
 func (b Bundle[B]) Set(e Entity, value B) { b.bundle.Set(e, column.Addr(&value)) }
 
 // Remove takes away those of the bundle's components that e has, and reports

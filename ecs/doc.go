@@ -9,6 +9,10 @@
 //	Make a world                    NewWorld
 //	Spawn with components           BundleOf
 //	Get, set or remove one          ComponentOf
+//	Add and remove in one move      Absent
+//	Number or print a handle        Entity.Slot, Entity.Bits, Entity.String
+//	Store a handle                  Entity.MarshalText, Entity.UnmarshalText,
+//	                                Entity.MarshalBinary, Entity.UnmarshalBinary
 //	Loop over entities              NewQuery, then Read or Write, then Chunks, Each or Zip
 //	Change structure in a loop      NewCommands and the methods that end in Later
 //	Reach other data from a system  ReadLookup, ReadResource
@@ -16,7 +20,7 @@
 //	React to change                 OnAdd, OnRemove, NewTracker
 //	Tell another system             EventsOf, NewInbox
 //	Hide an entity                  Disabled
-//	Order rows                      Sort, Sorted
+//	Order rows                      Sort, Sorted, SortBy, SortedBy
 //	Copy a prefab                   World.Clone, World.CloneTree
 //	Work without static types       DynamicOf, Define
 //	Save and roll back              World.Save, World.Snapshot, World.Hash

@@ -12,6 +12,16 @@ import (
 // "812v3": its slot, and the generation of that slot. The zero Entity is never
 // alive, and a despawned one never comes alive again. A handle does not record
 // its world: in another, it may name some other entity.
+//
+// Its methods are those of [archetype.Entity]:
+//
+//	Slot() uint32                    a small number that no other living entity has, fit to index an array
+//	Bits() uint64                    the whole handle as a number; archetype.EntityOf is the inverse
+//	String() string                  "812v3"
+//	MarshalText() ([]byte, error)    the same text, so a handle can be a key in JSON
+//	UnmarshalText([]byte) error
+//	MarshalBinary() ([]byte, error)  Bits, as eight little-endian bytes
+//	UnmarshalBinary([]byte) error
 type Entity = archetype.Entity
 
 // Disabled is the tag that hides an entity from queries, unless they name it or
@@ -69,6 +79,14 @@ func (w *World) Len() int { return w.core().Store().Len() }
 
 // Seed returns the world's [Seed], which after loading is the checkpoint's.
 func (w *World) Seed() uint64 { return w.core().Seed() }
+
+// Reseed replaces the world's [Seed], and with it every random number that systems
+// draw from now on. Replicates that start from one checkpoint differ if each is
+// reseeded after loading. Checkpoints hold the new seed. Reseed panics during a step.
+func (w *World) Reseed(seed uint64) {
+	w.core().RequireBetweenSteps("Reseed")
+	w.core().SetSeed(seed)
+}
 
 // Steps returns the number of steps that schedulers have completed on w.
 func (w *World) Steps() uint64 { return w.core().Steps() }

@@ -15,6 +15,11 @@ import (
 // times a constant. The same hash derives the start.
 type Rand struct{ state uint64 }
 
+// NewRand returns the stream for a seed, for use outside a system, as in a world's
+// set-up: NewRand(w.Seed()). It is unrelated to the streams of systems, and to those
+// of other seeds. A Rand that is kept in a component or a resource is saved with it.
+func NewRand(seed uint64) Rand { return Rand{mix(seed ^ 0x6a09e667f3bcc908)} }
+
 // Rand returns the stream of e for this system and step. It depends only on the
 // world's seed and step count, the system's name and e, so asking twice repeats
 // it. The zero Entity gives a stream that no living entity has. Rand may be
@@ -79,7 +84,8 @@ func (r *Rand) NormFloat64() float64 {
 }
 
 // log is the natural logarithm of a positive, finite x. Unlike math.Log it uses
-// only operations that every architecture rounds alike.
+// only operations that every architecture rounds alike. So does kernel.Log, but its
+// last bit differs, which would change the normal deviates of existing programs.
 func log(x float64) float64 {
 	fraction, exponent := math.Frexp(x)
 	if fraction < math.Sqrt2/2 {

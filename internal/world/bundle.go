@@ -11,6 +11,7 @@ import (
 type Bundle struct {
 	World  *World
 	fields *archetype.Bundle
+	absent *absentees   // what setting the bundle takes away, if anything
 	keeper Keeper       // if the one component is a marker
 	Type   *column.Type // of the value that the operation takes
 	Label  string       // for messages
@@ -28,12 +29,18 @@ func (w *World) BundleOf(t reflect.Type) *Bundle {
 	}
 	checkBundle(t)
 	b = &Bundle{World: w, Type: column.TypeOf(t), Label: t.String()}
-	fields := make([]archetype.Field, t.NumField())
-	for i := range fields {
-		f := t.Field(i)
-		fields[i] = archetype.Field{Component: w.ComponentOf(f.Type).AsData("BundleOf").Stored, Offset: f.Offset}
+	var fields []archetype.Field
+	var absent []*Component
+	for f := range t.Fields() {
+		if lacked := absentType(f.Type); lacked != nil {
+			absent = append(absent, w.ComponentOf(lacked))
+			continue
+		}
+		fields = append(fields, archetype.Field{Component: w.ComponentOf(f.Type).AsData("BundleOf").Stored, Offset: f.Offset})
 	}
-	b.fields = archetype.NewBundle(fields...)
+	if b.fields = archetype.NewBundle(fields...); absent != nil {
+		b.exclude(absent)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return remember(&w.bundles, t, b)
@@ -56,16 +63,21 @@ func checkBundle(t reflect.Type) {
 		}
 		names[f.Type] = f.Name
 	}
+	for f := range t.Fields() {
+		if present, ok := names[absentType(f.Type)]; ok {
+			panic(Misuse("BundleOf[%v]: field %s holds a %v, which another field says is Absent: drop one of the two", t, present, absentType(f.Type)))
+		}
+	}
 }
 
-// heldBy reports whether e is alive and has all of b.
+// heldBy reports whether e is alive and has all of b, and nothing that b takes away.
 func (b *Bundle) heldBy(e Entity) bool {
 	for _, f := range b.fields.Fields() {
 		if b.World.store.Value(f.Component, e) == nil {
 			return false
 		}
 	}
-	return b.World.store.Alive(e)
+	return b.World.store.Alive(e) && (b.absent == nil || !b.absent.anyOn(e))
 }
 
 // replace overwrites values that e has. That is not structural, so it must touch

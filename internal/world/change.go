@@ -120,6 +120,9 @@ func (w *World) spawn(e Entity, b *Bundle, value column.Pointer) Entity {
 
 // insert adds or replaces b on e, and reports whether e is alive.
 func (w *World) insert(e Entity, b *Bundle, value column.Pointer) bool {
+	if b.absent != nil {
+		b.absent.leaving(e)
+	}
 	before := w.store.Insert(e, b.fields, value)
 	if w.onAdd.live != 0 && before != nil {
 		w.added(e, b, before)

@@ -69,6 +69,9 @@ func (w *World) componentOf(t reflect.Type) *Component {
 	if t.Kind() == reflect.Pointer && t.Name() == "" {
 		panic(Misuse("%v is a pointer type and cannot be a component: use %v, which Get and Set hand out by pointer, or put the pointer in a struct", t, t.Elem()))
 	}
+	if absentType(t) != nil {
+		panic(Misuse("%v cannot be a component: it serves only as a field of a bundle that is set on entities", t))
+	}
 	if w.Cascades(t) {
 		RequireMarker(t)
 	}

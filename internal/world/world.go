@@ -124,6 +124,9 @@ func (w *World) Store() *archetype.Store { return w.store }
 // Seed returns the seed of the world's random numbers.
 func (w *World) Seed() uint64 { return w.seed }
 
+// SetSeed sets the seed of the world's random numbers.
+func (w *World) SetSeed(seed uint64) { w.seed = seed }
+
 // Steps returns the number of steps completed.
 func (w *World) Steps() uint64 { return w.steps }
 
