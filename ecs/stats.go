@@ -20,13 +20,14 @@ type Memory struct {
 
 func (m *Memory) add(other Memory) { m.Used, m.Reserved = m.Used+other.Used, m.Reserved+other.Reserved }
 
-// Stats is a census of a world. Bytes are those of columns, entity records and
-// links, without bookkeeping for each table or what values point to.
+// Stats is a census of a world. Bytes are those of columns, entity records,
+// links and edges, without bookkeeping for each table or what values point to.
 type Stats struct {
 	Entities   int
 	Memory     Memory
 	Tables     []TableStats     // in iteration order, empty ones too
 	Components []ComponentStats // by name: those that have been in a table
+	Edges      []EdgeStats      // by name: the types of which there are edges
 }
 
 // TableStats describes one table.
@@ -48,7 +49,7 @@ type ComponentStats struct {
 func (w *World) Stats() Stats {
 	const handleBytes, recordBytes = 8, 8
 	store := w.core().Store()
-	stats := Stats{Entities: w.Len(), Memory: Memory{recordBytes * w.Len(), store.SlotBytes()}}
+	stats := Stats{Entities: w.Len(), Memory: Memory{recordBytes * w.Len(), store.SlotBytes()}, Edges: w.edgeStats()}
 	totals := map[*world.Component]*ComponentStats{}
 	for _, t := range store.Tables() {
 		table := TableStats{Rows: t.Len(), Blocks: len(t.Blocks()), Memory: Memory{handleBytes * t.Len(), handleBytes * t.Cap()}}
@@ -83,7 +84,7 @@ func (w *World) Stats() Stats {
 	return stats
 }
 
-// String lays the census out as two text tables, with package paths shortened.
+// String lays the census out as text tables, with package paths shortened.
 func (s Stats) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%d entities in %d tables, %d of %d bytes used\n\n", s.Entities, len(s.Tables), s.Memory.Used, s.Memory.Reserved)
@@ -101,6 +102,7 @@ func (s Stats) String() string {
 	for _, c := range s.Components {
 		_, _ = fmt.Fprintf(out, "%d\t%d\t%d\t%d\t%d\t  %s\n", c.Rows, c.Tables, c.Size, c.Memory.Used, c.Memory.Reserved, shortName(c.Name))
 	}
+	printEdgeStats(out, s.Edges)
 	_ = out.Flush()
 	return text.String()
 }
@@ -117,7 +119,8 @@ func shortName(name string) string {
 }
 
 // Describe returns e with its components and links on one line, as in
-// "4v1 {ecs.ChildOf: 2v1, sim.Position: {X:1 Y:2}}".
+// "4v1 {ecs.ChildOf: 2v1, sim.Position: {X:1 Y:2}}". Its first eight edges of
+// each type and direction follow, as in "sim.Contact to: [5v1 {Weight:1}]".
 func (w *World) Describe(e Entity) string {
 	t := w.core().Store().TableOf(e)
 	if t == nil {
@@ -133,5 +136,5 @@ func (w *World) Describe(e Entity) string {
 		}
 		fields = append(fields, field)
 	}
-	return fmt.Sprintf("%v {%s}", e, strings.Join(fields, ", "))
+	return fmt.Sprintf("%v {%s}", e, strings.Join(append(fields, w.describeEdges(e)...), ", "))
 }

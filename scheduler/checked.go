@@ -26,6 +26,7 @@ type checker struct {
 // A region is an array of values that the running system must leave alone.
 type region struct {
 	entities   []archetype.Entity // whose values those are, if anyone's
+	source     archetype.Entity   // or, if they are of edges, from which
 	label      string
 	remedy     string
 	undeclared bool
@@ -53,6 +54,7 @@ func (c *checker) arm(w *world.World, ph *phase) {
 			w.Store().Deny(component.Stored, c.denial(component))
 		}
 	}
+	c.denyEdges(w)
 	backlog.WatchInboxes(w, func(owner *access.System, label string) {
 		if owner != ph.sys.declared {
 			panic(fmt.Errorf("%w: it used an inbox of %s that it did not declare: make it with NewInbox(sys)", ErrAccess, label))
@@ -79,6 +81,10 @@ func (c *checker) denial(component *world.Component) error {
 
 // keepReadOnly copies the values that u reaches and no handle of the phase may write.
 func (c *checker) keepReadOnly(w *world.World, u access.Use) {
+	if u.Edges != nil {
+		c.keepEdges(w, u)
+		return
+	}
 	if r := u.Resource; r != nil {
 		if !slices.ContainsFunc(c.uses.Like(u), func(v access.Use) bool { return v.Write && u.Same(v) }) {
 			c.keep(region{label: u.Label, remedy: u.Rule().Remedy}, r.Type, r.Value, 1)
@@ -122,6 +128,7 @@ func (c *checker) keep(r region, t *column.Type, array column.Pointer, n int) {
 
 func (c *checker) disarm(w *world.World) {
 	backlog.WatchInboxes(w, nil)
+	allowEdges(w)
 	w.Store().Watch(nil)
 	for _, component := range w.Components() {
 		w.Store().Deny(component.Stored, nil)
@@ -149,6 +156,9 @@ func (s *Scheduler) check(sys *System) *Error {
 	if r.entities != nil {
 		what += fmt.Sprintf(" of entity %v", r.entities[origin.Index])
 	}
+	if r.source != (archetype.Entity{}) {
+		what = fmt.Sprintf("an edge %s from entity %v", what, r.source)
+	}
 	if origin.Indirect {
 		what = "something behind a slice, map or pointer in " + what
 	}
@@ -161,6 +171,8 @@ func writableBy(w *world.World, ph *phase) *access.Imprint {
 	for _, u := range ph.uses {
 		switch {
 		case !u.Write:
+		case u.Edges != nil:
+			u.Edges.EachRun(func(_ archetype.Entity, values column.Pointer, n int) { all.Add(0, u.Edges.Type, values, n) })
 		case u.Resource != nil:
 			all.Add(0, u.Resource.Type, u.Resource.Value, 1)
 		default:

@@ -51,7 +51,7 @@ func (st *stage) width(members set) (bytes int) {
 	seen := map[*archetype.Component]bool{}
 	for m := range each(members) {
 		for _, u := range st.phases[m].uses {
-			if u.Local && !seen[u.Component] {
+			if u.Local && u.Component != nil && !seen[u.Component] {
 				seen[u.Component] = true
 				bytes = min(bytes+u.Component.Type().Size(), math.MaxInt32/2)
 			}

@@ -58,9 +58,10 @@ type Use struct {
 	// in hand: it is a column of the query that drives a per-chunk job.
 	Local bool
 	Label string // the type, for messages
-	// What the handle leads to: a component, a resource or, for an inbox, neither.
+	// What the handle leads to: a component, a resource, edges or, for an inbox, none of them.
 	Component *archetype.Component
 	Resource  *Resource
+	Edges     *Edges
 	Query     *Query // through which a column or a tracker reads
 	// Defaults is set for a column that supplies a default: the shared array
 	// that stands in for absent values, of archetype.MaxBlockRows rows.
@@ -72,6 +73,17 @@ type Resource struct {
 	Label string
 	Type  *column.Type
 	Value column.Pointer
+}
+
+// Edges is the values of all the edges of one type in a world. Each counts as lying in
+// the row of its source.
+type Edges struct {
+	Label string
+	Type  *column.Type
+	// EachRun visits all the values, as arrays of those that have one source.
+	EachRun func(visit func(source archetype.Entity, values column.Pointer, n int))
+	// Denial, which Checked sets, is what reaching a value by its ends panics with.
+	Denial error
 }
 
 // A Query is a query as the scheduler sees it.

@@ -16,6 +16,8 @@ const (
 	ViaRelation
 	ViaTracker
 	ViaInbox
+	ViaEdges
+	ViaEdgeColumn
 	// ViaScatter is not among a system's Uses, as it writes only once the job has ended.
 	ViaScatter
 )
@@ -27,8 +29,8 @@ type Reach uint8
 // reaches Nothing that another system could be writing.
 const (
 	Nothing   Reach = iota
-	QueryRows       // its component, in the rows of its query
-	AllRows         // its component, in every table; for a scatter to cells, its resource
+	QueryRows       // its component or edges, in the rows of its query
+	AllRows         // its component or edges, in every table; for a scatter to cells, its resource
 	OneValue        // its resource
 )
 
@@ -57,8 +59,11 @@ var rules = [...]Rule{
 	ViaRelation: {Reach: Nothing, ByEntity: true, reads: "follows %s"},
 	ViaTracker: {Reach: AllRows, Consumes: true, ByEntity: true, Remedy: "a tracker only reads, so declare a WriteLookup too",
 		reads: "tracks %s", owner: "a tracker"},
-	ViaInbox:   {Reach: Nothing, Consumes: true, reads: "receives %s"},
-	ViaScatter: {Reach: AllRows, writes: "scatters to %s"},
+	ViaEdges: {Reach: AllRows, ByEntity: true, Remedy: "declare WriteEdges on a query that matches the source",
+		reads: "reads the edges %s"},
+	ViaEdgeColumn: {Reach: QueryRows, writes: "writes the edges %s", owner: "a query"},
+	ViaInbox:      {Reach: Nothing, Consumes: true, reads: "receives %s"},
+	ViaScatter:    {Reach: AllRows, writes: "scatters to %s"},
 }
 
 // Rule returns the rule for u's kind of handle.
@@ -76,9 +81,9 @@ func (u Use) String() string {
 	return fmt.Sprintf(format, u.Label)
 }
 
-// Same reports whether two handles lead to the same component or resource.
+// Same reports whether two handles lead to the same component, resource or edges.
 func (u Use) Same(v Use) bool {
-	return u.Component == v.Component && u.Resource == v.Resource && u.Rule().Reach != Nothing && v.Rule().Reach != Nothing
+	return u.Component == v.Component && u.Resource == v.Resource && u.Edges == v.Edges && u.Rule().Reach != Nothing && v.Rule().Reach != Nothing
 }
 
 // Conflict returns a handle of a and one of b whose order matters. With fused set

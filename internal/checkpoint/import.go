@@ -327,8 +327,12 @@ func (m *Importer) readRows() {
 }
 
 // Value reads v into a new value of the compiled type t.
-func (m *Importer) Value(t *Type, v value) column.Pointer {
-	v.Fail(m.json.Budget.Spend(1, t.Column.Size()))
+func (m *Importer) Value(t *Type, v value) column.Pointer { return m.ValueIn(v, t, v) }
+
+// ValueIn is [Importer.Value] for a member of an object that may be left out. It then
+// takes memory all the same, for which the object answers.
+func (m *Importer) ValueIn(object value, t *Type, v value) column.Pointer {
+	object.Fail(m.json.Budget.Spend(1, t.Column.Size()))
 	p := t.Column.New(1, 0)
 	m.json.Read(t.Codec, v, codec.At(p))
 	return p

@@ -250,16 +250,22 @@ func (r *Reader) Values(name string, t *Type, n int) Values {
 // Value reads a schema and one value of the type that has the name in c. It returns
 // a nil Type if the value is dropped, or after an error.
 func (r *Reader) Value(c *Catalog, name string) (*Type, column.Pointer) {
+	t, values := r.ValuesOf(c, name, 1)
+	return t, values.array
+}
+
+// ValuesOf is [Reader.Value] for n values.
+func (r *Reader) ValuesOf(c *Catalog, name string, n int) (*Type, Values) {
 	var t *Type
 	schema, i := r.find(c, name)
 	if i >= 0 {
 		t = c.Types[i]
 		r.Fail(c.Unsavable(i))
 	}
-	if values := r.values(name, schema, t, 1); values.len > 0 {
-		return t, values.array
+	if values := r.values(name, schema, t, n); values.len > 0 {
+		return t, values
 	}
-	return nil, nil
+	return nil, Values{}
 }
 
 func (r *Reader) values(name string, schema *codec.Type, t *Type, n int) Values {

@@ -79,6 +79,18 @@ func (q *Query) AddColumn(op string, c *Component, u access.Use, required bool) 
 	d.System.Declare(u)
 }
 
+// Declare adds a column that is of no component, such as one of edges, and likewise
+// panics once q has run.
+func (q *Query) Declare(op string, u access.Use) {
+	d := &q.declared
+	if d.Filter.Used() || d.System != nil && !d.System.Open {
+		panic(Misuse("%s on a query that has already run: declare every column right after NewQuery", Spell(op, u.Label)))
+	}
+	u.Query = d
+	d.Columns = append(d.Columns, u)
+	d.System.Declare(u)
+}
+
 // Match reports whether q selects the table with mask m.
 func (q *Query) Match(m mask.Mask) bool {
 	for _, id := range q.required {

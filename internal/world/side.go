@@ -96,6 +96,13 @@ func (k Kind[S]) Of(w *World) S {
 	return w.side(k.index).(S)
 }
 
+// Peek is [Kind.Of] for a caller that only looks, and so must not slow despawns.
+func (k Kind[S]) Peek(w *World) S {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.side(k.index).(S)
+}
+
 // side returns the side of kinds[i], and makes it if need be. The caller holds w.mu.
 func (w *World) side(i int) Side {
 	if i >= len(w.sides) {
