@@ -40,6 +40,14 @@ func (c *Column) AppendCell(dst []byte, row reflect.Value) ([]byte, error) {
 // its first rows, and must not take it for integers.
 func AppendFloat(dst []byte, f float64, bits int) []byte {
 	switch size := math.Abs(f); {
+	case size >= leastPlain && size < beyondPlain:
+		if digits, places, ok := shortest(size, bits); ok {
+			// The sign is written and then kept or not, since a branch on it is hard to predict.
+			dst = append(dst, '-')[:len(dst)+int(math.Float64bits(f)>>63)]
+			return appendDecimal(dst, digits, places)
+		}
+	case f == 0 && !math.Signbit(f):
+		return append(dst, "0.0"...)
 	case f > math.MaxFloat64:
 		return append(dst, "Inf"...)
 	case size > math.MaxFloat64 || f != f:
@@ -48,7 +56,7 @@ func AppendFloat(dst []byte, f float64, bits int) []byte {
 		// A reader that takes these shortest digits as a float64, and then narrows
 		// that, rounds twice and ends on the next float32. One more digit prevents it.
 		return strconv.AppendFloat(dst, f, 'e', 7, bits)
-	case size != 0 && (size < 1e-5 || size >= 1e15):
+	case size != 0:
 		return strconv.AppendFloat(dst, f, 'e', -1, bits)
 	}
 	start := len(dst)
