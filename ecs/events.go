@@ -6,7 +6,9 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/base/arena"
+	"github.com/colonnade-ecs/colonnade/internal/base/hidden"
 	"github.com/colonnade-ecs/colonnade/internal/side/backlog"
+	"github.com/colonnade-ecs/colonnade/internal/side/schedule"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
@@ -14,20 +16,58 @@ import (
 // type. With no inbox, an event is simply dropped.
 type Events[T any] struct {
 	channel *backlog.Channel
+	timer   *schedule.Timer
+	delay   uint64
 }
 
 // EventsOf returns the handle for T. In a system it declares no access: the job
 // uses [Events.SendLater].
 func EventsOf[T any](s Scope) Events[T] {
-	return Events[T]{backlog.ChannelOf(worldOfScope(s), reflect.TypeFor[T]())}
+	in := hidden.Of(s)
+	channel := backlog.ChannelOf(in.World, reflect.TypeFor[T]())
+	return Events[T]{channel: channel, timer: schedule.TimerOf(in.World, in.System, channel)}
 }
 
-// Send delivers event now. It panics while the world is locked.
-func (ev Events[T]) Send(event T) { ev.channel.Send(column.Addr(&event)) }
+// After returns a handle whose events arrive that many steps later than those of ev, as
+// in After(30).Send(event). An event arrives when the last of those steps ends, in the
+// inboxes that there are then. The step in which it is sent counts as the first. Events
+// that arrive together do so in the order sent, and those on their way are saved.
+//
+// The steps are those of the system on which ev was made: of its group, or else of its
+// scheduler. So the event waits while that group is paused. A handle made on the world
+// goes by the system whose commands are being applied, and between steps by [World.Steps].
+// There sending panics if every scheduler is named, as the event would never arrive.
+//
+// After panics if steps is negative. Any job may call it. Once warm, sending and arriving
+// do not allocate, and take the same time however many events wait.
+func (ev Events[T]) After(steps int) Events[T] {
+	if steps < 0 {
+		panic(errNegativeDelay(ev.channel, steps))
+	}
+	ev.delay += uint64(steps)
+	return ev
+}
+
+func errNegativeDelay(c *backlog.Channel, steps int) error {
+	return world.Misuse("Events[%s].After(%d): an event cannot arrive before it is sent, so pass 0 or more", c.Later.Label, steps)
+}
+
+// Send delivers event now, or as [Events.After] says. It panics while the world is locked.
+func (ev Events[T]) Send(event T) {
+	if ev.delay > 0 {
+		ev.timer.Send(ev.delay, column.Addr(&event))
+		return
+	}
+	ev.channel.Send(column.Addr(&event))
+}
 
 // SendLater records [Events.Send] in cmds. Events so arrive in the order of
 // commands, which does not depend on the worker that recorded them.
 func (ev Events[T]) SendLater(cmds *Commands, event T) {
+	if ev.delay > 0 {
+		ev.timer.SendLater(cmds.core(), ev.delay, column.Addr(&event))
+		return
+	}
 	cmds.core().RecordAction(&ev.channel.Later, Entity{}, column.Addr(&event))
 }
 

@@ -5,27 +5,64 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/colonnade-ecs/colonnade/internal/side/schedule"
 )
 
 // Plan describes how a step runs. Its stages run one after another, each with
 // the reason why it waits; the lines within a stage overlap, but for those that begin
-// with "then", and the systems on one line are fused.
-// Last come warnings of systems that miss their steps. The
+// with "then", and the systems on one line are fused. The stages of a group are indented
+// under it. Last come warnings, such as of systems that miss their steps. The
 // wording may change. The error matches [ErrOrder], or is [ErrClosed].
 func (s *Scheduler) Plan() (string, error) {
 	if s.closed {
 		return "", ErrClosed
 	}
 	if !s.stepping {
+		if s.loads != s.cells.Loads {
+			s.noteLoad()
+		}
 		if err := s.replan(); err != nil {
 			return "", err
 		}
 	}
 	var text strings.Builder
-	for i, st := range s.stages {
-		fmt.Fprintf(&text, "stage %d", i+1)
-		if i > 0 {
-			fmt.Fprintf(&text, " waits: %s", st.waits)
+	if s.name != "" {
+		fmt.Fprintf(&text, "scheduler %q\n", s.name)
+	}
+	s.describeParts(&text, &s.root, "", 0)
+	for _, sys := range s.placed {
+		if sys.removed() {
+			continue
+		}
+		if sys.paused.Load() {
+			fmt.Fprintf(&text, "paused: %q\n", sys.name())
+		} else if warning, found := s.warning(sys); found {
+			fmt.Fprintf(&text, "warning: %q %s\n", sys.name(), warning)
+		}
+	}
+	if s.cells.Stranded() {
+		fmt.Fprintf(&text, "warning: an event that is on its way %s\n", schedule.NeverArrives)
+	}
+	for _, name := range slices.Sorted(slices.Values(s.cells.Unclaimed(s.name))) {
+		fmt.Fprintf(&text, "warning: the world holds the state of %q, and no group or system has that name\n", name)
+	}
+	return text.String(), nil
+}
+
+// describeParts prints the parts of g. It takes the number of stages printed so far, and returns it.
+func (s *Scheduler) describeParts(text *strings.Builder, g *group, indent string, stages int) int {
+	for _, part := range g.parts {
+		if inner := part.group; inner != nil {
+			fmt.Fprintf(text, "%sgroup %s\n", indent, inner.head.describe(nil))
+			stages = s.describeParts(text, inner, indent+"  ", stages)
+			continue
+		}
+		st := part.stage
+		stages++
+		fmt.Fprintf(text, "%sstage %d", indent, stages)
+		if st.waits != "" {
+			fmt.Fprintf(text, " waits: %s", st.waits)
 		}
 		text.WriteByte('\n')
 		for _, p := range st.passes {
@@ -33,22 +70,15 @@ func (s *Scheduler) Plan() (string, error) {
 			for m := range each(p.members) {
 				names = append(names, st.phases[m].describe())
 			}
-			fmt.Fprintf(&text, "  %s: %s\n", strings.Join(names, " + "), st.phases[first(p.members)].manner(len(names) > 1, s.workers))
+			fmt.Fprintf(text, "%s  %s: %s\n", indent, strings.Join(names, " + "), st.phases[first(p.members)].manner(len(names) > 1, s.workers))
 		}
 		for _, ph := range st.phases {
 			for _, u := range ph.scattered() {
-				fmt.Fprintf(&text, "  then %q %v: on all workers\n", ph.name(), u)
+				fmt.Fprintf(text, "%s  then %q %v: on all workers\n", indent, ph.name(), u)
 			}
 		}
 	}
-	for _, sys := range s.systems {
-		if sys.paused.Load() {
-			fmt.Fprintf(&text, "paused: %q\n", sys.name())
-		} else if warning, found := s.warning(sys); found {
-			fmt.Fprintf(&text, "warning: %q %s\n", sys.name(), warning)
-		}
-	}
-	return text.String(), nil
+	return stages
 }
 
 func (ph *phase) describe() string {
@@ -62,14 +92,27 @@ func (ph *phase) describe() string {
 	} else {
 		notes = append(notes, sys.declared.Notes...)
 	}
+	return sys.describe(notes)
+}
+
+// describe returns the name of a system or a group, with notes and then its options.
+func (sys *System) describe(notes []string) string {
 	if sys.startup {
 		notes = append(notes, "at start-up")
 	}
 	if sys.every > 1 {
 		notes = append(notes, fmt.Sprintf("every %d steps", sys.every))
 	}
-	if len(sys.conditions) > 0 {
+	if sys.upon {
+		notes = append(notes, "when a condition becomes true")
+	} else if len(sys.conditions) > 0 {
 		notes = append(notes, "on a condition")
+	}
+	if sys.repeat > 1 {
+		notes = append(notes, fmt.Sprintf("%d sub-steps", sys.repeat))
+	}
+	if sys.group != nil && sys.cell.Paused.Load() {
+		notes = append(notes, "paused")
 	}
 	if sys.deferred {
 		notes = append(notes, "commands deferred")

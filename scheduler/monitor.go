@@ -18,7 +18,7 @@ var errHeld = errors.New("scheduler: the step is held")
 
 func (s *Scheduler) openPort() {
 	s.port = hidden.Of(&s.hiddenPort)
-	*s.port = monitor.Port{World: s.world, Steps: s.world.Steps, Stale: &s.stale}
+	*s.port = monitor.Port{World: s.world, Steps: func() uint64 { return *s.root.clock.Steps }, Stale: &s.stale}
 }
 
 // askGate returns nil if the inspector lets the step be taken.

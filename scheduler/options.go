@@ -8,7 +8,7 @@ import (
 
 const maxWorkers = 1024
 
-// An Option configures a scheduler. None changes the result of a step.
+// An Option configures a scheduler. None but [Named] changes the result of a step.
 type Option func(*Scheduler)
 
 // Workers sets how many goroutines run systems, the caller of [Scheduler.Step]
@@ -36,9 +36,10 @@ func Fusion(on bool) Option { return func(s *Scheduler) { s.fusion = on } }
 // variable: the race detector finds those.
 func Checked() Option { return func(s *Scheduler) { s.checker = new(checker) } }
 
-// Labels sets the context to whose pprof labels each system adds system=NAME,
-// and to whose trace task its regions belong. A step leaves the calling
-// goroutine with the labels of ctx, which by default has none.
+// Labels sets the context to whose pprof labels each system adds system=NAME, with
+// group=NAME and scheduler=NAME if it has those, and to whose trace task its regions
+// belong. A step leaves the calling goroutine with the labels of ctx, which by default
+// has none.
 func Labels(ctx context.Context) Option {
 	if ctx == nil {
 		panic(errors.New("scheduler: Labels(nil): pass a context"))
@@ -46,11 +47,11 @@ func Labels(ctx context.Context) Option {
 	return func(s *Scheduler) { s.labels = ctx }
 }
 
-// A SystemOption configures one system.
+// A SystemOption configures one system, or a [Scheduler.Group].
 type SystemOption func(*System)
 
 // Before moves a system up so that it runs before the named one, which may be
-// added later.
+// added later. If that is outside the system's group, the whole group moves, as with [After].
 func Before(name string) SystemOption {
 	return func(sys *System) { sys.before = append(sys.before, name) }
 }
@@ -61,7 +62,7 @@ func After(name string) SystemOption {
 	return func(sys *System) { sys.after = append(sys.after, name) }
 }
 
-// Every runs a system when the world's step count is a multiple of n: in the
+// Every runs a system when its [System.Steps] is a multiple of n: in the
 // first step, and every nth after it. It panics if n is less than 1.
 func Every(n int) SystemOption {
 	if n < 1 {
@@ -70,7 +71,7 @@ func Every(n int) SystemOption {
 	return func(sys *System) { sys.every = uint64(n) }
 }
 
-// Startup runs a system only when the world's step count is 0, so not again in a
+// Startup runs a system only when its [System.Steps] is 0, so not again in a
 // run that is resumed from a checkpoint. Add it before the first step.
 func Startup() SystemOption { return func(sys *System) { sys.startup = true } }
 
@@ -102,6 +103,7 @@ func FoldRows(n int) SystemOption {
 	return func(sys *System) { sys.foldRows = n }
 }
 
-// DeferCommands applies a system's commands at the end of the step, in the order
-// of the systems, so that later systems need not wait for it and can fuse with it.
+// DeferCommands applies a system's commands at the end of the step, or of its group's
+// step, in the order of the systems, so that later systems need not wait for it and can
+// fuse with it.
 func DeferCommands() SystemOption { return func(sys *System) { sys.deferred = true } }

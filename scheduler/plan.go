@@ -29,14 +29,14 @@ type stage struct {
 	phases  []*phase
 	passes  []pass
 	lock    string // the reason with which it locks the world
-	waits   string // why the first phase is not in the stage before
+	waits   string // why the first phase is not in the stage before; empty for the first of a group
 	gated   bool   // some system does not run in every step
 	plain   bool   // each phase is a whole job, with nothing to begin, merge or deliver
 	listed  bool   // the passes' spans are those of the store
 	version uint64 // at this version
 }
 
-// replan makes the stages anew, if systems were added, paused or resumed.
+// replan makes the stages anew, if systems were added, removed, paused or resumed.
 func (s *Scheduler) replan() error {
 	if !s.stale.Swap(false) {
 		return nil
@@ -46,25 +46,42 @@ func (s *Scheduler) replan() error {
 		s.stale.Store(true)
 		return err
 	}
-	s.stages, s.deferred, s.noted = nil, nil, false
+	s.noted, s.marks, s.root.parts, s.root.deferred = false, nil, nil, nil
+	for _, g := range s.groups {
+		g.parts, g.deferred = nil, nil
+	}
 	s.probed = s.port.Probed()
 	for _, sys := range order {
-		if sys.paused.Load() {
-			continue
-		}
-		for _, ph := range sys.phases {
-			if len(s.stages) == 0 {
-				s.stages = append(s.stages, &stage{plain: true})
-			} else if reason, found := s.obstacle(s.stages[len(s.stages)-1], ph); found {
-				s.stages = append(s.stages, &stage{plain: true, waits: reason})
-			}
-			s.join(s.stages[len(s.stages)-1], ph)
-		}
-		if sys.deferred {
-			s.deferred = append(s.deferred, sys)
+		if sys.plannedOut = sys.removed(); !sys.plannedOut && !sys.paused.Load() {
+			s.plan(sys.parent, sys)
 		}
 	}
 	return nil
+}
+
+// plan puts a system, or the group that it is the head of, last in the parts of g.
+func (s *Scheduler) plan(g *group, sys *System) {
+	if sys.group != nil || sys.upon {
+		s.marks = append(s.marks, mark{sys: sys})
+	}
+	if sys.group != nil {
+		g.parts = append(g.parts, part{group: sys.group})
+	}
+	for _, ph := range sys.phases {
+		reason, found := "", true
+		if n := len(g.parts); n > 0 && g.parts[n-1].stage != nil {
+			reason, found = s.obstacle(g.parts[n-1].stage, ph)
+		} else if n > 0 {
+			reason = fmt.Sprintf("group %q ends first", g.parts[n-1].group.head.name())
+		}
+		if found {
+			g.parts = append(g.parts, part{stage: &stage{plain: true, waits: reason}})
+		}
+		s.join(g.parts[len(g.parts)-1].stage, ph)
+	}
+	if sys.deferred {
+		g.deferred = append(g.deferred, sys)
+	}
 }
 
 // obstacle reports whether something keeps ph from joining st, and says what.

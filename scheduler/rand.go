@@ -21,7 +21,8 @@ type Rand struct{ state uint64 }
 func NewRand(seed uint64) Rand { return Rand{mix(seed ^ 0x6a09e667f3bcc908)} }
 
 // Rand returns the stream of e for this system and step. It depends only on the
-// world's seed and step count, the system's name and e, so asking twice repeats
+// world's seed, [System.Steps], the names of the system and its scheduler, and e,
+// so asking twice repeats
 // it. The zero Entity gives a stream that no living entity has. Rand may be
 // called from any job, and does not allocate.
 func (sys *System) Rand(e ecs.Entity) Rand { return sys.Streams().Of(e) }
@@ -36,7 +37,7 @@ func (sys *System) Streams() Streams {
 	// The multipliers are odd and unrelated, so that no two nearby pairs of a seed
 	// and a step give the same sum.
 	w := sys.scheduler.world
-	return Streams{mix(sys.key + w.Seed()*0xd1342543de82ef95 + w.Steps()*0xda942042e4dd58b5)}
+	return Streams{mix(sys.key + w.Seed()*0xd1342543de82ef95 + *sys.steps*0xda942042e4dd58b5)}
 }
 
 // Of returns the stream of e, which is the one that [System.Rand] gives.

@@ -80,5 +80,12 @@ func (c *Clock) Advance(elapsed time.Duration) (steps int, err error) {
 }
 
 // Fraction returns how much of the next step has elapsed, from 0 up to 1: the
-// weight with which to draw between the last two states.
-func (c *Clock) Fraction() float64 { return float64(c.owed) / float64(c.step) }
+// weight with which to draw between the last two states. While the scheduler has only
+// groups, and all are paused or held by their conditions, it stays just under 1, so
+// that the picture holds still.
+func (c *Clock) Fraction() float64 {
+	if c.scheduler.standsStill() {
+		return float64(c.step-1) / float64(c.step)
+	}
+	return float64(c.owed) / float64(c.step)
+}

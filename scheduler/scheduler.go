@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/pprof"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/base/pool"
 	"github.com/colonnade-ecs/colonnade/internal/base/turn"
 	"github.com/colonnade-ecs/colonnade/internal/monitor"
+	"github.com/colonnade-ecs/colonnade/internal/side/schedule"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
@@ -24,8 +27,10 @@ import (
 type Scheduler struct {
 	world      *world.World
 	turn       *turn.Turn // the world's
-	driving    *world.Driving
-	taken      uint64 // driving.Taken, after this scheduler's last step
+	name       string     // empty unless Named
+	cells      *schedule.Cells
+	loads      uint64 // cells.Loads, when the scheduler last looked
+	taken      uint64 // the root clock's Taken, after this scheduler's last step
 	noted      bool   // that step was of the present plan
 	now        func() time.Duration
 	workers    int
@@ -39,12 +44,16 @@ type Scheduler struct {
 	open       context.Context // done once closed
 	markClosed context.CancelFunc
 
-	systems  []*System // in the order added
-	named    map[string]*System
-	stale    atomic.Bool // stages and deferred are out of date
-	stages   []*stage
-	deferred []*System
-	common   *[]any // see access.System.Shared; apart, so that the world does not hold the scheduler
+	root      group
+	systems   []*System          // in the order added, removed ones too
+	groups    []*group           // but for the root
+	placed    []*System          // systems and the heads of groups, in the order that Before and After start from
+	named     map[string]*System // systems and heads
+	stale     atomic.Bool        // the groups' parts and marks are out of date
+	marks     []mark
+	leaving   []*System // to be removed when the step ends
+	leavingMu sync.Mutex
+	common    *[]any // see access.System.Shared; apart, so that the world does not hold the scheduler
 
 	hiddenPort
 	port   *monitor.Port // the hidden one
@@ -64,42 +73,37 @@ func New(w *ecs.World, options ...Option) *Scheduler {
 	}
 	driving := (*world.World)(w).Driving()
 	s := &Scheduler{
-		world: (*world.World)(w), driving: driving, turn: driving.Turn, tuning: driving.Tuning, now: monotonic,
+		world: (*world.World)(w), turn: driving.Turn, tuning: driving.Tuning, now: monotonic,
 		fusion: true, labels: context.Background(), named: map[string]*System{}, common: new([]any),
 	}
 	s.open, s.markClosed = context.WithCancel(context.Background())
 	for _, option := range options {
 		option(s)
 	}
+	s.openRoot()
 	s.openPort()
 	if s.workers == 0 {
 		s.workers = min(runtime.GOMAXPROCS(0), maxWorkers)
 	}
 	s.pool = pool.New(s.workers)
 	s.batch = batch{scheduler: s, sheets: make([]timesheet, s.workers)}
-	driving.Open++
 	return s
 }
 
 // Add calls setup, which declares the system's handles and returns its job, and
-// puts the system last in the order. The name keys the system's random numbers.
+// puts the system last in the order, or in its group. The name keys the system's random numbers.
 // Add panics if the name is empty or taken, during a step, and after Close. If
 // setup panics, the scheduler is left as it was.
 func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemOption) {
-	s.admit(name)
+	s.admit("Add", name)
 	if setup == nil {
 		panic(fmt.Errorf("scheduler: Add(%q) needs a set-up function, and got nil", name))
 	}
-	sys := &System{
-		scheduler: s,
-		declared:  &access.System{Name: name, Open: true, Shared: s.common},
-		label:     newLabel(s.labels, name),
-		key:       farm.Fingerprint64([]byte(name)),
+	sys := s.newSystem(name, nil, options)
+	if sys.repeat > 0 {
+		panic(fmt.Errorf("scheduler: system %q has Repeat: give that to a Group, and put the system in it", name))
 	}
-	*hidden.Of(&sys.hiddenScope) = world.Scope{World: s.world, System: sys.declared}
-	for _, option := range options {
-		option(sys)
-	}
+	sys.declared.Open = true
 	defer func() {
 		sys.declared.Open = false
 		if s.named[name] != sys {
@@ -107,47 +111,104 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 		}
 	}()
 	sys.bind(setup(sys))
-	s.admit(name) // setup may itself have called Add or Close
-	sys.added = len(s.systems)
-	s.systems, s.named[name] = append(s.systems, sys), sys
+	s.admit("Add", name) // setup may itself have called Add, Remove or Close
+	if head := sys.parent.head; head != nil && head.removed() {
+		panic(fmt.Errorf("scheduler: the set-up of system %q removed its group %q", name, head.name()))
+	}
+	s.enrol(sys)
+	s.place(sys)
+	s.systems = append(s.systems, sys)
+}
+
+// newSystem returns a system, or the head of g if that is not nil, with its options applied.
+func (s *Scheduler) newSystem(name string, g *group, options []SystemOption) *System {
+	sys := &System{
+		scheduler: s, parent: &s.root, group: g,
+		declared: &access.System{Name: name, Shared: s.common},
+		key:      farm.Fingerprint64([]byte(name)),
+	}
+	if s.name != "" { // so that two schedulers draw different numbers for systems of one name
+		sys.key = mix(sys.key) ^ farm.Fingerprint64([]byte(s.name))
+	}
+	*hidden.Of(&sys.hiddenScope) = world.Scope{World: s.world, System: sys.declared}
+	for _, option := range options {
+		option(sys)
+	}
+	if old := s.named[name]; old != nil { // it is removed, and its trackers and inboxes have the keys that sys needs
+		s.forget(old)
+	}
+	labels := sys.parent.labels
+	if g != nil {
+		labels, sys.asking = pprof.WithLabels(labels, pprof.Labels("group", name)), fmt.Sprintf("the condition of group %q is running", name)
+	}
+	sys.label, sys.steps, sys.declared.Clock = newLabel(labels, name), sys.parent.clock.Steps, sys.parent.clock.Key
+	return sys
+}
+
+// enrol gives sys its name, its state in the world, and its group.
+func (s *Scheduler) enrol(sys *System) {
+	key := schedule.Key{Scheduler: s.name, Name: sys.name()}
+	if old := s.named[key.Name]; old != nil { // the set-up has added and removed it
+		s.forget(old)
+	}
+	if (sys.group != nil || sys.upon) && s.cells.Claimed(key) {
+		panic(fmt.Errorf("scheduler: %s", sharedName(key.Name)))
+	}
+	sys.cell = s.cells.Claim(key)
+	sys.declared.Removed = &sys.cell.Removed
+	cells, cell := s.cells, sys.cell // the world may hold this function, and must not hold the scheduler
+	sys.declared.Release = append(sys.declared.Release, func() { cells.Release(cell) })
+	s.named[key.Name], sys.parent.members = sys, append(sys.parent.members, sys)
 	s.stale.Store(true)
 }
 
-func (s *Scheduler) admit(name string) {
+func (s *Scheduler) admit(operation, name string) {
 	switch {
 	case s.closed:
-		panic(fmt.Errorf("%w: Add(%q) needs a new one", ErrClosed, name))
+		panic(fmt.Errorf("%w: %s(%q) needs a new one", ErrClosed, operation, name))
 	case s.world.Stepping():
-		panic(fmt.Errorf("scheduler: Add(%q) during a step: add it between steps, or add it first and use When", name))
+		panic(fmt.Errorf("scheduler: %s(%q) during a step: add it between steps, or add it first and use When", operation, name))
 	case name == "":
-		panic(errors.New("scheduler: Add with an empty name: give each system its own"))
-	case s.named[name] != nil:
+		panic(fmt.Errorf("scheduler: %s with an empty name: give each system its own", operation))
+	case s.named[name] != nil && !s.named[name].removed():
 		panic(fmt.Errorf("scheduler: two systems are named %q: give each its own name", name))
 	}
 }
 
-// Pause leaves the named system out, from the next step until [Scheduler.Resume].
-// Both may be called from a job, and panic if no system has the name. A
-// checkpoint does not record pauses: for that, use [When] with a resource.
+// Pause leaves the named system or group out, from the next step until [Scheduler.Resume].
+// Both may be called from a job, and panic if nothing has the name.
+//
+// The pause of a group stops its time, and is saved with the world. That of a single
+// system does neither: it is for debugging, and a checkpoint does not record it.
 func (s *Scheduler) Pause(name string) { s.pause("Pause", name, true) }
 
 // Resume undoes [Scheduler.Pause], from the next step.
 func (s *Scheduler) Resume(name string) { s.pause("Resume", name, false) }
 
 func (s *Scheduler) pause(operation, name string, paused bool) {
+	switch sys := s.find(operation, name); {
+	case sys.removed():
+		panic(fmt.Errorf("scheduler: %s(%q): it has been removed", operation, name))
+	case sys.group != nil:
+		sys.cell.Paused.Store(paused)
+	case sys.paused.Swap(paused) != paused:
+		s.stale.Store(true)
+	}
+}
+
+func (s *Scheduler) find(operation, name string) *System {
 	sys := s.named[name]
 	if sys == nil {
 		panic(fmt.Errorf("scheduler: %s(%q): no system has that name", operation, name))
 	}
-	if sys.paused.Swap(paused) != paused {
-		s.stale.Store(true)
-	}
+	return sys
 }
 
 // Close ends the workers and releases what the systems hold in the world, which
 // stays usable. It may be called again, and panics during a step. The workers of
 // a scheduler that is dropped without Close end when it is collected, but its
-// trackers and inboxes, being part of checkpoints, last as long as the world.
+// trackers and inboxes, being part of checkpoints, last as long as the world. Step counts
+// and the other state of groups always stay, for the next scheduler with the same names.
 func (s *Scheduler) Close() {
 	if s.stepping {
 		panic(errors.New("scheduler: Close during a step: call it after Step returns"))
@@ -158,12 +219,12 @@ func (s *Scheduler) Close() {
 		s.turn.Share(-1)
 	}
 	if !s.closed {
-		s.driving.Open--
+		s.cells.Release(s.root.clock)
 	}
 	s.closed, s.shared = true, false
 	s.markClosed()
 	s.pool.Close()
-	for _, sys := range s.systems {
+	for _, sys := range s.named {
 		sys.release()
 	}
 }

@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"runtime/trace"
-	"slices"
 	"time"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -110,10 +109,7 @@ func (s *Scheduler) due(st *stage) (active set) {
 	for m, ph := range st.phases {
 		sys := ph.sys
 		if ph.first {
-			if sys.skipped = !sys.due(s.world.Steps()); !sys.skipped && len(sys.conditions) > 0 {
-				sys.label.set()
-				sys.skipped = slices.ContainsFunc(sys.conditions, func(holds func() bool) bool { return !holds() })
-			}
+			sys.skipped = !sys.due() || !sys.allowed()
 		}
 		if !sys.skipped {
 			active |= 1 << m
@@ -249,6 +245,7 @@ func (s *Scheduler) merge(st *stage, members set) (failure *Error) {
 // apply applies the commands of the system whose last phase is ph.
 func (s *Scheduler) apply(ph *phase, timed bool) (failure *Error) {
 	merging := ph.meter.ending
+	s.cells.Running = ph.sys.parent.clock
 	s.finish(ph, timed, func() {
 		if err := ph.sys.apply(); err != nil {
 			failure = s.failure(ph.sys, err)

@@ -5,7 +5,7 @@ import "time"
 // Stats is what one system has done since it was added.
 type Stats struct {
 	Name string
-	// Runs counts the steps in which the system ran.
+	// Runs counts the steps, or sub-steps, in which the system ran.
 	Runs uint64
 	// Time is that of its job, summed over the workers, and of applying its sends and commands.
 	// It is an estimate in three cases: a stage of under 30 µs is timed once in 32
@@ -17,24 +17,27 @@ type Stats struct {
 	Skipped int
 	// Job and Commands divide Time between the job, and applying its sends and commands.
 	Job, Commands Timing
+	// Group is the innermost group around the system, if any.
+	Group string
 }
 
 // A Timing is the time that a part of a system takes in one run. Last and Worst are of
 // the runs that were timed, so for a short stage they can miss one that stands out.
 type Timing struct{ Last, Mean, Worst time.Duration }
 
-// Stats returns the figures of every system, in the order added. Call it between
-// steps, or from a job that runs alone.
+// Stats returns the figures of every system that is not removed, in the order added. Call it
+// between steps, or from a job that runs alone.
 func (s *Scheduler) Stats() []Stats {
-	stats := make([]Stats, len(s.systems))
-	for i, sys := range s.systems {
+	systems := s.present()
+	stats := make([]Stats, len(systems))
+	for i, sys := range systems {
 		stats[i] = sys.stats()
 	}
 	return stats
 }
 
 func (sys *System) stats() Stats {
-	stats := Stats{Name: sys.name(), Runs: sys.phases[0].meter.runs, Skipped: int(sys.undelivered.Load())}
+	stats := Stats{Name: sys.name(), Group: sys.parent.clock.Name, Runs: sys.phases[0].meter.runs, Skipped: int(sys.undelivered.Load())}
 	for _, buffer := range sys.buffers() {
 		stats.Skipped += buffer.Skipped()
 	}

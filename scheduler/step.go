@@ -9,13 +9,14 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/monitor"
 )
 
-// Step runs each system that is due, and adds one to the world's step count.
+// Step runs each system that is due, and adds one to the step count: the world's,
+// or the scheduler's own if it is [Named].
 // Once warm it does not allocate.
 //
 // If a system returns an error or panics, or one of its commands fails, the step
 // stops and returns an [*Error]: the one that running the systems one by one
-// would meet first. Commands not yet applied are dropped and the step count
-// stays. The world is unlocked and its structure valid, but the values written
+// would meet first. Commands not yet applied are dropped and the step counts
+// stay, those of groups too. The world is unlocked and its structure valid, but the values written
 // in that step are unspecified. A job that calls [runtime.Goexit] fails the step
 // in the same way, and if it ran on the caller's goroutine ends that too.
 //
@@ -56,16 +57,20 @@ func (s *Scheduler) step(ctx context.Context, by monitor.Caller) (err error) {
 			return err
 		}
 	}
+	if s.loads != s.cells.Loads {
+		s.noteLoad()
+	}
 	if s.stale.Load() {
 		if err := s.replan(); err != nil {
 			return err
 		}
 	}
-	if !s.noted || s.taken != s.driving.Taken || w.Steps() == 0 {
+	if !s.noted || s.taken != s.root.clock.Taken || *s.root.clock.Steps == 0 {
 		if err := s.noteSteps(); err != nil {
 			return err
 		}
 	}
+	s.setMarks()
 	s.stepping = true
 	w.SetStepping(true)
 	returned := false
@@ -76,7 +81,10 @@ func (s *Scheduler) step(ctx context.Context, by monitor.Caller) (err error) {
 		if err != nil {
 			s.abandon()
 		}
-		s.stepping, s.alone = false, nil
+		s.stepping, s.alone, s.cells.Running = false, nil, nil
+		if s.leaving != nil {
+			s.finishRemovals()
+		}
 		w.SetStepping(false)
 		w.Unlock()
 		pprof.SetGoroutineLabels(s.labels)
@@ -90,7 +98,23 @@ func (s *Scheduler) step(ctx context.Context, by monitor.Caller) (err error) {
 
 func (s *Scheduler) runStages() *Error {
 	s.batch.traced = trace.IsEnabled()
-	for _, st := range s.stages {
+	if failure := s.runParts(&s.root); failure != nil {
+		return failure
+	}
+	s.taken, s.noted = s.root.clock.Taken, true
+	return nil
+}
+
+// runParts takes one step of g.
+func (s *Scheduler) runParts(g *group) *Error {
+	for _, p := range g.parts {
+		st := p.stage
+		if st == nil {
+			if failure := s.runGroup(p.group); failure != nil {
+				return failure
+			}
+			continue
+		}
 		if failure := s.runStage(st); failure != nil {
 			return failure
 		}
@@ -101,9 +125,9 @@ func (s *Scheduler) runStages() *Error {
 		}
 	}
 	s.world.Unlock()
-	for _, sys := range s.deferred {
+	for _, sys := range g.deferred {
 		last := sys.phases[len(sys.phases)-1]
-		if failure := s.apply(last, last.meter.timedAt == last.meter.runs && sys.due(s.world.Steps())); failure != nil {
+		if failure := s.apply(last, last.meter.timedAt == last.meter.runs && sys.due()); failure != nil {
 			return failure
 		}
 		if s.probed {
@@ -112,9 +136,7 @@ func (s *Scheduler) runStages() *Error {
 			}
 		}
 	}
-	s.world.SetSteps(s.world.Steps() + 1)
-	s.driving.Taken++
-	s.taken, s.noted = s.driving.Taken, true
+	g.clock.Tick()
 	return nil
 }
 
@@ -124,6 +146,7 @@ func (s *Scheduler) abandon() {
 		s.checker.disarm(s.world)
 	}
 	clear(s.batch.sheets)
+	s.rewind()
 	for _, sys := range s.systems {
 		sys.discard()
 		for _, ph := range sys.phases {

@@ -10,6 +10,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/internal/access"
 	"github.com/colonnade-ecs/colonnade/internal/base/hidden"
+	"github.com/colonnade-ecs/colonnade/internal/side/schedule"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
@@ -22,7 +23,8 @@ type System struct {
 	phases  []*phase
 	running *phase // in this step, or last; nil during set-up
 	label   *label
-	skipped bool // it is not due in this step
+	steps   *uint64 // the count of its group's clock
+	skipped bool    // it is not due in this step
 
 	every      uint64
 	foldRows   int // 0 unless FoldRows
@@ -30,6 +32,14 @@ type System struct {
 	overlap    bool
 	deferred   bool
 	conditions []func() bool
+	upon       bool // one of them is that of Upon
+	repeat     int  // 0 unless Repeat
+
+	parent     *group
+	group      *group // set if this is no system, but the head of that group
+	asking     string // for a head: the reason with which its conditions lock the world
+	cell       *schedule.Cell
+	plannedOut bool // it was removed when the plan was made
 
 	commands   *ecs.Commands
 	deliveries []*delivery // one for each scatter
@@ -40,7 +50,7 @@ type System struct {
 	declared      *access.System // apart, so that the world can hold it and not the scheduler
 	before, after []string
 	paused        atomic.Bool
-	added         int          // the index in Scheduler.systems
+	added         int          // its index among those being sorted
 	contests      uint64       // made by Contend
 	undelivered   atomic.Int64 // sends and claims that met no target
 	worst         worstRun     // for Stats
@@ -168,7 +178,17 @@ func (sys *System) release() {
 	sys.declared.Release = nil
 }
 
-// due reports whether the system runs in the given step, conditions aside.
-func (sys *System) due(step uint64) bool {
+// due reports whether the system runs in this step, conditions aside.
+func (sys *System) due() bool {
+	step := *sys.steps
 	return step == 0 || !sys.startup && (sys.every <= 1 || step%sys.every == 0)
+}
+
+// allowed asks the system's conditions, and reports whether all hold.
+func (sys *System) allowed() bool {
+	if len(sys.conditions) == 0 {
+		return true
+	}
+	sys.label.set()
+	return !slices.ContainsFunc(sys.conditions, func(holds func() bool) bool { return !holds() })
 }

@@ -23,6 +23,10 @@ type System struct {
 	Queries []*Query
 	// Release is to be called when the system is dropped, or its set-up fails.
 	Release []func()
+	// Clock names the step count by which the system goes.
+	Clock ScheduleKey
+	// Removed, once the system has been added, says whether it is out of the schedule now.
+	Removed *bool
 
 	// Prepare is work that the system's handles need done, in turn, before its job.
 	Prepare []Preparation
@@ -32,6 +36,13 @@ type System struct {
 	// package knows its own values by their type.
 	Shared *[]any
 }
+
+// IsRemoved reports whether sys is a removed system. A nil System stands for the world.
+func (sys *System) IsRemoved() bool { return sys != nil && sys.Removed != nil && *sys.Removed }
+
+// A ScheduleKey names a scheduler or, if Name is set, one of its groups or systems.
+// Scheduler is empty for a scheduler without a name.
+type ScheduleKey struct{ Scheduler, Name string }
 
 // A Preparation is a phase like scheduler.PerRange, which uses only the columns of Query.
 type Preparation struct {

@@ -29,6 +29,10 @@ type Part interface {
 	Diff(d *Differ, other Part)
 }
 
+// A PartlyHashed Part is an extra that leaves some of its state out of what it writes
+// for the hash. If that is all of it, the hash goes as if the Part were empty.
+type PartlyHashed interface{ Unhashed() bool }
+
 // A NamedPart is a Part under the name of its kind.
 type NamedPart struct {
 	Name string
@@ -88,6 +92,14 @@ func (s *State) extras() (extras []NamedPart) {
 	}
 	slices.SortFunc(extras, func(a, b NamedPart) int { return cmp.Compare(a.Name, b.Name) })
 	return extras
+}
+
+// hashedExtras returns those of extras that the hash covers.
+func (s *State) hashedExtras() []NamedPart {
+	return slices.DeleteFunc(s.extras(), func(p NamedPart) bool {
+		partly, ok := p.Part.(PartlyHashed)
+		return ok && partly.Unhashed()
+	})
 }
 
 // Handles yields the present handle of each of slots.

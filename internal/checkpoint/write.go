@@ -22,7 +22,7 @@ const (
 // Write writes a canonical State in the binary format.
 func (s *State) Write(dst io.Writer) error {
 	version := s.version()
-	return s.write(wire.NewWriter(dst, version), version)
+	return s.write(wire.NewWriter(dst, version), version, s.extras())
 }
 
 // The versions that first had each feature.
@@ -46,20 +46,20 @@ func (s *State) version() int {
 	if probe.Zoned || s.File.shaped || len(s.File.aliases) > 0 {
 		return versionNames
 	}
-	return s.hashedVersion()
+	return versionFor(s.extras())
 }
 
-// hashedVersion returns the version whose sections the hash covers.
-func (s *State) hashedVersion() int { return min(1+len(s.extras()), versionExtras) }
+// versionFor returns the lowest version with sections for the extras.
+func versionFor(extras []NamedPart) int { return min(1+len(extras), versionExtras) }
 
 // Hash returns the hash of a canonical State.
 func (s *State) Hash() (uint64, error) {
-	w := wire.NewHasher()
-	err := s.write(w, s.hashedVersion())
+	w, extras := wire.NewHasher(), s.hashedExtras()
+	err := s.write(w, versionFor(extras), extras)
 	return w.Hash(), err
 }
 
-func (s *State) write(w *wire.Writer, version int) error {
+func (s *State) write(w *wire.Writer, version int, extras []NamedPart) error {
 	w.Section(sectionWorld, func() {
 		w.Uint(s.Seed, 8)
 		w.Uint(s.Steps, 8)
@@ -95,7 +95,7 @@ func (s *State) write(w *wire.Writer, version int) error {
 	for _, section := range fixedSections {
 		w.Section(section.tag, func() { s.Part(section.name).Write(w) })
 	}
-	if extras := s.extras(); version >= versionExtras {
+	if version >= versionExtras {
 		w.Section(sectionExtras, func() {
 			w.Count(len(extras))
 			for _, p := range extras {

@@ -103,10 +103,6 @@ type scratch struct {
 type Driving struct {
 	Tuning Tuning
 	Turn   *turn.Turn
-	// These let a scheduler tell that a system has missed a step. Loading leaves them alone.
-	Open    int             // schedulers that are not closed
-	Taken   uint64          // steps that they have completed
-	Started map[string]bool // the names of Startup systems that were added in time
 }
 
 // New returns an empty world.
@@ -130,6 +126,9 @@ func (w *World) SetSeed(seed uint64) { w.seed = seed }
 // Steps returns the number of steps completed.
 func (w *World) Steps() uint64 { return w.steps }
 
+// StepsAt returns the address of that number, for the clock that advances it.
+func (w *World) StepsAt() *uint64 { return &w.steps }
+
 // SetSteps sets the number of steps completed.
 func (w *World) SetSteps(steps uint64) { w.steps = steps }
 
@@ -147,7 +146,7 @@ func (w *World) Driving() *Driving {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.driving == nil {
-		w.driving = &Driving{Tuning: Tuning{Parallel: 30e3, Grain: 8e3}, Turn: turn.New(), Started: map[string]bool{}}
+		w.driving = &Driving{Tuning: Tuning{Parallel: 30e3, Grain: 8e3}, Turn: turn.New()}
 	}
 	return w.driving
 }

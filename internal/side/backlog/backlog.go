@@ -44,6 +44,7 @@ type reader interface {
 type entry struct {
 	checkpoint.Type
 	reader
+	owner *access.System
 }
 
 type side struct {
@@ -70,7 +71,7 @@ func (s *side) add(sys *access.System, what string, t *column.Type, r reader) {
 		bound *= 2
 	}
 	key := keyOf(1 + sort.Search(bound-1, func(i int) bool { return s.byKey[keyOf(i+1)] == nil }))
-	s.byKey[key], s.sorted = &entry{checkpoint.Type{Name: key, Column: t}, r}, nil
+	s.byKey[key], s.sorted = &entry{checkpoint.Type{Name: key, Column: t}, r, sys}, nil
 	sys.Release = append(sys.Release, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -105,6 +106,9 @@ func (s *side) Capture(reuse checkpoint.Part) checkpoint.Part {
 	old := p.records[:cap(p.records)]
 	p.records = p.records[:0]
 	for _, e := range s.entries() {
+		if e.owner.IsRemoved() {
+			continue
+		}
 		var spare record
 		if len(p.records) < len(old) {
 			spare = old[len(p.records)]

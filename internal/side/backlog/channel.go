@@ -1,8 +1,10 @@
 package backlog
 
 import (
+	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"weak"
 
 	"github.com/colonnade-ecs/colonnade/column"
@@ -15,6 +17,7 @@ import (
 // that is dropped stops costing anything.
 type Channel struct {
 	Later   world.Action // Send, as a command
+	Name    string       // the type's stable name
 	world   *world.World
 	side    *side
 	inboxes []weak.Pointer[Inbox]
@@ -39,7 +42,7 @@ func ChannelOf(w *world.World, t reflect.Type) *Channel {
 	if c := s.channels[t]; c != nil {
 		return c
 	}
-	c := &Channel{world: w, side: s}
+	c := &Channel{Name: w.StableName(t), world: w, side: s}
 	c.Later = world.Action{Name: "SendLater", Label: t.String(), Type: column.TypeOf(t), Runner: c}
 	if s.channels == nil {
 		s.channels = map[reflect.Type]*Channel{}
@@ -49,13 +52,21 @@ func ChannelOf(w *world.World, t reflect.Type) *Channel {
 	return c
 }
 
+// Channels returns the channels that w has, by name.
+func Channels(w *world.World) []*Channel {
+	s := kind.Of(w)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.SortedFunc(maps.Values(s.channels), func(a, b *Channel) int { return strings.Compare(a.Name, b.Name) })
+}
+
 // NewInbox returns an inbox of sys, or of the world if that is nil, for at most limit events.
 func (c *Channel) NewInbox(sys *access.System, limit int) *Inbox {
 	t := c.Later.Type
 	in := &Inbox{Events: arena.NewQueue(t), limit: limit, channel: c, owner: sys}
 	if sys != nil {
 		sys.Declare(access.Use{Via: access.ViaInbox, Label: c.Later.Label})
-		c.side.add(sys, c.world.StableName(t.Reflect())+" inbox", t, in)
+		c.side.add(sys, c.Name+" inbox", t, in)
 	}
 	c.side.mu.Lock()
 	defer c.side.mu.Unlock()
@@ -77,10 +88,10 @@ func (c *Channel) Send(event column.Pointer) {
 func (c *Channel) Run(_ entity, event column.Pointer) (bool, error) {
 	gone := false
 	for _, ref := range c.inboxes {
-		if in := ref.Value(); in != nil {
-			in.push(event)
-		} else {
+		if in := ref.Value(); in == nil {
 			gone = true
+		} else if !in.owner.IsRemoved() {
+			in.push(event)
 		}
 	}
 	if gone {

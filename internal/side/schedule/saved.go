@@ -1,0 +1,209 @@
+package schedule
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/jsondoc"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
+)
+
+// state is what a checkpoint holds of a Cell.
+type state struct {
+	steps                 uint64
+	paused, held, removed bool
+}
+
+func (c *Cell) state() state { return state{c.steps, c.Paused.Load(), c.Held, c.Removed} }
+
+func (c *Cell) set(to state) {
+	c.steps, c.Held, c.Removed = to.steps, to.held, to.removed
+	c.Paused.Store(to.paused)
+}
+
+type entry struct {
+	Key
+	state
+}
+
+// hashed reports whether the hash covers e. How often a named scheduler steps depends on
+// the frame rate and on pauses, which must not change a game's hash. Nor has the hash
+// ever told which systems a program has.
+func (e entry) hashed() bool { return e.Scheduler == "" && !e.removed }
+
+// check returns an error if no scheduler could have left e behind.
+func (e entry) check() error {
+	switch {
+	case e.Key == Key{}:
+		return checkpoint.Invalid(`a schedule has neither a "scheduler" nor a "name": the world's own count is "steps"`)
+	case e.Name == "" && e.state != state{steps: e.steps}:
+		return checkpoint.Invalid("%s can have only a step count: pause or remove a group of it", Describe(e.Key))
+	case e.removed && e.state != state{removed: true}:
+		return checkpoint.Invalid("%s is removed, and so can have no other state", Describe(e.Key))
+	}
+	return nil
+}
+
+// savedCells is the Cells of a checkpoint whose state is not zero. In a file they are
+// in the order of their keys.
+type savedCells struct{ entries []entry }
+
+func (s *Cells) Capture(reuse checkpoint.Part) checkpoint.Part {
+	p, ok := reuse.(*savedCells)
+	if !ok {
+		p = new(savedCells)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p.entries = p.entries[:0]
+	for c := range s.all {
+		if now := c.state(); now != (state{}) {
+			p.entries = append(p.entries, entry{c.Key, now})
+		}
+	}
+	return p
+}
+
+func (s *Cells) Prepare(p checkpoint.Part, _ bool) (checkpoint.Part, error) { return p, nil }
+
+func (s *Cells) Install(part checkpoint.Part, _ bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Loads++
+	for c := range s.all {
+		c.set(state{})
+	}
+	if part != nil {
+		for _, e := range part.(*savedCells).entries {
+			s.cell(e.Key).set(e.state)
+		}
+	}
+}
+
+func (p *savedCells) Compile(s *checkpoint.State) error {
+	if s.Canonical {
+		slices.SortFunc(p.entries, func(a, b entry) int { return compareKeys(a.Key, b.Key) })
+	}
+	return nil
+}
+
+func (p *savedCells) Empty() bool    { return len(p.entries) == 0 }
+func (p *savedCells) Unhashed() bool { return !slices.ContainsFunc(p.entries, entry.hashed) }
+
+// Own has nothing to do, as capturing has copied all.
+func (p *savedCells) Own() error { return nil }
+
+func (p *savedCells) Write(w *wire.Writer) {
+	entries := p.entries
+	if w.Purpose == wire.ForHash {
+		entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.hashed() })
+	}
+	w.Count(len(entries))
+	for _, e := range entries {
+		w.Text(e.Scheduler)
+		w.Text(e.Name)
+		w.Uint(e.steps, 8)
+		w.Flag(e.paused)
+		w.Flag(e.held)
+		w.Flag(e.removed)
+	}
+}
+
+func (s *Cells) Read(r *checkpoint.Reader) checkpoint.Part {
+	p := new(savedCells)
+	for i, n := 0, r.Count(); i < n && r.Err() == nil; i++ {
+		e := entry{Key{Scheduler: r.Text(), Name: r.Text()}, state{r.Uint(8), r.Flag(), r.Flag(), r.Flag()}}
+		if r.Fail(e.check()); i > 0 && compareKeys(p.entries[i-1].Key, e.Key) >= 0 {
+			r.Corrupt("%s is out of order", Describe(e.Key))
+		}
+		p.entries = append(p.entries, e)
+	}
+	return p
+}
+
+func (p *savedCells) Export(x *checkpoint.Exporter) {
+	x.List("[]", "\n    ", func() {
+		for _, e := range p.entries {
+			x.Item("\n      ")
+			x.List("{}", "", func() {
+				exportName(x, "scheduler", e.Scheduler)
+				exportName(x, "name", e.Name)
+				if e.steps > 0 {
+					x.Member("", "steps")
+					x.Uint(e.steps)
+				}
+				exportFlag(x, "paused", e.paused)
+				exportFlag(x, "held", e.held)
+				exportFlag(x, "removed", e.removed)
+			})
+		}
+	})
+}
+
+func exportFlag(x *checkpoint.Exporter, key string, set bool) {
+	if set {
+		x.Member("", key)
+		x.Put("true")
+	}
+}
+
+// nameType lets a name go through JSON as any string does, even if it is not UTF-8.
+func nameType() (*checkpoint.Type, error) {
+	t := &checkpoint.Type{Column: column.TypeOf(reflect.TypeFor[string]())}
+	return t, t.Compile()
+}
+
+func exportName(x *checkpoint.Exporter, key, name string) {
+	if t, err := nameType(); err == nil && name != "" {
+		x.Member("", key)
+		x.Value(t.Codec, column.Addr(&name))
+	}
+}
+
+func importName(m *checkpoint.Importer, v jsondoc.Value) string {
+	t, err := nameType()
+	if v.Fail(err); !v.OK() {
+		return ""
+	}
+	return *column.As[string](m.Value(t, v))
+}
+
+func (s *Cells) Import(m *checkpoint.Importer, list jsondoc.Value) checkpoint.Part {
+	p, seen := new(savedCells), map[Key]bool{}
+	for _, v := range list.Items() {
+		var scheduler, name, steps, paused, held, removed jsondoc.Value
+		v.Fields(map[string]*jsondoc.Value{"scheduler": &scheduler, "name": &name, "steps": &steps, "paused": &paused, "held": &held, "removed": &removed})
+		e := entry{Key{Scheduler: importName(m, scheduler), Name: importName(m, name)}, state{m.Uint(steps), paused.Bool(), held.Bool(), removed.Bool()}}
+		if v.Fail(e.check()); seen[e.Key] {
+			v.Invalid("%s appears twice", Describe(e.Key))
+		}
+		p.entries, seen[e.Key] = append(p.entries, e), true
+	}
+	return p
+}
+
+func (p *savedCells) Diff(d *checkpoint.Differ, other checkpoint.Part) {
+	byKey := map[Key][2]state{}
+	var keys []Key
+	for side, part := range []*savedCells{p, other.(*savedCells)} {
+		for _, e := range part.entries {
+			both := byKey[e.Key]
+			both[side] = e.state
+			byKey[e.Key], keys = both, append(keys, e.Key)
+		}
+	}
+	slices.SortFunc(keys, compareKeys)
+	for _, k := range slices.Compact(keys) {
+		a, b := byKey[k][0], byKey[k][1]
+		at := func(field string) checkpoint.Difference {
+			return checkpoint.Difference{Name: "schedule of " + Describe(k), Field: field}
+		}
+		d.Note(at(".steps"), fmt.Sprint(a.steps), fmt.Sprint(b.steps))
+		d.Note(at(".paused"), fmt.Sprint(a.paused), fmt.Sprint(b.paused))
+		d.Note(at(".held"), fmt.Sprint(a.held), fmt.Sprint(b.held))
+		d.Note(at(".removed"), fmt.Sprint(a.removed), fmt.Sprint(b.removed))
+	}
+}
