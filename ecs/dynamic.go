@@ -13,7 +13,7 @@ var ErrDefinition = world.ErrDefinition
 
 // A Dynamic is the handle for a component whose type is known only at run time,
 // for editors, loaders and scripts. Handles for the same component are equal. One
-// for a relation can find, query and remove it, but not set it.
+// for a relation can find, query and remove it, and [Dynamic.Relation] leads to its targets.
 type Dynamic struct {
 	component *world.Component
 }

@@ -46,11 +46,13 @@ type Change[T any] struct {
 // an interface, a func or a channel is compared by identity, so a write through one
 // is not seen.
 type Tracker[T any] struct {
-	store  *archetype.Store
-	shadow *shadow.Shadow
+	store   *archetype.Store
+	shadow  *shadow.Shadow
+	targets *backlog.Targets // in place of shadow, if T is a Target
 }
 
-// NewTracker returns a tracker that will first report every T as [Added].
+// NewTracker returns a tracker that will first report every T as [Added]. To track
+// where the links of a relation lead, let T be a [Target].
 //
 // A system's tracker is part of a checkpoint, and goes back in time with the
 // world. So it is blind to the fields that are not saved, and they are zero in Old.
@@ -60,7 +62,12 @@ type Tracker[T any] struct {
 func NewTracker[T any](s Scope) *Tracker[T] {
 	t := reflect.TypeFor[T]()
 	w, sys := open(s, "NewTracker", t.String())
-	return &Tracker[T]{w.Store(), backlog.NewTracker(w.ComponentOf(t), sys)}
+	if target, ok := any(new(T)).(targetType); ok {
+		if r := target.relationOf(target, s); r != nil {
+			return &Tracker[T]{store: w.Store(), targets: backlog.NewTargets(r, column.TypeOf(t), sys)}
+		}
+	}
+	return &Tracker[T]{store: w.Store(), shadow: backlog.NewTracker(w.ComponentOf(t), sys)}
 }
 
 // Changes yields the removals, by slot, and then the additions and changes in
@@ -69,7 +76,7 @@ func NewTracker[T any](s Scope) *Tracker[T] {
 func (t *Tracker[T]) Changes() iter.Seq[Change[T]] {
 	return func(yield func(Change[T]) bool) {
 		loop := beginLoop(t.store)
-		t.shadow.Changes(func(e Entity, old, now column.Pointer) bool {
+		visit := func(e Entity, old, now column.Pointer) bool {
 			change := Change[T]{Entity: e, Kind: Changed}
 			if old == nil {
 				change.Kind = Added
@@ -86,6 +93,11 @@ func (t *Tracker[T]) Changes() iter.Seq[Change[T]] {
 				loop.goOn()
 			}
 			return more
-		})
+		}
+		if t.targets != nil {
+			t.targets.Changes(visit)
+		} else {
+			t.shadow.Changes(visit)
+		}
 	}
 }

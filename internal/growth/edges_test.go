@@ -2,8 +2,10 @@ package growth_test
 
 import (
 	"bytes"
+	"reflect"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
 type contact struct{ Weight float32 }
@@ -19,7 +21,44 @@ func hub(n int) (*sample, ecs.Edges[contact]) {
 	return s, contacts
 }
 
+// propagate takes a step that passes the health down s's tree, which has n entities.
+func (s *sample) propagate(n int) {
+	steps := scheduler.New(s.World, scheduler.Workers(1))
+	defer steps.Close()
+	steps.Add("count", func(sys *scheduler.System) scheduler.Job {
+		return scheduler.Propagate[ecs.ChildOf](sys, func(ecs.Entity, *health, *health) { n-- })
+	})
+	must(steps.Step())
+	expect(n, 0)
+}
+
 var edgeTrials = []trial{
+	{"propagating down a deep and a wide tree", linear, 3000, func(n int) func() {
+		deep, wide := chain(n, false), star(n)
+		return func() {
+			deep.propagate(n)
+			wide.propagate(n + 1)
+		}
+	}},
+	{"spawning with a link to a target of many", constant, 1000, func(n int) func() {
+		s := star(n)
+		return func() {
+			links, _ := ecs.DynamicOf(s.World, reflect.TypeFor[likes]()).Relation()
+			e := ecs.SpawnLinked(s.World, s.bodies, body{}, links, s.entities[0])
+			ecs.SpawnLinked(s.commands, s.bodies, body{}, s.childOf, e)
+			must(s.commands.Apply())
+			s.Despawn(e)
+		}
+	}},
+	{"tracking many targets", linear, 1000, func(n int) func() {
+		s := star(n)
+		return func() {
+			tracker := ecs.NewTracker[ecs.Target[likes]](s)
+			expect(read(tracker, -1), n)
+			s.Reset()
+			expect(read(tracker, -1), n)
+		}
+	}},
 	{"one edge of a hub", constant, 2000, func(n int) func() {
 		s, contacts := hub(n)
 		centre, turn := s.entities[0], 0

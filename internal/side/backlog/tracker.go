@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/access"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
@@ -20,14 +21,18 @@ import (
 func NewTracker(c *world.Component, sys *access.System) *shadow.Shadow {
 	deep := checkpoint.Watch(c.Type, sys != nil)
 	s := shadow.New(c.World.Store(), c.Stored, deep)
-	query := &access.Query{Filter: s.Filter(), System: sys}
-	query.Columns = []access.Use{{Via: access.ViaTracker, Label: c.Label, Component: c.Stored, Query: query}}
-	query.Filter.Owner = query
-	if sys != nil {
-		sys.Declare(query.Columns[0])
+	if declareTracker(c, s.Filter(), sys); sys != nil {
 		kind.Of(c.World).add(sys, c.Name+" tracker", c.Type, tracker{s, deep})
 	}
 	return s
+}
+
+// declareTracker declares that sys, unless it is nil, tracks c through f.
+func declareTracker(c *world.Component, f *archetype.Filter, sys *access.System) {
+	query := &access.Query{Filter: f, System: sys}
+	query.Columns = []access.Use{{Via: access.ViaTracker, Label: c.Label, Component: c.Stored, Query: query}}
+	f.Owner = query
+	sys.Declare(query.Columns[0])
 }
 
 type tracker struct {
@@ -60,13 +65,19 @@ func (tracker) blank() record { return new(changes) }
 
 func (tracker) overflow(record, func(string, ...any) error) error { return nil }
 
-func (t tracker) capture(typ checkpoint.Type, reuse record) record {
+// emptyChanges returns a record with no changes, in the memory of reuse if that is of its kind.
+func emptyChanges(typ checkpoint.Type, reuse record) *changes {
 	c, ok := reuse.(*changes)
 	if !ok {
 		c = new(changes)
 	}
 	c.begin(typ)
 	c.entities, c.olds = c.entities[:0], c.olds[:0]
+	return c
+}
+
+func (t tracker) capture(typ checkpoint.Type, reuse record) record {
+	c := emptyChanges(typ, reuse)
 	t.Pending(func(e entity, old, now column.Pointer) bool {
 		has := noOld
 		if old != nil {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
@@ -35,10 +36,23 @@ type Relation struct {
 	Marker  *world.Component
 	Later   world.Action // Set, as a command whose value is the target
 	cascade bool
+
+	installs uint64   // how often the world has been replaced
+	spawners sync.Map // from a *world.Bundle to its *Spawner
 }
+
+// A Version stands for the links of a relation at one time.
+type Version struct{ installs, edits uint64 }
+
+// Version returns a value that differs from all earlier ones once a link has changed.
+// The zero Version is that of a new relation.
+func (r *Relation) Version() Version { return Version{r.installs, r.Links.Edits()} }
 
 // Of returns the relation whose marker is c, or nil if c is in use as data.
 func Of(c *world.Component) *Relation { return kind.Of(c.World).relationOf(c) }
+
+// All returns the relations that w has met, by name. The caller must not change the slice.
+func All(w *world.World) []*Relation { return kind.Peek(w).all() }
 
 func (s *side) relationOf(c *world.Component) *Relation {
 	s.mu.Lock()

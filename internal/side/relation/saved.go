@@ -103,7 +103,7 @@ func (s *side) Prepare(p checkpoint.Part, _ bool) (checkpoint.Part, error) { ret
 func (s *side) Install(part checkpoint.Part, borrowed bool) {
 	var none links.Graph
 	for _, r := range s.relations {
-		if !borrowed {
+		if r.installs++; !borrowed {
 			r.Links = none
 		} else if r.Links.Len() > 0 {
 			r.Links.CopyFrom(&none)

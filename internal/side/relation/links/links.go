@@ -25,7 +25,11 @@ const NodeBytes = 16
 type Graph struct {
 	nodes paged.Array[node]
 	len   int
+	edits uint64
 }
+
+// Edits counts the links that have been made or removed.
+func (g *Graph) Edits() uint64 { return g.edits }
 
 // Len returns the number of links.
 func (g *Graph) Len() int { return g.len }
@@ -72,6 +76,7 @@ func (g *Graph) Link(source, target uint32) {
 		head.prev = source
 	}
 	g.len++
+	g.edits++
 }
 
 // Unlink removes source's link, if it has one.
@@ -89,6 +94,7 @@ func (g *Graph) Unlink(source uint32) {
 	g.nodes.At(s.next).prev = s.prev
 	s.target, s.prev, s.next = 0, 0, 0
 	g.len--
+	g.edits++
 }
 
 // WouldCycle reports whether linking source to target would close a cycle in a
@@ -121,20 +127,26 @@ func (g *Graph) after(at, root uint32) uint32 {
 // TopDown yields every source once, depth first, each after its target. Trees
 // come in the order of their roots' slots. Cycles, which have no top, follow.
 func (g *Graph) TopDown(yield func(source uint32) bool) {
-	left := g.len
+	if g.trees(yield) > 0 {
+		g.cycles(yield)
+	}
+}
+
+// trees yields the sources that a root reaches. It returns the number of the others,
+// or 0 if yield has stopped it.
+func (g *Graph) trees(yield func(source uint32) bool) (left int) {
+	left = g.len
 	for root, n := range g.nodes.All() {
 		if n.target != 0 {
 			continue
 		}
 		for at := n.first; at != 0; at = g.after(at, root) {
 			if left--; !yield(at) {
-				return
+				return 0
 			}
 		}
 	}
-	if left > 0 {
-		g.cycles(yield)
-	}
+	return left
 }
 
 // cycles yields the sources that no root reaches.

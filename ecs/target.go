@@ -1,0 +1,51 @@
+package ecs
+
+import (
+	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/side/relation"
+	"github.com/colonnade-ecs/colonnade/internal/world"
+)
+
+// A Target is where a link of the relation R leads. It is for [NewTracker]: a tracker of
+// Target[R] reports each source whose link is new, is gone or has another target, whereas
+// one of R itself sees only the marker come and go. It is not a component.
+type Target[R any] struct {
+	Entity Entity
+}
+
+// A targetType is a [Target], or a struct that embeds one and is then an ordinary component.
+type targetType interface {
+	// relationOf returns the relation, or nil unless value is a Target itself.
+	relationOf(value any, s Scope) *relation.Relation
+}
+
+func (*Target[R]) relationOf(value any, s Scope) *relation.Relation {
+	if _, itself := value.(*Target[R]); !itself {
+		return nil
+	}
+	return RelationOf[R](s).relation
+}
+
+// Relation returns the handle through which to read and set the targets of d, and whether
+// d is a relation. A type is one once [RelationOf] has met it, or if it embeds [Cascade].
+func (d Dynamic) Relation() (Relation[Dynamic], bool) {
+	if !d.component.IsMarker() {
+		return Relation[Dynamic]{}, false
+	}
+	return Relation[Dynamic]{relation.Of(d.component)}, true
+}
+
+// SpawnLinked spawns an entity with the components in value and a link to target. It goes
+// straight into its final table, and observers see it with the link.
+//
+// Given the world, it does so at once and returns the entity, and panics if target is not
+// alive. Given a [Commands], even a chunk buffer, it records the spawn and returns the zero
+// Entity. The command is skipped, and spawns nothing, if target is not alive by then.
+func SpawnLinked[In *World | *Commands, B, R any](in In, bundle Bundle[B], value B, link Relation[R], target Entity) Entity {
+	s := link.relation.SpawnerOf(bundle.bundle)
+	if w, direct := any(in).(*World); direct {
+		return s.Spawn((*world.World)(w), target, column.Addr(&value))
+	}
+	any(in).(*Commands).core().RecordAction(&s.Later, target, column.Addr(&value))
+	return Entity{}
+}
