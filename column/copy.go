@@ -11,6 +11,10 @@ func (t *Type) Copy(dst, src Pointer, n int) {
 		copy(t.Bytes(dst, n), t.Bytes(src, n))
 		return
 	}
+	if n*len(t.pointers) >= bulkWords {
+		t.copyBulk(dst, src, n)
+		return
+	}
 	offset := uintptr(0)
 	for range n {
 		for _, isPointer := range t.pointers {
@@ -51,6 +55,11 @@ func (t *Type) Release(p Pointer, n int) {
 }
 
 func (t *Type) release(p Pointer, n int) {
+	if n > 1 && n*len(t.pointers) >= 8*bulkWords {
+		t.release(p, 1)
+		t.Fill(t.At(p, 1), p, n-1)
+		return
+	}
 	offset := uintptr(0)
 	for range n {
 		for _, isPointer := range t.pointers {

@@ -32,9 +32,10 @@ type Pointer = unsafe.Pointer
 type Type struct {
 	size     uintptr
 	goType   reflect.Type
-	pointers []bool    // for each word, whether it is a pointer; nil if none is
-	data     []span    // the bytes that are neither padding nor strings
-	strings  []uintptr // the offsets of strings
+	slice    reflect.Type // of goType, if that has pointers
+	pointers []bool       // for each word, whether it is a pointer; nil if none is
+	data     []span       // the bytes that are neither padding nor strings
+	strings  []uintptr    // the offsets of strings
 }
 
 type span struct{ start, end uintptr }
@@ -52,6 +53,9 @@ func TypeOf(t reflect.Type) *Type {
 	}
 	layout := &Type{size: t.Size(), goType: t}
 	layout.scan(t, 0, true, foreignTypes{})
+	if layout.pointers != nil {
+		layout.slice = reflect.SliceOf(t)
+	}
 	known, _ := types.LoadOrStore(t, layout)
 	return known.(*Type)
 }
@@ -136,7 +140,7 @@ func (t *Type) New(n, stagger int) Pointer {
 		return Pointer(&empty)
 	}
 	if t.pointers != nil {
-		return reflect.MakeSlice(reflect.SliceOf(t.goType), n, n).UnsafePointer()
+		return reflect.MakeSlice(t.slice, n, n).UnsafePointer()
 	}
 	lines := min(bytes/63/cacheLine, 63) + 1
 	// The factor parts neighbours by several lines: a loop that reads one line

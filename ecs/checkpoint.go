@@ -37,7 +37,7 @@ var (
 // loading, with the zero value. A resource keeps what it has.
 type NotSaved = checkpoint.NotSaved
 
-// A LoadOption configures [World.Load], [World.LoadFile] and [World.ImportJSON].
+// A LoadOption configures [World.Load], [World.LoadFile], [World.ImportJSON] and [ReadScene].
 type LoadOption func(*loadConfig)
 
 type loadConfig struct {
@@ -134,6 +134,8 @@ func (w *World) ExportJSON(dst io.Writer) error {
 // ImportJSON is [World.Load] for an export or a hand-written scene, which it
 // reads to its end and holds in memory. An error gives the line and the path. If
 // a scene leaves out "seed" or "resources", the world keeps its own.
+//
+// It replaces every entity in the world. To add to those that it has, use [ReadScene].
 func (w *World) ImportJSON(src io.Reader, options ...LoadOption) error {
 	return w.load("ImportJSON", options, func(into *checkpoint.Target) (*checkpoint.State, error) {
 		text, err := io.ReadAll(src)
@@ -146,11 +148,15 @@ func (w *World) ImportJSON(src io.Reader, options ...LoadOption) error {
 
 func (w *World) load(op string, options []LoadOption, read func(*checkpoint.Target) (*checkpoint.State, error)) error {
 	w.core().RequireReplaceable(op)
-	var config loadConfig
+	config := loadConfigOf(options)
+	return failed(op, w.core().Load(config.lossy, config.budget, read))
+}
+
+func loadConfigOf(options []LoadOption) (config loadConfig) {
 	for _, set := range options {
 		set(&config)
 	}
-	return failed(op, w.core().Load(config.lossy, config.budget, read))
+	return config
 }
 
 // canonical returns a view of the world in the order of a file. file is nil unless

@@ -21,9 +21,12 @@
 //	Tell another system             EventsOf, NewInbox
 //	Hide an entity                  Disabled
 //	Order rows                      Sort, Sorted, SortBy, SortedBy
-//	Copy a prefab                   World.Clone, World.CloneTree
+//	Spawn a prefab or a level       ReadScene, CaptureScene
+//	Copy an entity                  World.Clone, World.CloneTree
 //	Work without static types       DynamicOf, Define
 //	Save and roll back              World.Save, World.Snapshot, World.Hash
+//	Keep images and other assets    the tag `ecs:"shared"`, OnLoad
+//	Save an interface field         Register
 //	Look inside                     World.Describe, World.Stats, World.Check
 //
 // # Structural changes
@@ -46,5 +49,5 @@
 //
 // Any number of goroutines may make handles, loop, look up, and write different
 // values, as long as none makes a structural change. A [Commands], [Tracker] or
-// [Inbox] serves one goroutine at a time. Worlds share nothing.
+// [Inbox] serves one goroutine at a time. Worlds share nothing but what [Register] is given.
 package ecs

@@ -14,6 +14,7 @@ type Target struct {
 	Components []Component // all that a name may refer to
 	Loaders    map[string]Loader
 	Respell    Respeller
+	Hooks      codec.Hooks  // for the values that are read
 	Budget     *wire.Budget // nil for the format's default
 	Seed       uint64       // for a scene that gives none
 	Lossy      bool         // drop what the world has no place for
@@ -44,7 +45,7 @@ func Invalid(format string, args ...any) error {
 
 // loader returns the Loader of an extra kind. If there is none, the error is that of [Builder.Lose].
 func (s *Builder) loader(name string) (Loader, error) {
-	if l := s.target.Loaders[name]; l != nil && isExtra(name) {
+	if l := s.target.Loaders[name]; l != nil && IsExtra(name) {
 		return l, nil
 	}
 	return nil, s.Lose("it holds state of the kind %q, which this program lacks: import the package that keeps it", name)

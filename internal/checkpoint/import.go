@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"reflect"
@@ -34,9 +35,9 @@ type Importer struct {
 
 // An item is one element of "entities".
 type item struct {
-	components, relations value
-	handle                entity
-	table, row            int
+	id, components, relations value
+	handle                    entity
+	table, row                int
 }
 
 // Unless the caller sets a limit, the values of a JSON world may take baseBudget bytes,
@@ -49,6 +50,14 @@ const (
 
 // ReadJSON reads a JSON world into a State for t.
 func ReadJSON(text []byte, t *Target) (*State, error) {
+	m, err := importJSON(text, t)
+	if err != nil {
+		return nil, err
+	}
+	return &m.State, nil
+}
+
+func importJSON(text []byte, t *Target) (*Importer, error) {
 	root, err := jsondoc.Parse(text)
 	if err != nil {
 		return nil, err
@@ -59,7 +68,7 @@ func ReadJSON(text []byte, t *Target) (*State, error) {
 		// have their handles can be referred to. So this rare case takes a second reading.
 		m = readJSON(root, t, m.handles.dead)
 	}
-	return &m.State, root.Err()
+	return m, root.Err()
 }
 
 // readJSON gives no entity without a handle of its own one that is among the dead.
@@ -269,11 +278,10 @@ func (m *Importer) readTables(tables, sources value) {
 
 func (m *Importer) readItem(v value) {
 	var it item
-	var id value
 	if v.Kind() == jsondoc.Null {
 		v.Invalid("expected an object, found null")
 	}
-	v.Fields(map[string]*value{"id": &id, "components": &it.components, "relations": &it.relations})
+	v.Fields(map[string]*value{"id": &it.id, "components": &it.components, "relations": &it.relations})
 	var numbers []int
 	for name, c := range it.components.Members() {
 		n := m.number(name, c, asComponent)
@@ -294,7 +302,7 @@ func (m *Importer) readItem(v value) {
 	it.table = m.table(numbers, v)
 	it.row = m.Image.Tables[it.table].Rows
 	m.Image.Tables[it.table].Rows++
-	m.handles.declare(id)
+	m.handles.declare(it.id)
 	m.items = append(m.items, it)
 }
 
@@ -320,7 +328,7 @@ func (m *Importer) readRows() {
 			n := m.number(name, v, asComponent)
 			if k, ok := slices.BinarySearch(t.Components, n); ok {
 				c := &m.Components[n]
-				m.json.Read(c.Codec, v, codec.At(c.Column.At(run.Arrays[k], row)))
+				m.read(c.Codec, v, c.Column.At(run.Arrays[k], row))
 			}
 		}
 	}
@@ -334,6 +342,13 @@ func (m *Importer) Value(t *Type, v value) column.Pointer { return m.ValueIn(v, 
 func (m *Importer) ValueIn(object value, t *Type, v value) column.Pointer {
 	object.Fail(m.json.Budget.Spend(1, t.Column.Size()))
 	p := t.Column.New(1, 0)
-	m.json.Read(t.Codec, v, codec.At(p))
+	m.read(t.Codec, v, p)
 	return p
+}
+
+// read fills the zero value at dst from v, and runs the hooks on it.
+func (m *Importer) read(t *codec.Type, v value, dst column.Pointer) {
+	if m.json.Read(t, v, codec.At(dst)); m.root.OK() && len(m.target.Hooks) > 0 {
+		cmp.Or(v, m.root).Fail(m.target.Hooks.Run(t, codec.At(dst), 1))
+	}
 }

@@ -59,7 +59,8 @@ const (
 
 var fixedSections = [...]struct{ name, tag string }{{LinksName, "LINK"}, {ResourcesName, "RSRC"}, {BacklogName, "CARY"}}
 
-func isExtra(name string) bool {
+// IsExtra reports whether a checkpoint may lack the named kind.
+func IsExtra(name string) bool {
 	return name != LinksName && name != ResourcesName && name != BacklogName
 }
 
@@ -86,7 +87,7 @@ func (s *State) links() Links { return s.Part(LinksName).(Links) }
 // extras returns the extra Parts that are not empty, by name.
 func (s *State) extras() (extras []NamedPart) {
 	for _, p := range s.Parts {
-		if isExtra(p.Name) && !p.Empty() {
+		if IsExtra(p.Name) && !p.Empty() {
 			extras = append(extras, p)
 		}
 	}

@@ -206,6 +206,7 @@ func (r *Reader) readColumns() {
 				run := &t.Runs[k]
 				_, capacity := r.target.Store.BlockFor(run.Len)
 				run.Arrays[kept] = r.readArray(saved.decoder, r.Components[saved.number].Column, run.Len, capacity, saved.number+1, k > 0)
+				r.bind(r.Components[saved.number].Codec, run.Arrays[kept], run.Len)
 			}
 			kept++
 		}
@@ -229,6 +230,14 @@ func (r *Reader) readArray(d *codec.Decoder, t *column.Type, n, capacity, stagge
 		array, done = grown, upTo
 	}
 	return array
+}
+
+// bind runs the hooks on n values that have been read, and reports whether all is well.
+func (r *Reader) bind(t *codec.Type, array column.Pointer, n int) bool {
+	if r.Err() == nil {
+		r.Fail(r.target.Hooks.Run(t, codec.At(array), n))
+	}
+	return r.Err() == nil
 }
 
 // Entities reads what WriteEntities wrote.
@@ -271,7 +280,7 @@ func (r *Reader) ValuesOf(c *Catalog, name string, n int) (*Type, Values) {
 func (r *Reader) values(name string, schema *codec.Type, t *Type, n int) Values {
 	if t != nil {
 		r.Fail(r.Budget.Spend(n, t.Column.Size()))
-		if array := r.readArray(r.decoder(name, schema, t.Codec), t.Column, n, n, 0, false); r.Err() == nil {
+		if array := r.readArray(r.decoder(name, schema, t.Codec), t.Column, n, n, 0, false); r.bind(t.Codec, array, n) {
 			return Values{t.Column, array, n, n}
 		}
 	} else if d := r.decoder(name, schema, nil); d != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/internal/base/arena"
+	"github.com/colonnade-ecs/colonnade/internal/checkpoint/codec"
 )
 
 // A Snapshot is a State in memory of its own, which it reuses.
@@ -31,7 +32,7 @@ func (s *Snapshot) Own() error {
 	s.entities.Reset(entityColumn, total)
 	s.columns = ResizeValues(s.columns, len(s.Components))
 	for n := range s.Components {
-		s.columns[n].Reset(s.Components[n].Column, s.rows[n])
+		s.columns[n].refill(s.Components[n].Column, s.rows[n])
 	}
 	for _, t := range s.Image.Tables {
 		for i := range t.Runs {
@@ -39,12 +40,11 @@ func (s *Snapshot) Own() error {
 			run.Entities = s.entities.Add(run.Entities, run.Len)
 			for k, n := range t.Components {
 				run.Arrays[k] = s.columns[n].Add(run.Arrays[k], run.Len)
+				// Now, while the rows are in the cache.
+				if err := s.Components[n].Codec.Detach(codec.At(run.Arrays[k]), run.Len); err != nil {
+					return err
+				}
 			}
-		}
-	}
-	for n := range s.columns {
-		if err := s.columns[n].Detach(s.Components[n].Codec); err != nil {
-			return err
 		}
 	}
 	for _, p := range s.Parts {

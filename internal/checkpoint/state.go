@@ -76,6 +76,12 @@ func Watch(t *column.Type, savedOnly bool) *codec.Watcher {
 	return compiler.Watch(t.Reflect(), savedOnly)
 }
 
+// Register lets the interface type iface hold values of type held, in every world. nameOf
+// returns a type's stable name.
+func Register(iface, held reflect.Type, nameOf func(reflect.Type) string) error {
+	return compiler.Register(iface, held, nameOf(codec.ValueType(held)))
+}
+
 // A Component is a component type or a relation.
 type Component struct {
 	Type

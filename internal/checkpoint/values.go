@@ -18,6 +18,16 @@ func (v *Values) Reset(t *column.Type, n int) {
 	if v.len > 0 {
 		v.typ.Release(v.array, v.len)
 	}
+	v.len = 0
+	v.refill(t, n)
+}
+
+// refill is Reset for a caller that is about to add n values. It does not clear the
+// memory that they will overwrite.
+func (v *Values) refill(t *column.Type, n int) {
+	if v.len > n {
+		v.typ.Release(v.At(n), v.len-n)
+	}
 	if v.len = 0; v.typ != t || n > v.cap {
 		*v = Values{typ: t}
 		if n > 0 {

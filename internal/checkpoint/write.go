@@ -28,7 +28,7 @@ func (s *State) Write(dst io.Writer) error {
 // The versions that first had each feature.
 const (
 	versionExtras = 2
-	versionNames  = 3 // aliases, shapes and time zones
+	versionNames  = 3 // aliases, shapes, time zones and interfaces
 )
 
 // version returns the lowest version that can hold the State. The header comes first,
@@ -36,6 +36,9 @@ const (
 func (s *State) version() int {
 	probe := wire.NewProbe()
 	probe.Section("", func() {
+		for _, c := range s.Components {
+			c.Codec.WriteSchema(probe)
+		}
 		s.writeValues(probe)
 		for _, p := range s.Parts {
 			if p.Name != LinksName && !p.Empty() {
@@ -43,7 +46,7 @@ func (s *State) version() int {
 			}
 		}
 	})
-	if probe.Zoned || s.File.shaped || len(s.File.aliases) > 0 {
+	if probe.Version3 || s.File.shaped || len(s.File.aliases) > 0 {
 		return versionNames
 	}
 	return versionFor(s.extras())

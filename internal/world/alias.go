@@ -47,7 +47,7 @@ func (s spellings) addParts(t reflect.Type, seen map[reflect.Type]bool) {
 	switch s.add(t); t.Kind() {
 	case reflect.Struct:
 		for f := range t.Fields() {
-			if tag := f.Tag.Get("ecs"); tag != "-" {
+			if tag := f.Tag.Get("ecs"); tag != "-" && tag != "shared" {
 				s.addParts(f.Type, seen)
 			}
 		}

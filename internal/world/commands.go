@@ -15,7 +15,9 @@ type Commands struct {
 	next     int // of list: Apply has begun those before it
 	values   arena.Arena
 	calls    []Caller
-	reserved bool // list may hold an opReserve
+	scenes   []laterScene
+	held     []Entity // the handles that scenes has reserved
+	reserved bool     // list may hold an opReserve, or an opScene with handles
 	applying bool
 	skipped  int
 
@@ -31,7 +33,7 @@ type Caller interface{ Call(*World) error }
 type command struct {
 	bundle *Bundle
 	entity Entity
-	value  int // a key of Commands.values, or for opCall an index of Commands.calls
+	value  int // a key of Commands.values, or an index of Commands.calls or Commands.scenes
 	op     Op
 }
 
@@ -46,10 +48,11 @@ const (
 	opReserve
 	opDespawn
 	opCall
+	opScene
 	firstAction
 )
 
-var opNames = [firstAction]string{"SetLater", "RemoveLater", "SpawnLater", "Reserve", "Despawn", "Call"}
+var opNames = [firstAction]string{"SetLater", "RemoveLater", "SpawnLater", "Reserve", "Despawn", "Call", "Scene.SpawnLater"}
 
 // An Action is a kind of command that a side adds, such as linking by one relation.
 type Action struct {
@@ -153,6 +156,8 @@ func (c *Commands) Discard() {
 	c.truncate(c.next)
 	clear(c.calls)
 	c.list, c.next, c.calls, c.reserved = c.list[:0], 0, c.calls[:0], false
+	clear(c.scenes)
+	c.scenes, c.held = c.scenes[:0], c.held[:0]
 	c.values.Reset()
 }
 
@@ -161,6 +166,8 @@ func (c *Commands) truncate(n int) {
 	for i := len(c.list) - 1; c.reserved && i >= n; i-- {
 		if c.list[i].op == opReserve {
 			c.world.store.Cancel(c.list[i].entity)
+		} else if c.list[i].op == opScene {
+			c.cancelScene(c.list[i].value)
 		}
 	}
 	c.list = c.list[:min(n, len(c.list))]
@@ -217,6 +224,8 @@ func (c *Commands) run(cmd command) (err error) {
 		alive = w.despawn(e)
 	case opCall:
 		return c.calls[cmd.value].Call(w)
+	case opScene:
+		alive = c.spawnScene(cmd.value)
 	default:
 		a := w.actions[cmd.op-firstAction]
 		alive, err = a.Run(e, c.values.At(a.Type, cmd.value))

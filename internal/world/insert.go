@@ -8,7 +8,7 @@ package world
 //	copies    r₀ r₁ r₂   c₀ c₁ c₂     a link from child to root becomes cᵢ → rᵢ
 //
 // A clone's template is entities of the world itself. The members may as well be
-// handles that mean something only to the template, such as those of a file.
+// handles that mean something only to the template, such as those of a scene.
 
 import (
 	"math"
@@ -21,9 +21,8 @@ import (
 type Template interface {
 	// Tables returns at least the number of tables that the copies go to.
 	Tables() int
-	// SpawnCopies spawns n copies of member in the store, as the last n rows of
-	// the table returned.
-	SpawnCopies(member Entity, n int) *archetype.Table
+	// SpawnCopies spawns n copies of member in the store, and appends them to dst.
+	SpawnCopies(dst []Entity, member Entity, n int) []Entity
 	// Connect gives the copies what lies outside their rows, such as links.
 	Connect(c *Copies)
 }
@@ -55,19 +54,25 @@ func (w *World) InsertBatch(dst []Entity, op string, t Template, members []Entit
 }
 
 func (w *World) insertBatch(dst []Entity, t Template, b *Batch, n int) []Entity {
+	dst = append(dst, w.insertCopies(t, b, n)[:n]...)
+	w.finish()
+	return dst
+}
+
+// insertCopies is all of InsertBatch but for applying what observers have recorded.
+// It returns the copies of each member in turn, in memory that the next call reuses.
+func (w *World) insertCopies(t Template, b *Batch, n int) []Entity {
 	members := len(b.members)
 	w.store.Grow(min(n, math.MaxInt/members) * members)
 	w.store.Headroom(n*members+1, min(members, t.Tables())+1)
 	c := &w.scratch.copies
 	*c = Copies{b, slices.Grow(c.all[:0], n*members), n}
 	for _, e := range b.members {
-		c.all = AppendLast(c.all, t.SpawnCopies(e, n), n)
+		c.all = t.SpawnCopies(c.all, e, n)
 	}
 	t.Connect(c)
 	w.notify(&w.onAdd, nil, nil, c.all...)
-	dst = append(dst, c.all[:n]...)
-	w.finish()
-	return dst
+	return c.all
 }
 
 // Clone appends n copies of root to dst. With tree set, its dependents are copied too.
@@ -97,8 +102,8 @@ type cloner struct {
 
 func (c *cloner) Tables() int { return c.world.store.MaxOccupied() }
 
-func (c *cloner) SpawnCopies(member Entity, n int) *archetype.Table {
-	return c.world.store.Clone(member, n, c.without)
+func (c *cloner) SpawnCopies(dst []Entity, member Entity, n int) []Entity {
+	return AppendLast(dst, c.world.store.Clone(member, n, c.without), n)
 }
 
 func (c *cloner) Connect(copies *Copies) {

@@ -21,9 +21,9 @@ type script struct {
 
 func (s *script) Tables() int { return 1 }
 
-func (s *script) SpawnCopies(member ecs.Entity, n int) *archetype.Table {
+func (s *script) SpawnCopies(dst []ecs.Entity, member ecs.Entity, n int) []ecs.Entity {
 	value := s.cast[member]
-	return s.store.SpawnN(n, archetype.NewBundle(archetype.Field{Component: s.watches}), column.Addr(&value))
+	return world.AppendLast(dst, s.store.SpawnN(n, archetype.NewBundle(archetype.Field{Component: s.watches}), column.Addr(&value)), n)
 }
 
 func (s *script) Connect(c *world.Copies) {

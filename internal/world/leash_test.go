@@ -75,6 +75,20 @@ func (s *leashes) Clone(c *world.Copies) {
 	}
 }
 
+func (s *leashes) Extract(x *world.Extraction) {
+	for led, e := range x.Members() {
+		if leader := x.Index(s.held[e].Slot()); leader >= 0 {
+			into := leashKind.Of(x.For)
+			x.OnSpawn(func(instance []ecs.Entity) {
+				if into.held == nil {
+					into.held = leaders{}
+				}
+				into.held[instance[led]] = instance[leader]
+			})
+		}
+	}
+}
+
 func (s *leashes) Compact() {
 	if len(s.held) == 0 {
 		s.held = nil

@@ -14,7 +14,7 @@ import (
 // calls [Register]. No method is called for each entity, and none on a lookup or a move.
 type Side interface {
 	// FollowsEntities reports whether the side holds state about entities. If not,
-	// the next four methods are never called, and it does not slow a despawn.
+	// the next five methods are never called, and it does not slow a despawn.
 	FollowsEntities() bool
 	// AddDependents adds to b the entities that die with any of newest, and are
 	// cloned with their tree. It is called again with those that any side adds. It
@@ -28,6 +28,10 @@ type Side interface {
 	Forget(entities []Entity)
 	// Clone gives the copies what it holds about the originals.
 	Clone(c *Copies)
+	// Extract copies into a scene what it holds about x's members, leaving out all that
+	// joins them to other entities. It only reads the side, and is called even if the
+	// side follows no entities.
+	Extract(x *Extraction)
 
 	// Compact gives spare memory to the collector.
 	Compact()
@@ -61,6 +65,7 @@ func (Standalone) AddDependents(*Batch, []Entity) bool { return false }
 func (Standalone) AddOrphans(*Batch)                   {}
 func (Standalone) Forget([]Entity)                     {}
 func (Standalone) Clone(*Copies)                       {}
+func (Standalone) Extract(*Extraction)                 {}
 func (Standalone) Compact()                            {}
 func (Standalone) Check() error                        { return nil }
 func (Standalone) Measure(func(*Component, int, int))  {}

@@ -47,8 +47,17 @@ func (w *World) appendSaved(dst []checkpoint.Component) []checkpoint.Component {
 // Load replaces the world's contents by the State that read builds for it.
 // A nil budget leaves the limit on memory to the format.
 func (w *World) Load(lossy bool, budget *wire.Budget, read func(*checkpoint.Target) (*checkpoint.State, error)) error {
+	s, err := w.read(lossy, budget, read)
+	if err != nil {
+		return err
+	}
+	return w.adopt(s)
+}
+
+// read returns the State that read builds for w, which stays as it is.
+func (w *World) read(lossy bool, budget *wire.Budget, read func(*checkpoint.Target) (*checkpoint.State, error)) (*checkpoint.State, error) {
 	t := &checkpoint.Target{Store: w.store, Components: w.appendSaved(nil), Loaders: map[string]checkpoint.Loader{}, Seed: w.seed, Lossy: lossy}
-	t.Budget, t.Respell = budget, w.Respeller()
+	t.Budget, t.Respell, t.Hooks = budget, w.Respeller(), w.loadHooks()
 	// The built-in types load without having been met.
 	for _, builtin := range []reflect.Type{w.builtins.Disabled, w.builtins.ChildOf} {
 		saved := checkpoint.Type{Name: w.StableName(builtin), Column: column.TypeOf(builtin)}
@@ -59,10 +68,11 @@ func (w *World) Load(lossy bool, budget *wire.Budget, read func(*checkpoint.Targ
 	for i, side := range w.Sides() {
 		t.Loaders[kinds[i].name] = side
 	}
-	s, err := read(t)
-	if err != nil {
-		return err
-	}
+	return read(t)
+}
+
+// adopt replaces the world's contents by s, whose memory it takes over.
+func (w *World) adopt(s *checkpoint.State) error {
 	return w.install(s, false, func(ids []int) { w.store.Adopt(&s.Image, ids) })
 }
 
@@ -103,7 +113,10 @@ func (w *World) install(s *checkpoint.State, borrowed bool, replaceTables func(i
 	w.seed, w.steps = s.Seed, s.Steps
 	w.adoptRoles(s, ids, parts)
 	for i, side := range sides {
-		side.Install(parts[i], borrowed)
+		// Only the State of a scene lacks a kind that every checkpoint has.
+		if parts[i] != nil || checkpoint.IsExtra(kinds[i].name) {
+			side.Install(parts[i], borrowed)
+		}
 	}
 	return nil
 }

@@ -5,6 +5,7 @@
 //	change.go     spawning, adding and removing; bulk.go does so for many entities
 //	despawn.go    despawning, with all that dies along
 //	insert.go     inserting copies of a batch of entities
+//	scene.go      a batch that is kept to be inserted; extract.go makes one
 //	state.go      capturing and replacing the whole world
 //	commands.go   changes that wait
 //	observer.go   functions that are told of changes
@@ -82,6 +83,8 @@ type World struct {
 	bundles    map[reflect.Type]*Bundle
 	sides      []Side // by kind; nil until used
 	actions    []*Action
+	shapes     map[string]*shape // of scenes' members, by their components' ids
+	onLoad     []*loadHook
 	driving    *Driving
 
 	scratch scratch
@@ -90,13 +93,14 @@ type World struct {
 
 // scratch is the memory that one operation works in, kept for the next.
 type scratch struct {
-	tables []*archetype.Table
-	due    []*observer
-	batch  Batch
-	copies Copies
-	cloner cloner
-	ids    []int
-	parts  []checkpoint.Part
+	tables  []*archetype.Table
+	due     []*observer
+	batch   Batch
+	copies  Copies
+	cloner  cloner
+	spawner spawner
+	ids     []int
+	parts   []checkpoint.Part
 }
 
 // Driving is what the schedulers of one world share.

@@ -31,12 +31,12 @@ func TestAssignAndClearKeepWhatIsNotSaved(t *testing.T) {
 	}
 	typ := typeOf[[2]item](t)
 	dst, src := [2]item{1: {1, 2, cache{N: 3}}}, [2]item{1: {4, 5, cache{N: 6}}}
-	typ.Assign(ref(&dst), ref(&src))
+	typ.Assign(ref(&dst), ref(&src), true)
 	wantEqual(t, dst, nil, [2]item{1: {4, 2, cache{N: 3}}})
 	if typ.IsZero(ref(&dst)) {
 		t.Error("a saved field is set, yet the value counts as zero")
 	}
-	typ.Clear(ref(&dst))
+	typ.Clear(ref(&dst), true)
 	wantEqual(t, dst, nil, [2]item{1: {0, 2, cache{N: 3}}})
 	if !typ.IsZero(ref(&dst)) {
 		t.Error("only unsaved fields are set, yet the value does not count as zero")

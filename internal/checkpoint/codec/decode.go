@@ -11,7 +11,7 @@ import (
 // the file's schema and not a Go type.
 const maxCalls = (MaxDepth + 1) * maxTypeDepth
 
-// nesting counts the slices and maps, and the types of any kind, around a value.
+// nesting counts the slices, maps and interfaces, and the types of any kind, around a value.
 type nesting struct{ containers, calls int }
 
 // Decode reads n values into dst, which holds zero values; dst is not used if
@@ -96,6 +96,9 @@ func (d *Decoder) decodeOne(r *wire.Reader, dst Ref, depth nesting) {
 	case kindMap:
 		depth.containers++
 		d.decodeMap(r, dst, depth)
+	case kindInterface:
+		depth.containers++
+		d.decodeVariant(r, dst, depth)
 	default:
 		d.decodeScalar(r, dst)
 	}
@@ -205,7 +208,9 @@ func (d *Decoder) decodeMap(r *wire.Reader, dst Ref, depth nesting) {
 		v.SetZero()
 		d.key.decode(r, key, 1, depth)
 		d.elem.decode(r, value, 1, depth)
-		if m.SetMapIndex(k, v); m.Len() <= i && !d.lossy {
+		if d.to.key.deep && !k.Comparable() {
+			r.Corrupt("%s has a key that cannot be compared", d.place)
+		} else if m.SetMapIndex(k, v); m.Len() <= i && !d.lossy {
 			r.Corrupt("%s has one key twice", d.place)
 		}
 	}

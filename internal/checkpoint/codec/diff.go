@@ -57,6 +57,13 @@ func (d *differ) diff(t *Type, a, b Ref) {
 		if same = (x == nil) == (y == nil); same {
 			d.entries(t, x, y)
 		}
+	case kindInterface:
+		v, x, _ := t.open(a, 0)
+		other, y, _ := t.open(b, 0)
+		if same = v == other; same && v != nil {
+			d.path = append(d.path, ".("+v.typ.goType.String()+")"...)
+			d.diff(v.typ, x, y)
+		}
 	default:
 		same = t.bits(a) == t.bits(b)
 	}

@@ -45,10 +45,12 @@ func (t *Type) encodeOne(w *wire.Writer, src Ref, depth int) {
 		data, err := t.marshal(src, w.Purpose != wire.ForHash)
 		w.Fail(err)
 		if _, zone := splitZone(data); t.goType == timeType && len(zone) > 0 {
-			w.Zoned = true
+			w.Version3 = true
 		}
 		writeLength(w, len(data), data != nil)
 		w.Bytes(data)
+	case kindInterface:
+		t.encodeVariant(w, src, depth)
 	case kindArray:
 		t.elem.encode(w, src, t.len, depth)
 	case kindStruct:
@@ -96,7 +98,7 @@ func (t *Type) checkDepth(depth, n int) error {
 // entry is a copy of one key and value of a map.
 type entry struct {
 	key, value Ref
-	encoded    []byte // the key, as the hash has it
+	encoded    []byte // the key, as the hash would have it at the start of a section
 }
 
 // entries returns the map at src in the order of its encoded keys, or nil if the map is nil.
@@ -112,6 +114,7 @@ func (t *Type) entries(src Ref, depth int) ([]entry, error) {
 		e := entry{key: t.key.Index(keys, len(entries)), value: t.elem.Index(values, len(entries))}
 		t.key.value(e.key).SetIterKey(it)
 		t.elem.value(e.value).SetIterValue(it)
+		w.Forget() // or a key that is an interface would depend on those before it
 		start := len(w.Collected())
 		t.key.encode(&w, e.key, 1, depth+1)
 		e.encoded = w.Collected()[start:]

@@ -45,6 +45,12 @@ func (j *JSONReader) read(t *Type, v jsondoc.Value, dst Ref, depth int) {
 		}
 		return
 	}
+	if t.isName(v) {
+		if err := t.unmarshalText(dst, v.Text()); err != nil {
+			v.Invalid("%w", err)
+		}
+		return
+	}
 	switch t.kind {
 	case kindBool:
 		if v.Bool() {
@@ -81,6 +87,8 @@ func (j *JSONReader) read(t *Type, v jsondoc.Value, dst Ref, depth int) {
 		j.readSlice(t, v, dst, depth+1)
 	case kindMap:
 		j.readMap(t, v, dst, depth+1)
+	case kindInterface:
+		j.readVariant(t, v, dst, depth+1)
 	case kindFloat32, kindFloat64:
 		t.setBits(dst, j.readFloat(t, v))
 	default:
@@ -88,9 +96,27 @@ func (j *JSONReader) read(t *Type, v jsondoc.Value, dst Ref, depth int) {
 	}
 }
 
+// isName reports whether v is text for t's UnmarshalText, such as the name of an
+// enumeration's value. A string that an export could have written for t is not.
+func (t *Type) isName(v jsondoc.Value) bool {
+	if !t.named || v.Kind() != jsondoc.String {
+		return false
+	} else if !t.kind.number() {
+		return true
+	}
+	text := v.Text()
+	if _, err := strconv.ParseFloat(text, 64); err != nil {
+		return !t.kind.float() || !strings.HasPrefix(text, "NaN(0x")
+	}
+	return !t.kind.float() && !strings.ContainsAny(text, "0123456789") // "Infinity" is no integer
+}
+
 // CheckKind fails at v if it is not the kind of JSON value that t is read from. It
 // lets a caller refuse [0, 0, …] for large structs before allocating for them.
 func (t *Type) CheckKind(v jsondoc.Value) {
+	if t.isName(v) {
+		return
+	}
 	switch t.kind {
 	case kindStruct:
 		v.Expect(jsondoc.Object)
@@ -169,7 +195,9 @@ func (j *JSONReader) readMap(t *Type, v jsondoc.Value, dst Ref, depth int) {
 		key, elem, before := t.key.New(1), t.elem.New(1), m.Len()
 		j.read(t.key, k, key, depth)
 		j.read(t.elem, value, elem, depth)
-		if m.SetMapIndex(t.key.value(key), t.elem.value(elem)); m.Len() == before {
+		if t.key.deep && !t.key.value(key).Comparable() {
+			k.Invalid("a key of this type cannot be compared")
+		} else if m.SetMapIndex(t.key.value(key), t.elem.value(elem)); m.Len() == before {
 			k.Invalid("this key appears twice")
 		}
 	}
@@ -184,6 +212,37 @@ func (j *JSONReader) readMap(t *Type, v jsondoc.Value, dst Ref, depth int) {
 	}
 	if t.checkKeys(dst) != nil {
 		v.Invalid("a key appears twice")
+	}
+}
+
+// readVariant reads {"Name": value}, or "Name" for the zero value.
+func (j *JSONReader) readVariant(t *Type, v jsondoc.Value, dst Ref, depth int) {
+	name, value, members := v, jsondoc.Value{}, 1
+	if v.Kind() != jsondoc.String {
+		members = 0
+		for name, value = range v.Entries() {
+			members++
+		}
+	}
+	if members != 1 {
+		v.Invalid(`expected one type with its value, as in {"Name": {}}; the types of %s are %s`, t.goType, t.variants)
+		return
+	}
+	found := t.variants.named(name.Text(), true)
+	if len(found) == 0 {
+		j.Lose(v, unknownVariant, t.goType, name.Text(), t.variants)
+		return
+	} else if len(found) > 1 {
+		v.Invalid("%q could be %q or %q: write more of the name", name.Text(), found[0].name, found[1].name)
+	}
+	variant, err := t.variants.compile(found[0])
+	if v.Fail(err); v.OK() {
+		v.Fail(j.Budget.Spend(1, variant.typ.size))
+	}
+	if v.OK() {
+		held := variant.typ.New(1)
+		j.read(variant.typ, value, held, depth)
+		t.enclose(dst, variant, held)
 	}
 }
 

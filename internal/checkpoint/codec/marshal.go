@@ -133,6 +133,18 @@ func (t *Type) marshalText(src Ref, data []byte) (text []byte, ok bool) {
 	return text, again != nil && bytes.Equal(again, data)
 }
 
+// takesNames reports whether t has an UnmarshalText that JSON may use, though files hold
+// t by its kind. A string stands for itself, and a method that a struct inherits would
+// fill only one of its fields.
+func (t *Type) takesNames() bool {
+	reads := func(rt reflect.Type) bool {
+		unmarshaler := reflect.TypeFor[encoding.TextUnmarshaler]()
+		return rt.Implements(unmarshaler) || reflect.PointerTo(rt).Implements(unmarshaler)
+	}
+	return t.kind != kindString && t.kind != kindEntity && t.kind != kindOpaque && reads(t.goType) &&
+		!hasField(t.goType, func(f reflect.StructField) bool { return f.Anonymous && reads(f.Type) })
+}
+
 func (t *Type) unmarshalText(dst Ref, text string) (err error) {
 	if t.goType == timeType {
 		return parseTime(dst.time(), text)

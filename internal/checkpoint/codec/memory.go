@@ -62,6 +62,22 @@ func (r Ref) slice() (first Ref, n int, ok bool) {
 	return RefOf(s), len(s), s != nil
 }
 
+// cloneSlice gives the slice at r, which is not nil, a copy of its elements with no
+// room to spare, and returns the first. Unlike reflect.MakeSlice it allocates only them.
+func (t *Type) cloneSlice(r Ref) Ref {
+	// Safety: as in slice. An empty slice may point anywhere, so it has every type.
+	header := (*[]struct{})(r.p)
+	original := *header
+	*header = []struct{}{}
+	own := t.value(r)
+	own.Grow(len(original))
+	own.SetLen(len(original))
+	own.SetCap(len(original))
+	// Safety: original is the header of a slice of type t.
+	reflect.Copy(own, t.value(Ref{unsafe.Pointer(&original)}))
+	return RefOf(*header)
+}
+
 // value returns the value at r, settable even if it is an unexported field.
 func (t *Type) value(r Ref) reflect.Value {
 	// Safety: the precondition of Ref.

@@ -2,6 +2,8 @@ package codec
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
 )
@@ -16,6 +18,7 @@ type Decoder struct {
 	bulk      bool // from is the schema of to, which has a layout
 	lossy     bool
 	place     *place
+	variants  map[variantKey]variantDecoder // those met so far, by any part of the type
 }
 
 type fieldDecoder struct {
@@ -30,25 +33,28 @@ type place struct {
 }
 
 func (p *place) String() string {
-	if p.outer == nil {
-		return p.step
+	var steps []string
+	for ; p != nil; p = p.outer {
+		steps = append(steps, p.step)
 	}
-	return p.outer.String() + p.step
+	slices.Reverse(steps)
+	return strings.Join(steps, "")
 }
 
 // NewDecoder plans how to read from into to; a nil to discards the values. If
 // that could lose data and lossy is false, it returns a wire.ErrDataLoss that
 // names the field, beginning with name.
 func NewDecoder(name string, from, to *Type, lossy bool) (*Decoder, error) {
-	p := planner{lossy: lossy, made: map[[2]*Type]*Decoder{}}
+	p := planner{lossy: lossy, made: map[[2]*Type]*Decoder{}, variants: map[variantKey]variantDecoder{}}
 	d := p.plan(from, to, &place{step: name})
 	return d, p.err
 }
 
 type planner struct {
-	lossy bool
-	made  map[[2]*Type]*Decoder // closes the loops of recursive types
-	err   error
+	lossy    bool
+	made     map[[2]*Type]*Decoder // closes the loops of recursive types
+	variants map[variantKey]variantDecoder
+	err      error
 }
 
 // Loss returns the wire.ErrDataLoss for what is described.
@@ -75,7 +81,7 @@ func (p *planner) plan(from, to *Type, at *place) *Decoder {
 	if d := p.made[[2]*Type{from, to}]; d != nil {
 		return d
 	}
-	d := &Decoder{from: from, to: to, lossy: p.lossy, place: at}
+	d := &Decoder{from: from, to: to, lossy: p.lossy, place: at, variants: p.variants}
 	p.made[[2]*Type{from, to}] = d
 	d.bulk = to != nil && to.flat.size > 0 && sameShape(from, to)
 	var key, elem *Type
@@ -100,6 +106,8 @@ func (p *planner) plan(from, to *Type, at *place) *Decoder {
 		if to != nil {
 			if found := to.field(f.name); found != nil {
 				target = *found
+			} else if f.name == tagShared && to.HasShared() {
+				p.lose("%s was saved, but the tag `ecs:\"shared\"` keeps a field out of files: to load it, name the field itself shared, with no tag", at)
 			} else {
 				p.lose("%s was saved, but %s has no such saved field", at, to.goType)
 			}

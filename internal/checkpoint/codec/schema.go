@@ -18,6 +18,8 @@ func (t *Type) writeSchema(w *wire.Writer, outer []*Type) {
 	outer = append(outer, t)
 	w.Uint(uint64(t.kind), 1)
 	switch t.kind {
+	case kindInterface:
+		w.Version3 = true
 	case kindArray:
 		w.Count(t.len)
 	case kindMap:
@@ -49,7 +51,7 @@ func readSchema(r *wire.Reader, outer []*Type, indirect int) *Type {
 	if len(outer) >= maxTypeDepth {
 		r.Corrupt("a type is nested over %d deep", maxTypeDepth)
 	}
-	if t.kind == 0 || t.kind >= kindOuter {
+	if t.kind == 0 || t.kind == kindOuter || t.kind > kindInterface || t.kind == kindInterface && r.Version < 3 {
 		r.Corrupt("unknown kind of type %d", uint8(t.kind))
 	}
 	if r.Err() != nil {

@@ -69,6 +69,8 @@ func (p *printer) value(t *Type, src Ref, depth int) {
 		p.list("[]", n, func(i int) { p.value(t.elem, t.elem.Index(first, i), depth+1) })
 	case kindMap:
 		p.entries(t, src, depth)
+	case kindInterface:
+		p.variant(t, src, depth)
 	default:
 		p.out = appendScalar(p.out, t.kind, t.bits(src))
 	}
@@ -90,6 +92,19 @@ func (p *printer) opaque(t *Type, src Ref) {
 	} else {
 		p.base64(data)
 	}
+}
+
+// variant prints an interface as an object whose one member has the name of the type.
+func (p *printer) variant(t *Type, src Ref, depth int) {
+	v, value, err := t.open(src, depth)
+	if p.err = err; v == nil {
+		p.put("null")
+		return
+	}
+	p.list("{}", 1, func(int) {
+		p.out = append(jsondoc.AppendString(p.out, v.name), ": "...)
+		p.value(v.typ, value, depth+1)
+	})
 }
 
 // entries prints a map as an object if its keys can be names, and otherwise as pairs.

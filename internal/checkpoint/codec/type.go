@@ -3,7 +3,8 @@
 // then walks that Type over raw memory, so unexported fields need no special case.
 //
 // The saved part of a value is all of it but padding, blank fields and what is
-// marked as not saved. No result depends on anything else.
+// marked as not saved or as shared. No result depends on anything else. A shared
+// field differs from an unsaved one only in that copies in memory keep it.
 package codec
 
 import (
@@ -39,10 +40,11 @@ const (
 	kindMap
 	kindStruct
 	kindOuter // in a schema only: a type that encloses this one
+	kindInterface
 )
 
 var kindNames = [...]string{"", "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
-	"float32", "float64", "entity", "string", "binary-marshaled value", "array", "slice", "map", "struct"}
+	"float32", "float64", "entity", "string", "binary-marshaled value", "array", "slice", "map", "struct", "", "interface"}
 
 func (k kind) String() string { return kindNames[k] }
 func (k kind) signed() bool   { return k >= kindInt8 && k <= kindInt64 }
@@ -52,7 +54,7 @@ func (k kind) number() bool   { return k >= kindInt8 && k <= kindFloat64 }
 
 // width is the size in a file of a bool, a number or an entity, and otherwise 0.
 func (k kind) width() int {
-	return int([kindOuter]uint8{0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8}[k])
+	return int([kindInterface + 1]uint8{0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8}[k])
 }
 
 var scalarKinds = map[reflect.Kind]kind{
@@ -63,7 +65,7 @@ var scalarKinds = map[reflect.Kind]kind{
 }
 
 const (
-	// MaxDepth is how many slices and maps may enclose one another in a value.
+	// MaxDepth is how many slices, maps and interfaces may enclose one another in a value.
 	MaxDepth = 1000
 	// maxTypeDepth is how many types may enclose one another in a schema.
 	maxTypeDepth = 64
@@ -80,12 +82,17 @@ type Type struct {
 
 	goType  reflect.Type
 	size    int
-	unsaved []field // of a struct; each typ has only goType
-	partial bool    // it has unsaved fields, not counting those behind a slice or map
-	shares  bool    // assignment does not give an independent copy of just the saved part
-	deep    bool    // its saved part has a slice, a map or a marshaler
+	unsaved []unsavedField // of a struct
+	zeroes  bool           // some of those that partial counts are not shared
+	refers  bool           // it has entities, not counting those behind a slice or map
+	partial bool           // it has unsaved fields, not counting those behind a slice or map
+	shares  bool           // assignment does not give an independent copy of just the saved part
+	deep    bool           // its saved part has a slice, a map, an interface or a marshaler
+	named   bool           // JSON may give it as text, for its UnmarshalText
 	flat    layout
 
+	variants      *variants     // of an interface
+	rooms         *sync.Pool    // of a map: each is a *mapRoom
 	zeroForm      func() []byte // of an opaque type: what its zero value marshals to, or nil
 	selfContained bool          // it is opaque and holds no pointer
 	unsavable     bool          // it stands, in a Watcher's type, for a part that cannot be saved
@@ -97,12 +104,37 @@ type field struct {
 	typ    *Type
 }
 
+// An unsavedField is a part of a struct that files leave out. Its typ has only goType and size.
+type unsavedField struct {
+	field
+	shared bool
+	layout *column.Type // nil if it is too large to have one
+}
+
+func newUnsaved(rt reflect.Type, offset uintptr, shared bool) unsavedField {
+	f := unsavedField{field: field{offset: int(offset), typ: &Type{goType: rt, size: int(rt.Size())}}, shared: shared}
+	if rt.Size() <= column.MaxSize {
+		f.layout = column.TypeOf(rt)
+	}
+	return f
+}
+
+// The values of the tag `ecs:"…"` that are not names.
+const (
+	tagUnsaved = "-"
+	tagShared  = "shared"
+)
+
 // Compiler makes and caches Types. It is safe for concurrent use.
 type Compiler struct {
 	Entity   reflect.Type // a struct of two uint32: slot, then generation
 	NotSaved reflect.Type // a struct with a field of this type has no saved part
 
 	cache sync.Map // by reflect.Type
+
+	registering sync.RWMutex // held to change interfaces, and to read it while compiling
+	interfaces  map[reflect.Type]*variants
+	watched     sync.Map // has as keys the interfaces that a Watcher met unregistered
 }
 
 // Compile returns the Type of rt, or a wire.ErrUnsavable that names the field
@@ -114,6 +146,8 @@ func (c *Compiler) Compile(rt reflect.Type) (*Type, error) {
 	}
 	cached, ok := c.cache.Load(rt)
 	if !ok {
+		c.registering.RLock()
+		defer c.registering.RUnlock()
 		t, err := c.compile(rt, rt.String(), nil, false)
 		cached, _ = c.cache.LoadOrStore(rt, result{t, err})
 	}
@@ -129,7 +163,10 @@ func (c *Compiler) compile(rt reflect.Type, path string, outer []*Type, lenient 
 	case err == nil:
 		return t, nil
 	case lenient:
-		t = &Type{goType: rt, size: int(rt.Size()), kind: kindStruct, unsavable: true, unsaved: []field{{typ: &Type{goType: rt}}}}
+		if rt.Kind() == reflect.Interface {
+			c.watched.Store(rt, true)
+		}
+		t = &Type{goType: rt, size: int(rt.Size()), kind: kindStruct, unsavable: true, unsaved: []unsavedField{newUnsaved(rt, 0, false)}}
 		t.summarize()
 		return t, nil
 	case !marshals(rt) || len(outer) >= maxTypeDepth:
@@ -176,10 +213,15 @@ func (c *Compiler) compileParts(rt reflect.Type, path string, outer []*Type, len
 	}
 	switch k := rt.Kind(); {
 	case rt.ConvertibleTo(c.Entity):
-		t.kind = kindEntity
+		t.kind, t.refers = kindEntity, true
+	case c.marked(rt) && hasField(rt, isShared):
+		t.kind = kindStruct
+		for f := range rt.Fields() {
+			t.unsaved = append(t.unsaved, newUnsaved(f.Type, f.Offset, isShared(f)))
+		}
 	case c.marked(rt) || k == reflect.Array && rt.Len() == 0:
 		t.kind = kindStruct
-		t.unsaved = []field{{typ: &Type{goType: rt}}}
+		t.unsaved = []unsavedField{newUnsaved(rt, 0, false)}
 	case marshals(rt) && !embedsMarshaler(rt):
 		t.makeOpaque()
 	case t.kind != 0:
@@ -194,8 +236,10 @@ func (c *Compiler) compileParts(rt reflect.Type, path string, outer []*Type, len
 		t.kind, t.shares, t.deep = kindSlice, true, true
 		t.elem = part(rt.Elem(), "[]")
 	case k == reflect.Map:
-		t.kind, t.shares, t.deep = kindMap, true, true
+		t.kind, t.shares, t.deep, t.rooms = kindMap, true, true, new(sync.Pool)
 		t.key, t.elem = part(rt.Key(), "[key]"), part(rt.Elem(), "[]")
+	case k == reflect.Interface && c.interfaces[rt] != nil:
+		t.kind, t.shares, t.deep, t.variants = kindInterface, true, true, c.interfaces[rt]
 	case k == reflect.Struct:
 		t.kind = kindStruct
 		for f := range rt.Fields() {
@@ -205,8 +249,8 @@ func (c *Compiler) compileParts(rt reflect.Type, path string, outer []*Type, len
 			}
 			switch {
 			case f.Name == "_":
-			case name == "-":
-				t.unsaved = append(t.unsaved, field{offset: int(f.Offset), typ: &Type{goType: f.Type}})
+			case f.Tag.Get("ecs") == tagUnsaved || isShared(f):
+				t.unsaved = append(t.unsaved, newUnsaved(f.Type, f.Offset, isShared(f)))
 			case t.field(name) != nil:
 				return nil, fmt.Errorf("%s %w: two fields are named %q; change an ecs tag", path, wire.ErrUnsavable, name)
 			default:
@@ -220,7 +264,7 @@ func (c *Compiler) compileParts(rt reflect.Type, path string, outer []*Type, len
 		return nil, err
 	}
 	t.summarize()
-	t.flat = layoutOf(t)
+	t.flat, t.named = layoutOf(t), t.takesNames()
 	return t, nil
 }
 
@@ -230,10 +274,11 @@ func unsavable(rt reflect.Type, path string) error {
 	case reflect.Pointer, reflect.UnsafePointer:
 		why = "a pointer, which may be shared; hold the value itself or an Entity"
 	case reflect.Interface:
-		why = "an interface; hold a concrete type"
+		why = "an interface; hold a concrete type, or give its concrete types to ecs.Register"
 	}
 	return fmt.Errorf("%s %w: %s is %s. To leave it out, tag the field `ecs:\"-\"` or put it in a struct that embeds "+
-		"ecs.NotSaved; to save it your own way, give the struct MarshalBinary and UnmarshalBinary", path, wire.ErrUnsavable, rt, why)
+		"ecs.NotSaved; to keep it in snapshots and scenes only, tag it `ecs:\"shared\"`; "+
+		"to save it your own way, give the struct MarshalBinary and UnmarshalBinary", path, wire.ErrUnsavable, rt, why)
 }
 
 // summarize derives what an array or a struct takes from its parts.
@@ -241,9 +286,13 @@ func (t *Type) summarize() {
 	switch t.kind {
 	case kindArray:
 		t.empty, t.partial, t.shares = t.elem.empty, t.elem.partial, t.elem.shares
+		t.zeroes, t.refers = t.elem.zeroes, t.elem.refers
 	case kindStruct:
 		t.empty, t.partial = true, len(t.unsaved) > 0 && t.size > 0
+		t.zeroes = slices.ContainsFunc(t.unsaved, func(f unsavedField) bool { return !f.shared && f.typ.size > 0 })
 		for _, f := range t.fields {
+			t.zeroes = t.zeroes || f.typ.zeroes
+			t.refers = t.refers || f.typ.refers
 			t.empty = t.empty && f.typ.empty
 			t.partial = t.partial || f.typ.partial
 			t.shares = t.shares || f.typ.shares
@@ -252,7 +301,7 @@ func (t *Type) summarize() {
 	}
 }
 
-// has reports whether is holds for t or for any part of it.
+// has reports whether is holds for t or for any part of it. It does not look into interfaces.
 func (t *Type) has(is func(*Type) bool, outer ...*Type) bool {
 	if t == nil || slices.Contains(outer, t) {
 		return false
@@ -272,6 +321,8 @@ func (t *Type) field(name string) *field {
 func (c *Compiler) marked(rt reflect.Type) bool {
 	return rt == c.NotSaved || hasField(rt, func(f reflect.StructField) bool { return f.Type == c.NotSaved })
 }
+
+func isShared(f reflect.StructField) bool { return f.Tag.Get("ecs") == tagShared }
 
 func hasField(rt reflect.Type, is func(reflect.StructField) bool) bool {
 	if rt.Kind() == reflect.Struct {

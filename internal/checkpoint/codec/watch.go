@@ -9,7 +9,7 @@ import (
 
 // A Watcher copies and compares the values of one type for a tracker, so that what
 // the tracker reports does not depend on an address or a capacity: copies are deep,
-// and slices, maps and marshalers are compared by what they hold.
+// and slices, maps, registered interfaces and marshalers are compared by what they hold.
 //
 // Unlike saving, watching cannot fail. What a checkpoint has no form for, such as a
 // pointer or a slice that contains itself, is copied by assignment and compared by identity.
@@ -26,6 +26,8 @@ type Watcher struct {
 func (c *Compiler) Watch(rt reflect.Type, savedOnly bool) *Watcher {
 	t, err := c.Compile(rt)
 	if err != nil {
+		c.registering.RLock()
+		defer c.registering.RUnlock()
 		t, _ = c.compile(rt, "", nil, true)
 	}
 	if w := (&Watcher{t, !savedOnly || err != nil, map[*Type][]mapRoom{}}); t.deep || t.shares && !w.unsaved {
@@ -43,7 +45,11 @@ func (w *Watcher) Detach(dst, src Ref) {
 
 func (w *Watcher) tryDetach(at Ref) (err error) {
 	defer w.typ.refuseOnPanic("MarshalBinary", &err)
-	return w.typ.detach(at, 1, copying{keepUnsaved: w.unsaved, checkKeys: true})
+	c := copying{keep: keepNone, watching: true}
+	if w.unsaved {
+		c.keep = keepAll
+	}
+	return w.typ.detach(at, 1, &c)
 }
 
 // Equal reports whether the n values at a are the same as those at b.
@@ -77,6 +83,13 @@ func (w *Watcher) equalOne(t *Type, a, b Ref, depth int) bool {
 		return m == n && xOK == yOK && (n == 0 || w.equal(t.elem, x, y, n, depth+1))
 	case kindMap:
 		return w.equalMaps(t, a, b, depth)
+	case kindInterface:
+		v, x, xErr := t.open(a, depth)
+		other, y, yErr := t.open(b, depth)
+		if xErr != nil || yErr != nil {
+			return t.identical(a, b)
+		}
+		return v == other && (v == nil || w.equal(v.typ, x, y, 1, depth+1))
 	case kindStruct:
 		for _, f := range t.fields {
 			if !w.equal(f.typ, a.plus(f.offset), b.plus(f.offset), 1, depth) {
@@ -167,7 +180,7 @@ func (w *Watcher) giveBack(t *Type, room mapRoom) {
 }
 
 // exactKey reports whether Go's == on t tells apart just what a Watcher does. It
-// does not for floats, marshalers and structs with a field that is not saved.
+// does not for floats, marshalers, interfaces and structs with a field that is not saved.
 func (t *Type) exactKey() bool {
 	for _, f := range t.fields {
 		if !f.typ.exactKey() {
@@ -177,7 +190,7 @@ func (t *Type) exactKey() bool {
 	if t.kind == kindArray {
 		return t.elem.exactKey()
 	}
-	return t.unsavable || !t.kind.float() && t.kind != kindOpaque && len(t.unsaved) == 0
+	return t.unsavable || !t.kind.float() && t.kind != kindOpaque && t.kind != kindInterface && len(t.unsaved) == 0
 }
 
 // equalEntries compares two maps of one length in the order of a file.
@@ -196,7 +209,7 @@ func (w *Watcher) equalEntries(t *Type, a, b Ref, depth int) bool {
 }
 
 // SameContainers reports whether the slices and maps of the values at a and b hold
-// the same, and some of them take memory. Those inside a marshaler do not count.
+// the same, and some of them take memory. Those inside a marshaler or an interface do not count.
 func (w *Watcher) SameContainers(a, b Ref) bool {
 	same, memory := true, false
 	w.typ.containers(a, b, func(t *Type, a, b Ref) {

@@ -22,6 +22,8 @@ type Reader struct {
 	offset int64 // bytes taken from src
 	err    error
 
+	repeated []*string // the section's repeated texts
+
 	Version int     // of the file
 	Budget  *Budget // nil for no limit
 }
@@ -82,7 +84,7 @@ func (r *Reader) Section(tag string, parse func()) {
 	if r.err != nil {
 		return
 	}
-	r.tag, r.last = tag, false
+	r.tag, r.last, r.repeated = tag, false, nil
 	parse()
 	if len(r.Peek()) > 0 {
 		r.Corrupt("section %s has bytes left over", tag)

@@ -10,14 +10,16 @@ import (
 // Writer encodes numbers and bytes into a file, a hash or memory. The zero
 // Writer collects them in memory; the others hold about one frame.
 type Writer struct {
-	Purpose Purpose
-	Zoned   bool // a time was written with its zone, which takes version 3
+	Purpose  Purpose
+	Version3 bool // a time with its zone or an interface was written, which takes that version
 
 	buf  []byte
 	emit func(payload []byte) error
 	tag  [4]byte
 	hash uint64
 	err  error
+
+	repeated map[string]int // the numbers of the section's repeated texts
 }
 
 // A Purpose is what a Writer's bytes are for.
@@ -27,10 +29,10 @@ type Purpose uint8
 const (
 	ForHash  Purpose = iota // or for comparing: what the hash does not cover is left out
 	ForFile                 // nothing is left out
-	ForProbe                // only to find out Zoned: values that hold no time may be skipped
+	ForProbe                // only to find out Version3: values that cannot set it may be skipped
 )
 
-// NewProbe returns a Writer that keeps nothing but Zoned.
+// NewProbe returns a Writer that keeps nothing but Version3.
 func NewProbe() *Writer { return &Writer{Purpose: ForProbe, emit: func([]byte) error { return nil }} }
 
 // NewWriter starts a checkpoint of the given version on dst.
@@ -108,6 +110,7 @@ func (w *Writer) Section(tag string, fill func()) {
 		return
 	}
 	copy(w.tag[:], tag)
+	w.Forget()
 	fill()
 	w.drain()
 	if w.err == nil {

@@ -95,17 +95,18 @@ func (s *side) Prepare(part checkpoint.Part, borrowed bool) (checkpoint.Part, er
 	return copied, copied.Own()
 }
 
-func (s *side) Install(part checkpoint.Part, _ bool) {
+// Install takes shared fields from a snapshot. A file has none, so then they stay.
+func (s *side) Install(part checkpoint.Part, borrowed bool) {
 	p := part.(*saved)
 	if p.keep {
 		return
 	}
 	for _, r := range s.resources {
 		if r.codec != nil {
-			r.codec.Clear(codec.At(r.Value))
+			r.codec.Clear(codec.At(r.Value), borrowed)
 		}
 	}
 	for _, e := range p.entries {
-		e.Codec.Assign(codec.At(s.resourceOf(e.Column.Reflect()).Value), codec.At(e.value))
+		e.Codec.Assign(codec.At(s.resourceOf(e.Column.Reflect()).Value), codec.At(e.value), borrowed)
 	}
 }

@@ -44,7 +44,9 @@ func (p *saved) Compile(s *checkpoint.State) error {
 			met = append(met, p.entries[i].Type)
 		}
 	}
-	p.entries = slices.DeleteFunc(p.entries, func(e entry) bool { return e.Codec == nil || e.Codec.IsZero(codec.At(e.value)) })
+	p.entries = slices.DeleteFunc(p.entries, func(e entry) bool {
+		return e.Codec == nil || e.Codec.IsZero(codec.At(e.value)) && (s.Canonical || !e.Codec.HasShared())
+	})
 	if !s.Canonical {
 		return nil
 	}
