@@ -12,38 +12,26 @@ func (t *table) candidates(list []int32, runs []int, first, end int) []int32 {
 	for i := 0; i < len(runs); i += 2 {
 		total += runs[i+1] - runs[i]
 	}
-	list = withRoom(list[:0], total+cull.Spare)
+	list = withRoom(list[:0], total+cull.Spare)[:total+cull.Spare]
 	if t.culled {
-		return list[:t.points.Near(list[:total+cull.Spare], runs, first, end, t.radius)]
+		return list[:t.points.Near(list, runs, first, end, t.radius)]
 	}
-	for ; len(runs) > 0; runs = runs[2:] {
-		for i := runs[0]; i < runs[1]; i++ {
-			list = append(list, int32(i))
-		}
-	}
-	return list
+	return list[:cull.All(list, runs)]
 }
 
 // sizePoints makes room for the points of all entries.
 func (t *table) sizePoints() {
 	p, n := &t.points, len(t.entries)+cull.Spare
-	if p.X, p.Y = resized(p.X, n), resized(p.Y, n); t.dims == 3 {
-		p.Z = resized(p.Z, n)
-	}
+	p.X, p.Y, p.Z = resized(p.X, n), resized(p.Y, n), resized(p.Z, n)
 }
 
 // copyPoints fills the points of some entries.
 func copyPoints[F float](t *table, from, to int) {
 	first, stride := column.At(t.positions, uintptr(from), t.stride), t.stride
-	xs, ys := t.points.X[from:to], t.points.Y[from:to]
-	// Safety: there are at least to entries, and each starts with dims values of type F.
+	xs, ys, zs := t.points.X[from:to], t.points.Y[from:to], t.points.Z[from:to]
 	for i := range xs {
-		at := (*[2]F)(column.At(first, uintptr(i), stride))
-		xs[i], ys[i] = float32(at[0]), float32(at[1])
-	}
-	if t.dims == 3 {
-		for zs, i := t.points.Z[from:to], 0; i < len(zs); i++ {
-			zs[i] = float32((*[3]F)(column.At(first, uintptr(i), stride))[2])
-		}
+		// Safety: there are at least to entries, and each starts with three values of type F.
+		at := (*[3]F)(column.At(first, uintptr(i), stride))
+		xs[i], ys[i], zs[i] = float32(at[0]), float32(at[1]), float32(at[2])
 	}
 }

@@ -28,6 +28,11 @@ type field struct {
 	offset uintptr
 }
 
+// at returns the address of the component in a row of a chunk.
+func (f field) at(c chunk, row int) column.Pointer {
+	return f.typ.At(archetype.Chunk(c.Chunk).First(f.stored, uintptr(f.typ.Size())), row)
+}
+
 // A chunk is some entities, and the place of the first in iteration order.
 type chunk struct {
 	ecs.Chunk
@@ -60,7 +65,7 @@ func newReader[B any](op string, sys *scheduler.System, radius float64, options 
 		r.snapshot = newSnapshot[B](c)
 		*scope.System.Shared = append(*scope.System.Shared, r.snapshot)
 	}
-	for _, step := range []parallel{{r.list, r.gather}, {r.plan, r.file}, {r.place, r.deal}, {r.countBuckets, r.sort}} {
+	for _, step := range []parallel{{r.list, r.gather}, {r.place, r.sort}} {
 		scope.System.Prepare = append(scope.System.Prepare, access.Preparation{Query: core.Declared(), Count: step.begin, Run: step.run})
 	}
 	return r
@@ -89,7 +94,12 @@ func (r *reader[B]) list() (parts int) {
 	for c := range r.query.Chunks() {
 		r.chunks, total = append(r.chunks, chunk{c, total}), total+c.Len()
 	}
-	return r.expect(total, (*world.Query)(r.query).Store().Version())
+	r.expect(total, (*world.Query)(r.query).Store().Version())
+	r.plan(func(source int) (at [3]float64) {
+		r.eachChunk(source, source+1, func(c chunk, row, _ int) { at = r.read(r.fields[0].at(c, row)) })
+		return at
+	})
+	return len(r.parts)
 }
 
 // eachChunk calls visit for the rows of each chunk that lie between two places in iteration order.
@@ -101,7 +111,7 @@ func (r *reader[B]) eachChunk(from, to int, visit func(c chunk, start, end int))
 	}
 }
 
-// gather copies one part of the entities, and notes whether that has changed anything.
+// gather copies one part of the entities, and deals it if that has changed anything.
 // Comparing costs next to nothing here, and is right whoever may have written.
 func (r *reader[B]) gather(n int) {
 	from, to := share(n, len(r.parts), len(r.values))
@@ -112,10 +122,18 @@ func (r *reader[B]) gather(n int) {
 			copy(kept, entities)
 		}
 		for _, f := range r.fields {
-			values := f.typ.At(archetype.Chunk(c.Chunk).First(f.stored, uintptr(f.typ.Size())), start)
 			into := column.At(column.Addr(&r.values[c.first+start]), f.offset, 1)
-			changed = spread(f.typ, into, column.SizeOf[B](), values, end-start) || changed
+			changed = spread(f.typ, into, column.SizeOf[B](), f.at(c, start), end-start) || changed
 		}
 	})
-	r.parts[n].changed = r.parts[n].changed || changed
+	p := &r.parts[n]
+	if p.changed = p.changed || changed; !p.changed && r.valid {
+		return
+	}
+	p.slots = resized(p.slots, to-from)
+	r.eachChunk(from, to, func(c chunk, start, end int) {
+		position := r.fields[0]
+		r.findSlots(p.slots[c.first+start-from:][:end-start], position.at(c, start), uintptr(position.typ.Size()))
+	})
+	r.deal(p, from)
 }

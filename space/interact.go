@@ -28,7 +28,7 @@ func Interact[B, S any](sys *scheduler.System, radius float64, law Law[B, S], op
 		panic(errors.New("space: Interact with the zero Law: make one with //ecs:pairs or LawOf"))
 	}
 	in := &interaction[B, S]{reader: newReader[B]("Interact", sys, radius, options), law: law}
-	if law.pair == nil && cull.Works(in.radius) && !in.culled {
+	if law.pair == nil && in.dims == 3 && cull.Works(in.radius) && !in.culled {
 		in.culled, in.valid = true, false
 	}
 	in.column = ecs.WriteOptional[S](in.query)
@@ -54,9 +54,8 @@ type interaction[B, S any] struct {
 	column ecs.Optional[S]
 
 	// homes has the column of S for each chunk, and one more that is past all sources.
-	// pages has, for each page of sources, the home of its first.
 	homes []home[S]
-	pages []int32
+	pages []page[S]
 	desks []*desk[B, S]
 	inUse int
 }
@@ -67,14 +66,21 @@ type home[S any] struct {
 	sums  []S
 }
 
-const pageShift = 7
+// A page is a shortcut to the sums of pageSize sources. If they lie in one home and have S,
+// sums is the first. Otherwise it is nil, and the search for each begins at home.
+type page[S any] struct {
+	sums *[pageSize]S
+	home int
+}
+
+// pageSize divides the rows of a block, so in a large table every page is whole.
+const pageSize = 64
 
 // A desk is the scratch memory for one part of the sorted entries.
 type desk[B, S any] struct {
 	kernel.Pairs[B, S]
 	sums   [mostLanes]S
 	places [mostLanes]int32
-	homes  [mostLanes]column.Pointer
 	room   [mostRuns]int
 	runs   []int
 	image  [1]B
@@ -86,9 +92,14 @@ type desk[B, S any] struct {
 func (in *interaction[B, S]) begin() int {
 	in.homes, in.pages = in.homes[:0], in.pages[:0]
 	for i, c := range in.chunks {
-		in.homes = append(in.homes, home[S]{uint32(c.first), in.column.Of(c.Chunk)})
-		for len(in.pages)<<pageShift < c.first+c.Len() {
-			in.pages = append(in.pages, int32(i))
+		sums := in.column.Of(c.Chunk)
+		in.homes = append(in.homes, home[S]{uint32(c.first), sums})
+		for row := len(in.pages)*pageSize - c.first; row < c.Len(); row += pageSize {
+			p := page[S]{home: i}
+			if row+pageSize <= len(sums) {
+				p.sums = (*[pageSize]S)(sums[row:])
+			}
+			in.pages = append(in.pages, p)
 		}
 	}
 	in.homes = append(in.homes, home[S]{first: isImage})
@@ -99,21 +110,16 @@ func (in *interaction[B, S]) begin() int {
 	return in.inUse
 }
 
-// findHomes sets the address of each entry's S, or nil if it is an image or has none.
-func (in *interaction[B, S]) findHomes(addresses []column.Pointer, entries []entry) {
-	homes, pages := in.homes, in.pages
-	for lane, e := range entries {
-		if addresses[lane] = nil; e.source&isImage != 0 {
-			continue
-		}
-		i := pages[e.source>>pageShift]
-		for homes[i+1].first <= e.source {
-			i++
-		}
-		if h := &homes[i]; h.sums != nil {
-			addresses[lane] = column.Pointer(&h.sums[e.source-h.first])
-		}
+// findHome returns the address of an entity's S, or nil if it has none.
+func (in *interaction[B, S]) findHome(source uint32) column.Pointer {
+	i := in.pages[source/pageSize].home
+	for in.homes[i+1].first <= source {
+		i++
 	}
+	if h := &in.homes[i]; h.sums != nil {
+		return column.Addr(&h.sums[source-h.first])
+	}
+	return nil
 }
 
 func (in *interaction[B, S]) sum(n int) {
@@ -136,8 +142,19 @@ func (in *interaction[B, S]) sum(n int) {
 
 // sumGroup sums for the entries from the place first on.
 func (in *interaction[B, S]) sumGroup(d *desk[B, S], first int, entries []entry) {
-	homes := d.homes[:len(entries)]
-	in.findHomes(homes, entries)
+	var room, ends [mostLanes]column.Pointer
+	homes, pages := room[:len(entries)], in.pages
+	for lane, e := range entries {
+		// An image lies past all pages, and keeps nil.
+		if n := int(e.source / pageSize); n < len(pages) {
+			if sums := pages[n].sums; sums != nil {
+				home := column.Addr(&sums[e.source%pageSize])
+				room[lane%mostLanes], ends[lane%mostLanes] = home, column.At(home, max(1, column.SizeOf[S]())-1, 1)
+			} else {
+				room[lane%mostLanes] = in.findHome(e.source)
+			}
+		}
+	}
 	low, high := 0, len(homes)-1 // the first and the last that have S
 	for ; homes[low] == nil; low++ {
 		if low == high {
@@ -158,15 +175,19 @@ func (in *interaction[B, S]) sumGroup(d *desk[B, S], first int, entries []entry)
 		d.Places[lane] = int32(first + lane)
 	}
 	column.Prefetch(homes) // they lie anywhere, and are fetched while the law runs
-	done := in.law.lanes > 0 && !in.tight && in.law.group(&d.Pairs)
+	column.Prefetch(ends[:len(homes)])
+	if in.law.lanes == 0 || in.tight || !in.law.group(&d.Pairs) {
+		for lane, home := range homes {
+			if home != nil {
+				in.sumLane(d, lane, entries[lane].source)
+			}
+		}
+	}
+	sums := d.sums[:len(homes)]
 	for lane, home := range homes {
-		if home == nil {
-			continue
+		if home != nil {
+			*(*S)(home) = sums[lane] // Safety: it was taken from a column of S.
 		}
-		if !done {
-			in.sumLane(d, lane, entries[lane].source)
-		}
-		*(*S)(home) = d.Sums[lane] // Safety: findHomes took it from a column of S.
 	}
 }
 

@@ -150,16 +150,30 @@ func (c *config) squareDistance(a, b [3]float64) (square float64) {
 }
 
 // read returns the position at p.
-func (c *config) read(p column.Pointer) (at [3]float64) {
+func (c *config) read(p column.Pointer) [3]float64 {
 	// Safety: configure saw that a bundle starts with dims floats of that width.
+	switch {
+	case c.wide && c.dims == 3:
+		return *(*[3]float64)(p)
+	case c.wide:
+		at := (*[2]float64)(p)
+		return [3]float64{at[0], at[1]}
+	case c.dims == 3:
+		at := (*[3]float32)(p)
+		return [3]float64{float64(at[0]), float64(at[1]), float64(at[2])}
+	}
+	at := (*[2]float32)(p)
+	return [3]float64{float64(at[0]), float64(at[1])}
+}
+
+// writeAxis sets one coordinate of the position at p.
+func (c *config) writeAxis(p column.Pointer, axis int, x float64) {
+	// Safety: as in read, and the axis is less than dims.
 	if c.wide {
-		copy(at[:], column.Slice[float64](p, c.dims))
-		return at
+		*(*float64)(column.At(p, uintptr(axis), 8)) = x
+	} else {
+		*(*float32)(column.At(p, uintptr(axis), 4)) = float32(x)
 	}
-	for axis, x := range column.Slice[float32](p, c.dims) {
-		at[axis] = float64(x)
-	}
-	return at
 }
 
 // write sets the position at p.

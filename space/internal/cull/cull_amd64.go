@@ -24,3 +24,6 @@ var setBits = func() (table [256][8]uint8) {
 
 //go:noescape
 func near(p *Points, places *int32, runs []int, first, end int, limit float32) int
+
+//go:noescape
+func all(places *int32, runs []int) int

@@ -14,10 +14,10 @@ func TestNearKeepsEveryNeighbourAndLittleElse(t *testing.T) {
 	const count = 300
 	r := rand.New(rand.NewPCG(1, 2))
 	for trial := range 400 {
-		dims, origin := 2+trial%2, []float64{0, -7, 1e3, 1e7, 1e12, -1e39}[trial%6]
+		origin := []float64{0, -7, 1e3, 1e7, 1e12, -1e39}[trial%6]
 		var exact [count][3]float64
 		var axes [3][]float32
-		for axis := range dims {
+		for axis := range axes {
 			axes[axis] = make([]float32, count+Spare)
 			for i := range exact {
 				exact[i][axis] = origin + float64(r.IntN(50))/10
@@ -25,7 +25,7 @@ func TestNearKeepsEveryNeighbourAndLittleElse(t *testing.T) {
 			}
 		}
 		first, runs := r.IntN(200), []int{3, 4 + r.IntN(90), 100, 108, 291 - r.IntN(100), count}
-		group := exact[first : first+1+r.IntN(3)]
+		group := exact[first : first+1+r.IntN(1+trial%16)]
 		places := make([]int32, count+Spare)
 		places = places[:(&Points{axes[0], axes[1], axes[2]}).Near(places, runs, first, first+len(group), 1.5)]
 
@@ -56,6 +56,23 @@ func TestNearKeepsEveryNeighbourAndLittleElse(t *testing.T) {
 		}
 		if !slices.IsSorted(places) || !within(want, places) || !within(places, allowed) {
 			t.Fatalf("trial %d: got %v\nwant all of %v\nand no more than %v", trial, places, want, allowed)
+		}
+	}
+}
+
+func TestAllListsEveryPlaceOfEachRun(t *testing.T) {
+	for length := 1; length <= 70; length++ {
+		runs := []int{900, 900 + length, 5, 6, 100, 171 - length}
+		var want []int32
+		for run := range slices.Chunk(runs, 2) {
+			for i := run[0]; i < run[1]; i++ {
+				want = append(want, int32(i))
+			}
+		}
+		const untouched = -1
+		places := slices.Repeat([]int32{untouched}, len(want)+Spare+1)
+		if got := places[:All(places[:len(places)-1], runs)]; !slices.Equal(got, want) || places[len(places)-1] != untouched {
+			t.Fatalf("runs %v: got %v", runs, places)
 		}
 	}
 }
