@@ -65,21 +65,18 @@ func newReader[B any](op string, sys *scheduler.System, radius float64, options 
 		r.snapshot = newSnapshot[B](c)
 		*scope.System.Shared = append(*scope.System.Shared, r.snapshot)
 	}
-	for _, step := range []parallel{{r.list, r.gather}, {r.place, r.sort}} {
-		scope.System.Prepare = append(scope.System.Prepare, access.Preparation{Query: core.Declared(), Count: step.begin, Run: step.run})
-	}
+	scope.System.Prepare = append(scope.System.Prepare,
+		access.Preparation{Query: core.Declared(), Count: r.list, Run: eachPart(r.gather)},
+		access.Preparation{Query: core.Declared(), Count: r.place, Run: eachPart(r.sort)})
 	return r
 }
 
-// A parallel is work in numbered parts. begin runs alone, and returns how many there are.
-type parallel struct {
-	begin func() int
-	part  func(int)
-}
-
-func (p parallel) run(from, to int) {
-	for i := from; i < to; i++ {
-		p.part(i)
+// eachPart returns a function that does the work for a range of numbers.
+func eachPart(work func(n int)) func(from, to int) {
+	return func(from, to int) {
+		for n := from; n < to; n++ {
+			work(n)
+		}
 	}
 }
 

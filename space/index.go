@@ -49,7 +49,18 @@ func NewIndex[B any](sys *scheduler.System, radius float64, options ...Option) *
 //
 // Within panics if at is not finite, or if radius is negative, NaN, or over half a period.
 func (x *Index[B]) Within(at Point, radius float64) iter.Seq2[ecs.Entity, *B] {
-	return func(yield func(ecs.Entity, *B) bool) { x.copy.within(at, radius, yield) }
+	// This is small, and calls yield in one place, so that Go inlines it and the caller's loop.
+	return func(yield func(ecs.Entity, *B) bool) {
+		var w walk[B]
+		for w.begin(x.copy, at, radius); w.next(); {
+			for _, i := range w.hits[:w.count] {
+				if !yield(w.handles[i], &w.values[i]) {
+					w.end()
+					return
+				}
+			}
+		}
+	}
 }
 
 // Nearest returns the entity closest to at among those that [Index.Within] would yield,
@@ -69,6 +80,33 @@ func (x *Index[B]) Nearest(at Point, radius float64) (ecs.Entity, *B) {
 	return ecs.Entity{}, nil
 }
 
+// nearest is Nearest for one radius.
+func (s *snapshot[B]) nearest(at [3]float64, radius float64) (ecs.Entity, *B) {
+	found, bestPlace, bestSource, bestSquare := false, uint32(0), uint32(0), 0.0
+	try := func(place, source uint32, square float64) {
+		if !found || square < bestSquare || square == bestSquare && source < bestSource {
+			found, bestPlace, bestSource, bestSquare = true, place, source, square
+		}
+	}
+	if s.isWide(&at, radius) {
+		s.eachWide(at, radius, func(source uint32, square float64) { try(0, source, square) })
+		if found {
+			return s.entities[bestSource], &s.imageNear(bestSource, at)[0]
+		}
+		return ecs.Entity{}, nil
+	}
+	var n narrow
+	for n.begin(&s.table, &at, radius); n.sift(&s.table); {
+		for _, i := range n.hits[:n.count] {
+			try(i, s.entries[i].source&^isImage, s.squareDistance(s.at(&s.sorted[i]), at))
+		}
+	}
+	if found {
+		return s.handles[bestPlace], &s.sorted[bestPlace]
+	}
+	return ecs.Entity{}, nil
+}
+
 // checkSearch sets centre to at and returns the radius, both as the position's type holds them.
 func (c *config) checkSearch(op string, centre *[3]float64, at Point, radius float64) float64 {
 	x, y, z := c.round(at.X), c.round(at.Y), 0.0
@@ -84,81 +122,47 @@ func (c *config) checkSearch(op string, centre *[3]float64, at Point, radius flo
 	return radius
 }
 
-func (s *snapshot[B]) within(point Point, radius float64, yield func(ecs.Entity, *B) bool) {
-	var at [3]float64
-	radius = s.checkSearch("Within", &at, point, radius)
-	if len(s.entries) == 0 {
-		return
-	}
-	if s.isWide(&at, radius) {
-		s.withinWide(at, radius, yield)
-		return
-	}
-	var room [mostRuns]int
-	var hits hitList
-	var found []uint32
-	for runs := s.runsAround(room[:0], &at, radius); len(runs) > 0; {
-		found, runs = s.sift(&hits, runs, &at, radius)
-		for _, i := range found {
-			if !yield(s.handles[i], &s.sorted[i]) {
-				return
-			}
-		}
+// A walk is a search of an index that is under way. Its hits are places in handles and values.
+type walk[B any] struct {
+	narrow
+	of      *snapshot[B]
+	handles []ecs.Entity
+	values  []B
+	// A wide search lists all its sources at the start, and has taken some.
+	sources *[]uint32
+	taken   int
+}
+
+func (w *walk[B]) begin(s *snapshot[B], point Point, radius float64) {
+	radius = s.checkSearch("Within", &w.at, point, radius)
+	w.of, w.handles, w.values = s, s.handles, s.sorted
+	switch {
+	case len(s.entries) == 0:
+	case s.isWide(&w.at, radius):
+		w.sources = sourceLists.Get().(*[]uint32)
+		*w.sources = s.searchWide((*w.sources)[:0], w.at, radius)
+	default:
+		w.narrow.begin(&s.table, &w.at, radius)
 	}
 }
 
-func (s *snapshot[B]) withinWide(at [3]float64, radius float64, yield func(ecs.Entity, *B) bool) {
-	found := sourceLists.Get().(*[]uint32)
-	defer sourceLists.Put(found)
-	*found = s.searchWide((*found)[:0], at, radius)
-	for _, source := range *found {
-		if !yield(s.entities[source], s.imageNear(source, at)) {
-			return
-		}
+// next finds the next hits, perhaps none, or else reports that the search has ended.
+func (w *walk[B]) next() bool {
+	if w.sources == nil {
+		return w.sift(&w.of.table)
 	}
+	if w.taken == len(*w.sources) {
+		w.end()
+		return false
+	}
+	source := (*w.sources)[w.taken]
+	w.handles, w.values, w.hits[0], w.count = w.of.entities[source:], w.of.imageNear(source, w.at), 0, 1
+	w.taken++
+	return true
 }
 
-// imageNear returns an entity's B, or a copy if another image is nearer to at.
-func (s *snapshot[B]) imageNear(source uint32, at [3]float64) *B {
-	value := &s.values[source]
-	if image, _ := s.nearestImage(source, at); image != s.at(value) {
-		value = new(*value)
-		s.move(value, image)
+func (w *walk[B]) end() {
+	if w.sources != nil {
+		sourceLists.Put(w.sources)
 	}
-	return value
-}
-
-func (s *snapshot[B]) nearest(at [3]float64, radius float64) (ecs.Entity, *B) {
-	best, bestSource, bestSquare := -1, uint32(0), 0.0
-	try := func(i int, source uint32, square float64) {
-		if best < 0 || square < bestSquare || square == bestSquare && source < bestSource {
-			best, bestSource, bestSquare = i, source, square
-		}
-	}
-	if s.isWide(&at, radius) {
-		found := sourceLists.Get().(*[]uint32)
-		defer sourceLists.Put(found)
-		*found = s.searchWide((*found)[:0], at, radius)
-		for _, source := range *found {
-			_, square := s.nearestImage(source, at)
-			try(0, source, square)
-		}
-		if best < 0 {
-			return ecs.Entity{}, nil
-		}
-		return s.entities[bestSource], s.imageNear(bestSource, at)
-	}
-	var room [mostRuns]int
-	var hits hitList
-	var found []uint32
-	for runs := s.runsAround(room[:0], &at, radius); len(runs) > 0; {
-		found, runs = s.sift(&hits, runs, &at, radius)
-		for _, i := range found {
-			try(int(i), s.entries[i].source&^isImage, s.squareDistance(s.at(&s.sorted[i]), at))
-		}
-	}
-	if best < 0 {
-		return ecs.Entity{}, nil
-	}
-	return s.handles[best], &s.sorted[best]
 }

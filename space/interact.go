@@ -45,7 +45,7 @@ func Interact[B, S any](sys *scheduler.System, radius float64, law Law[B, S], op
 	declared := hidden.Of[world.Scope](sys).System
 	declared.Notes = append(declared.Notes, note)
 
-	return scheduler.PerRange(in.begin, parallel{part: in.sum}.run)
+	return scheduler.PerRange(in.begin, eachPart(in.sum))
 }
 
 type interaction[B, S any] struct {
@@ -81,10 +81,8 @@ type desk[B, S any] struct {
 	kernel.Pairs[B, S]
 	sums   [mostLanes]S
 	places [mostLanes]int32
-	room   [mostRuns]int
-	runs   []int
+	narrow narrow // has the group's runs. A law that is not compiled has one lane, and uses them up
 	image  [1]B
-	hits   hitList
 	found  []uint32
 }
 
@@ -142,7 +140,7 @@ func (in *interaction[B, S]) sum(n int) {
 
 // sumGroup sums for the entries from the place first on.
 func (in *interaction[B, S]) sumGroup(d *desk[B, S], first int, entries []entry) {
-	var room, ends [mostLanes]column.Pointer
+	var room, ends [mostLanes]column.Pointer // the first and the last byte of each S
 	homes, pages := room[:len(entries)], in.pages
 	for lane, e := range entries {
 		// An image lies past all pages, and keeps nil.
@@ -166,15 +164,16 @@ func (in *interaction[B, S]) sumGroup(d *desk[B, S], first int, entries []entry)
 	}
 
 	start := int64(entries[low].slot)
-	d.runs = in.appendRows(d.room[:0], start-reach, int64(entries[high].slot)-start+2*reach+1, allRows)
+	runs := in.appendRows(d.narrow.runs[:0], start-reach, int64(entries[high].slot)-start+2*reach+1, allRows)
+	d.narrow.end = len(runs)
 	if in.law.pair == nil && !in.tight {
-		d.Candidates = in.candidates(d.Candidates, d.runs, first+low, first+high+1)
+		d.Candidates = in.candidates(d.Candidates, runs, first+low, first+high+1)
 	}
 	d.Selves = in.sorted[first : first+len(d.Sums)]
 	for lane := range d.Places {
 		d.Places[lane] = int32(first + lane)
 	}
-	column.Prefetch(homes) // they lie anywhere, and are fetched while the law runs
+	column.Prefetch(homes) // they lie anywhere, and come while the law runs
 	column.Prefetch(ends[:len(homes)])
 	if in.law.lanes == 0 || in.tight || !in.law.group(&d.Pairs) {
 		for lane, home := range homes {
@@ -199,13 +198,9 @@ func (in *interaction[B, S]) sumLane(d *desk[B, S], lane int, source uint32) {
 	case in.law.pair == nil:
 		in.law.portable(&d.Pairs, lane)
 	default:
-		// Such a law has one lane, so its runs may be used up.
-		sum, self, place := &d.Sums[0], &d.Selves[0], uint32(d.Places[0])
-		at := in.at(self)
-		var found []uint32
-		for runs := d.runs; len(runs) > 0; {
-			found, runs = in.sift(&d.hits, runs, &at, in.radius)
-			for _, i := range found {
+		sum, self, place, n := &d.Sums[0], &d.Selves[0], uint32(d.Places[0]), &d.narrow
+		for n.at, n.radius, n.done = in.at(self), in.radius, 0; n.sift(&in.table); {
+			for _, i := range n.hits[:n.count] {
 				if i != place {
 					in.law.pair(sum, self, &in.sorted[i])
 				}

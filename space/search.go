@@ -88,26 +88,45 @@ func (t *table) runsAround(runs []int, at *[3]float64, radius float64) []int {
 	return t.appendRows(runs, t.wrap(cx+cy*t.perY+cz*t.perZ-t.origin)-left, left+right+1, rows)
 }
 
-// hitList has room for the entries that one call of sift finds.
-type hitList [128]uint32
+// A narrow is a search that is not wide, and is under way. It is small, to lie on the stack.
+type narrow struct {
+	at     [3]float64
+	radius float64
+	// runs[done:end] are left to try.
+	runs      [mostRuns]int
+	done, end int
+	// hits[:count] are the entries that the last call of sift found.
+	hits  hitList
+	count int
+}
 
-// sift finds entries in the runs that lie within radius of at, and returns them and the runs
-// that are left to try. It uses up the slice of runs.
-func (t *table) sift(hits *hitList, runs []int, at *[3]float64, radius float64) (found []uint32, left []int) {
-	count := 0
-	for ; len(runs) > 0 && count < len(hits)/2; runs = runs[2:] {
-		from, to := runs[0], min(runs[1], runs[0]+len(hits)/2)
+type hitList [64]uint32
+
+func (n *narrow) begin(t *table, at *[3]float64, radius float64) {
+	n.at, n.radius, n.done, n.end = *at, radius, 0, len(t.runsAround(n.runs[:0], at, radius))
+}
+
+// sift finds the next entries within the radius, perhaps none, or else reports that no run is left.
+func (n *narrow) sift(t *table) bool {
+	if n.done == n.end {
+		return false
+	}
+	count, limit := 0, n.radius*n.radius
+	for ; n.done < n.end && count < len(n.hits)/2; n.done += 2 {
+		run := n.runs[n.done:][:2]
+		from, to := run[0], min(run[1], run[0]+len(n.hits)/2)
 		if t.wide {
-			count = siftRun(t, hits, count, from, to, at, radius*radius)
+			count = siftRun(t, &n.hits, count, from, to, &n.at, limit)
 		} else {
-			count = siftRun(t, hits, count, from, to, at, float32(radius*radius))
+			count = siftRun(t, &n.hits, count, from, to, &n.at, float32(limit))
 		}
-		if to < runs[1] {
-			runs[0] = to
+		if to < run[1] {
+			run[0] = to
 			break
 		}
 	}
-	return hits[:count], runs
+	n.count = count
+	return true
 }
 
 // siftRun has no branch that depends on the answer, which the processor could not foresee.

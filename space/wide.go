@@ -28,12 +28,30 @@ func (s *snapshot[B]) nearestImage(source uint32, at [3]float64) (image [3]float
 	return image, s.squareDistance(image, at)
 }
 
-// searchWide appends to found the sources of the entities within radius of at.
+// imageNear returns a slice that starts with an entity's B, or with a copy if another image is nearer to at.
+func (s *snapshot[B]) imageNear(source uint32, at [3]float64) []B {
+	value := s.values[source:]
+	if image, _ := s.nearestImage(source, at); image != s.at(&value[0]) {
+		value = []B{value[0]}
+		s.move(&value[0], image)
+	}
+	return value
+}
+
+// searchWide appends to found the sources of the entities within radius of at, in order.
 func (s *snapshot[B]) searchWide(found []uint32, at [3]float64, radius float64) []uint32 {
+	s.eachWide(at, radius, func(source uint32, _ float64) { found = append(found, source) })
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// eachWide calls visit for each entity within radius of at, with the square of its distance.
+// They come in no order, and some come twice, since rows may share slots.
+func (s *snapshot[B]) eachWide(at [3]float64, radius float64, visit func(source uint32, square float64)) {
 	limit := s.round(radius * radius)
 	try := func(source uint32) {
 		if _, square := s.nearestImage(source, at); square <= limit {
-			found = append(found, source)
+			visit(source, square)
 		}
 	}
 
@@ -62,7 +80,7 @@ func (s *snapshot[B]) searchWide(found []uint32, at [3]float64, radius float64) 
 		for source := range s.values {
 			try(uint32(source))
 		}
-		return found
+		return
 	}
 	for z := range eachIn(ranges[2][:count[2]]) {
 		for y := range eachIn(ranges[1][:count[1]]) {
@@ -80,8 +98,6 @@ func (s *snapshot[B]) searchWide(found []uint32, at [3]float64, radius float64) 
 			}
 		}
 	}
-	slices.Sort(found)
-	return slices.Compact(found) // rows that share slots were seen twice
 }
 
 // eachIn yields the numbers from the first to the last of each range.
