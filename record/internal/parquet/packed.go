@@ -1,0 +1,108 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"reflect"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/internal/tabular"
+)
+
+// Width returns the number of bytes that a value of c takes in a packed row, or 0 for text.
+// Parquet has no integers of under four bytes, and an int has eight on every machine.
+func Width(c tabular.Column) int {
+	switch c.Kind {
+	case tabular.Bool:
+		return 1
+	case tabular.String, tabular.Marshaled:
+		return 0
+	}
+	return max(bitsOf(c)/8, 4)
+}
+
+// bitsOf returns the size of a number.
+func bitsOf(c tabular.Column) int {
+	if k := c.Type.Kind(); k == reflect.Int || k == reflect.Uint || k == reflect.Uintptr {
+		return 64
+	}
+	return c.Type.Bits()
+}
+
+func widths(columns []tabular.Column) []int {
+	all := make([]int, len(columns))
+	for i, c := range columns {
+		all[i] = Width(c)
+	}
+	return all
+}
+
+func (s *scratch) clear(columns int) {
+	s.values = slices.Grow(s.values[:0], columns)[:columns]
+	for i := range s.values {
+		s.values[i] = s.values[i][:0]
+	}
+}
+
+// split deals packed rows out to s.values, and returns their number.
+func (s *scratch) split(packed []byte, columns []tabular.Column) (rows int) {
+	s.clear(len(columns))
+	sizes := widths(columns)
+	values := s.values[:len(sizes)]
+	for at := 0; at < len(packed); rows++ {
+		for i, size := range sizes {
+			switch size {
+			case 8:
+				values[i] = binary.LittleEndian.AppendUint64(values[i], binary.LittleEndian.Uint64(packed[at:]))
+			case 4:
+				values[i] = binary.LittleEndian.AppendUint32(values[i], binary.LittleEndian.Uint32(packed[at:]))
+			case 0:
+				size = 4 + int(binary.LittleEndian.Uint32(packed[at:]))
+				fallthrough
+			default:
+				values[i] = append(values[i], packed[at:at+size]...)
+			}
+			at += size
+		}
+	}
+	return rows
+}
+
+// join is the reverse of split, into s.packed. It reports whether the columns had that many values.
+func (s *scratch) join(rows int, columns []tabular.Column) bool {
+	s.packed = s.packed[:0]
+	sizes, left := widths(columns), slices.Clone(s.values)
+	for range rows {
+		for i, width := range sizes {
+			size := int64(width)
+			if width == 0 {
+				if size = 4; len(left[i]) >= 4 {
+					size += int64(binary.LittleEndian.Uint32(left[i]))
+				}
+			}
+			if size > int64(len(left[i])) {
+				return false
+			}
+			s.packed, left[i] = append(s.packed, left[i][:size]...), left[i][size:]
+		}
+	}
+	return true
+}
+
+// packBits turns a byte for each bool into a bit, in place, the first in the lowest bit.
+func packBits(bools []byte) []byte {
+	for i, b := range bools {
+		if i%8 == 0 {
+			bools[i/8] = 0
+		}
+		bools[i/8] |= b << (i % 8)
+	}
+	return bools[:(len(bools)+7)/8]
+}
+
+func unpackBits(bits []byte) []byte {
+	bools := make([]byte, 8*len(bits))
+	for i := range bools {
+		bools[i] = bits[i/8] >> (i % 8) & 1
+	}
+	return bools
+}
