@@ -19,12 +19,15 @@ import (
 // [ErrDataLoss].
 //
 // Register holds for every world of the program, and may be called again to add types.
-// It panics if I is no interface, if an example is nil, if two of I's types have one
+// It panics if I is no interface, if an example is nil or there is none, if two of I's types have one
 // name, or if the first call for I comes after a tracker has met it.
 func Register[I any](examples ...I) {
 	iface := reflect.TypeFor[I]()
 	if iface.Kind() != reflect.Interface {
 		panic(world.Misuse("Register[%v]: the type is no interface: name the one that holds it, as in Register[Behaviour](Idle{})", iface))
+	}
+	if len(examples) == 0 {
+		panic(world.Misuse("Register[%v] with no example: pass a value of each concrete type", iface))
 	}
 	for _, example := range examples {
 		held := reflect.TypeOf(example)

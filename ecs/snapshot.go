@@ -6,18 +6,22 @@ import (
 )
 
 // A Snapshot is a checkpoint in memory, for rolling back and for what-if runs.
-// The zero Snapshot is ready for [World.Snapshot]. It shares nothing that can
-// change with any world, and may be restored any number of times, also into
-// several worlds at once. Pass it by pointer: a copy shares its buffers.
+// The zero Snapshot is ready for [World.Snapshot]. But for shared fields, it
+// shares nothing that can change with any world. It may be restored any number of
+// times, also into several worlds at once. Pass it by pointer: a copy shares its buffers.
 type Snapshot struct {
 	state checkpoint.Snapshot
 	taken bool
 }
 
 // Snapshot copies what [World.Save] would write into dst, and reuses dst's
-// buffers: once they are warm, it allocates only for slices, maps and marshalers
-// inside values. After an error, which is an [ErrUnsavable], dst is empty. It
-// panics during a step.
+// buffers: once they are warm, it allocates only for slices, maps, interfaces and
+// marshalers inside values. After an error, which is an [ErrUnsavable], dst is empty.
+// It panics during a step.
+//
+// Unlike a file, a snapshot also holds the fields with the tag `ecs:"shared"`, such as
+// a pointer to an image. They are copied by assignment, so what they lead to is not
+// rolled back, and should not change.
 func (w *World) Snapshot(dst *Snapshot) error {
 	w.core().RequireBetweenSteps("Snapshot")
 	dst.taken = false

@@ -30,10 +30,30 @@ func respawning(name string, build func(n int) *sample) trial {
 	}}
 }
 
+type (
+	mood interface{ calm() bool }
+	rage struct{ At ecs.Entity }
+)
+
+func (rage) calm() bool { return false }
+
 var sceneTrials = []trial{
 	respawning("a wide tree", star),
 	respawning("a deep tree", func(n int) *sample { return chain(n, true) }),
 
+	storing("many interfaces", 500, func(n int) *sample {
+		type temper struct{ Mood mood }
+		ecs.Register[mood](rage{})
+		s := populated(n)
+		for _, e := range s.entities {
+			ecs.ComponentOf[temper](s).Set(e, temper{rage{e}})
+		}
+		return s
+	}),
+	{"registering a type again", constant, 1000, func(n int) func() {
+		populated(n)
+		return func() { ecs.Register[mood](rage{}) }
+	}},
 	{"a small scene in a large world", constant, 1000, func(n int) func() {
 		s := star(n)
 		read, err := ecs.ReadScene(s.World, strings.NewReader(`{"entities": [{"id": "a"}, {"relations": {"ChildOf": "a"}}]}`))

@@ -163,23 +163,24 @@ func (t *Type) detachMap(at Ref, c *copying) error {
 	return nil
 }
 
-// Assign copies the saved part of the value at src to dst, as assignment would, and
-// with shared set the shared fields too. The rest of dst stays as it is.
-func (t *Type) Assign(dst, src Ref, shared bool) {
+// Assign copies the saved part of the value at src to dst, as assignment would. From a
+// snapshot it also copies the shared fields, and from a file any other field that is not
+// zero, since a hook has set it. The rest of dst stays as it is.
+func (t *Type) Assign(dst, src Ref, fromSnapshot bool) {
 	switch {
 	case !t.partial:
 		t.value(dst).Set(t.value(src))
 	case t.kind == kindArray:
 		for i := range t.len {
-			t.elem.Assign(t.elem.Index(dst, i), t.elem.Index(src, i), shared)
+			t.elem.Assign(t.elem.Index(dst, i), t.elem.Index(src, i), fromSnapshot)
 		}
 	default:
 		for _, f := range t.fields {
-			f.typ.Assign(dst.plus(f.offset), src.plus(f.offset), shared)
+			f.typ.Assign(dst.plus(f.offset), src.plus(f.offset), fromSnapshot)
 		}
 		for _, f := range t.unsaved {
-			if f.shared && shared {
-				f.typ.value(dst.plus(f.offset)).Set(f.typ.value(src.plus(f.offset)))
+			if v := f.typ.value(src.plus(f.offset)); fromSnapshot && f.shared || !fromSnapshot && !v.IsZero() {
+				f.typ.value(dst.plus(f.offset)).Set(v)
 			}
 		}
 	}

@@ -228,6 +228,9 @@ func (j *JSONReader) readVariant(t *Type, v jsondoc.Value, dst Ref, depth int) {
 		v.Invalid(`expected one type with its value, as in {"Name": {}}; the types of %s are %s`, t.goType, t.variants)
 		return
 	}
+	if depth > MaxDepth {
+		v.Invalid("nested over %d deep", MaxDepth)
+	}
 	found := t.variants.named(name.Text(), true)
 	if len(found) == 0 {
 		j.Lose(v, unknownVariant, t.goType, name.Text(), t.variants)

@@ -141,7 +141,7 @@ func (t *Type) takesNames() bool {
 		unmarshaler := reflect.TypeFor[encoding.TextUnmarshaler]()
 		return rt.Implements(unmarshaler) || reflect.PointerTo(rt).Implements(unmarshaler)
 	}
-	return t.kind != kindString && t.kind != kindEntity && t.kind != kindOpaque && reads(t.goType) &&
+	return t.kind != kindString && t.kind != kindEntity && t.kind != kindOpaque && t.kind != kindInterface && reads(t.goType) &&
 		!hasField(t.goType, func(f reflect.StructField) bool { return f.Anonymous && reads(f.Type) })
 }
 
