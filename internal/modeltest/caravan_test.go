@@ -93,11 +93,12 @@ type plan struct {
 	blockRows, population int
 	edits                 []int
 	calm                  int // each step leaves all but one in so many packs alone
+	subSteps              int
 	every, batch          [readers]int
 }
 
 func newPlan(d *dice, blockRows, population int) plan {
-	p := plan{seed: d.next(), blockRows: blockRows, population: population, calm: choose(d, 1, 2, 8)}
+	p := plan{seed: d.next(), blockRows: blockRows, population: population, calm: choose(d, 1, 2, 8), subSteps: choose(d, 1, 1, 2)}
 	for range choose(d, 2, 5, 30) {
 		p.edits = append(p.edits, d.below(len(edits)))
 	}
@@ -129,7 +130,21 @@ func newCaravan(p plan, how schedule) *caravan {
 		c.steps.Add(fmt.Sprint("read ", i), func(sys *scheduler.System) scheduler.Job { return c.read(sys, i) },
 			scheduler.Every(p.every[i]), scheduler.Overlap(), scheduler.DeferCommands())
 	}
-	c.steps.Add("rummage", c.rummage)
+	// The rummaging stops and starts with the ledger, and a scout comes and goes with it too.
+	sum := func() uint64 { return ecs.ReadResource[ledger](c.World).Sum >> 20 }
+	c.steps.Add("rummage", c.rummage, c.steps.Group("camp", scheduler.Repeat(p.subSteps)))
+	c.steps.Add("scout", c.rummage, scheduler.Upon(func() bool { return sum()%4 == 0 }))
+	c.steps.Add("lead", func(*scheduler.System) scheduler.Job {
+		return scheduler.Serial(func() error {
+			if c.steps.Resume("camp"); sum()%5 == 0 {
+				c.steps.Pause("camp")
+			}
+			if c.Steps() == 8 {
+				c.steps.Remove("scout")
+			}
+			return nil
+		})
+	})
 	c.steps.Add(lastTrip, c.trip(lastTrip))
 	return c
 }
@@ -171,7 +186,7 @@ func (c *caravan) rummage(sys *scheduler.System) scheduler.Job {
 			case 1:
 				tags.RemoveLater(cmds, e)
 			case 2:
-				parcels.SendLater(cmds, parcel{slices.Clone(p.Items), p.Due, p.Scratch})
+				parcels.After(r.IntN(4)).SendLater(cmds, parcel{slices.Clone(p.Items), p.Due, p.Scratch})
 			case 3:
 				packs.RemoveLater(cmds, e)
 				packs.SetLater(cmds, e, newPack(p.N))

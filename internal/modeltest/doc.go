@@ -8,6 +8,7 @@
 // TestMetamorphic plays one list under settings that may change no result.
 // TestResumeAtRandomSteps changes slices, maps, times and unsaved fields in place, and
 // compares a run that is rolled back, restarted and made to fail with an unbroken one.
+// TestModelOfSchedules compares random trees of groups on two schedulers with an interpreter.
 // TestTablesOfSeveralNormalBlocks and TestResumeWithThousandsOfEntities do the same as
 // the model and as that test with thousands of entities, in blocks of the real size.
 //

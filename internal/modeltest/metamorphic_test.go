@@ -11,6 +11,7 @@ import (
 
 // A schedule is one way to run a step.
 type schedule struct {
+	name                    string // for Named, unless empty
 	workers, tileRows       int
 	unfused, eager, checked bool // eager spreads even the shortest stage over the workers
 }
@@ -32,6 +33,9 @@ func (s schedule) newScheduler(w *ecs.World) *scheduler.Scheduler {
 		tuning.Parallel, tuning.Grain = 0, 1e-6
 	}
 	options := []scheduler.Option{scheduler.Workers(s.workers), scheduler.Fusion(!s.unfused)}
+	if s.name != "" {
+		options = append(options, scheduler.Named(s.name))
+	}
 	if s.checked {
 		options = append(options, scheduler.Checked())
 	}

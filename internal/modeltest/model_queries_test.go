@@ -190,10 +190,7 @@ func (m *model) newInbox(channel, limit int) inbox {
 	return in
 }
 
-func (m *model) send(channel int, v uint8) {
-	if m.locked {
-		panic(errLocked)
-	}
+func (m *model) deliver(channel int, v uint8) {
 	for _, in := range m.inboxes[channel] {
 		in.events, in.sent = append(in.events, v), in.sent+1
 		if len(in.events) > in.limit {

@@ -62,7 +62,7 @@ func (m *model) step() (err error) {
 	for _, sys := range m.systems {
 		must(sys.cmds.Apply())
 	}
-	m.stepCount++
+	m.tick()
 	return nil
 }
 

@@ -25,6 +25,7 @@ type state struct {
 	free        []uint32 // last freed, first taken
 	reserved    map[entity]bool
 	resources   [resources]uint8
+	timed       []timedEvent
 	stepCount   uint64
 }
 

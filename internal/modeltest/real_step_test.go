@@ -158,6 +158,9 @@ func (r *library) restart(f format, d dice) {
 	for which := range resources {
 		r.resource(resources-1-which, 1)
 	}
+	for channel := range channels {
+		r.newInbox(channel, 1) // so that the world has met the events that are on their way
+	}
 	r.install(r.program)
 	c.put(r.World)
 	differences, err := ecs.Diff(old, r.World, 1)

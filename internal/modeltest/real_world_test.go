@@ -260,9 +260,9 @@ func (r *library) census() (counts []tableCount) {
 
 func (r *library) send(channel int, v uint8) {
 	if channel == 0 {
-		ecs.EventsOf[bytes12](r.World).Send(cBytes12.make(v))
+		ecs.EventsOf[bytes12](r.World).After(delayOf(v)).Send(cBytes12.make(v))
 	} else {
-		ecs.EventsOf[label](r.World).Send(cLabel.make(v))
+		ecs.EventsOf[label](r.World).After(delayOf(v)).Send(cLabel.make(v))
 	}
 }
 
@@ -307,9 +307,9 @@ func (b realBuffer) link(k shape, source, target entity) {
 
 func (b realBuffer) send(channel int, v uint8) {
 	if channel == 0 {
-		ecs.EventsOf[bytes12](b.r.World).SendLater(b.Commands, cBytes12.make(v))
+		ecs.EventsOf[bytes12](b.r.World).After(delayOf(v)).SendLater(b.Commands, cBytes12.make(v))
 	} else {
-		ecs.EventsOf[label](b.r.World).SendLater(b.Commands, cLabel.make(v))
+		ecs.EventsOf[label](b.r.World).After(delayOf(v)).SendLater(b.Commands, cLabel.make(v))
 	}
 }
 
