@@ -64,8 +64,8 @@ func MemoryLimit(bytes int64) LoadOption {
 
 // Save writes a checkpoint, from which [World.Load] resumes bit for bit on any
 // architecture. It holds the entities and their order, components, links,
-// resources, seed, step count, and the trackers and inboxes of systems, but not
-// commands that are waiting. Rows stream through one small buffer.
+// resources, seed, step counts, paused groups, events on their way, and the trackers and
+// inboxes of systems, but not commands that are waiting. Rows stream through one small buffer.
 //
 // Types go by their package path and name, or by what their method
 // StableName() string returns. Fields go by their name, or by the tag `ecs:"name"`.
@@ -170,6 +170,9 @@ func (w *World) canonical(file *checkpoint.File) (*checkpoint.State, error) {
 // every architecture and in every version of this package. It costs about as
 // much as saving, and is not cryptographic. It panics with an [ErrUnsavable]
 // where Save would return one.
+//
+// It leaves out the state of named schedulers, such as their step counts, and which
+// systems were removed. So a game has one hash at any frame rate, with or without a pause.
 func (w *World) Hash() uint64 {
 	_, hash, err := w.hashed()
 	if err != nil {

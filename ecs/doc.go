@@ -18,7 +18,7 @@
 //	Reach other data from a system  ReadLookup, ReadResource
 //	Link entities                   RelationOf, ChildOf
 //	React to change                 OnAdd, OnRemove, NewTracker
-//	Tell another system             EventsOf, NewInbox
+//	Tell another system             EventsOf, NewInbox, Events.After
 //	Hide an entity                  Disabled
 //	Order rows                      Sort, Sorted, SortBy, SortedBy
 //	Spawn a prefab or a level       ReadScene, CaptureScene

@@ -88,7 +88,8 @@ func (w *World) Reseed(seed uint64) {
 	w.core().SetSeed(seed)
 }
 
-// Steps returns the number of steps that schedulers have completed on w.
+// Steps returns the number of steps that schedulers have completed on w. A named
+// scheduler keeps a count of its own instead.
 func (w *World) Steps() uint64 { return w.core().Steps() }
 
 // Compact gives spare memory to the collector. It is structural, but changes no

@@ -28,6 +28,7 @@ type group struct {
 	head    *System // nil for the root
 	clock   *schedule.Cell
 	labels  context.Context
+	lock    string    // the reason with which its conditions lock the world
 	members []*System // systems and heads, removed ones too
 	placed  bool      // it has its place in Scheduler.placed
 
@@ -85,7 +86,7 @@ func (s *Scheduler) openRoot() {
 // panics on any other option, and where [Scheduler.Add] would.
 func (s *Scheduler) Group(name string, options ...SystemOption) SystemOption {
 	s.admit("Group", name)
-	g := new(group)
+	g := &group{lock: fmt.Sprintf("the condition of group %q is running", name)}
 	head := s.newSystem(name, g, options)
 	if head.overlap || head.deferred || head.foldRows > 0 {
 		panic(fmt.Errorf("scheduler: group %q has Overlap, DeferCommands or FoldRows: give those to its systems", name))
@@ -102,8 +103,18 @@ func (s *Scheduler) Group(name string, options ...SystemOption) SystemOption {
 		case sys.parent != &s.root && sys.parent != g:
 			panic(fmt.Errorf("scheduler: %q is put in two groups, %q and %q: put one group in the other", sys.name(), sys.parent.head.name(), name))
 		}
-		sys.parent = g
+		sys.enter(g)
 	}
+}
+
+// enter has sys go by the clock and the labels of g.
+func (sys *System) enter(g *group) {
+	labels := g.labels
+	if sys.group != nil {
+		labels = pprof.WithLabels(labels, pprof.Labels("group", sys.name()))
+	}
+	sys.parent, sys.label = g, newLabel(labels, sys.name())
+	sys.steps, sys.declared.Clock = g.clock.Steps, g.clock.Key
 }
 
 // Repeat has a group take n steps of its own, called sub-steps, each time it runs. Each has
@@ -188,7 +199,7 @@ func (s *Scheduler) runGroup(g *group) *Error {
 		return nil
 	}
 	if len(head.conditions) > 0 {
-		s.world.Lock(head.asking)
+		s.world.Lock(g.lock)
 		s.current, s.alone = head, nil
 	}
 	if g.still = !head.allowed(); g.still {

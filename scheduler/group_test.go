@@ -247,6 +247,16 @@ func TestGroupsAndTimedEventsDoNotAllocate(t *testing.T) {
 	}
 }
 
+func TestOptionOfTheUsersMayDeclareHandles(t *testing.T) {
+	_, s := start(t, 0)
+	s.Add("own", serial(func() {}), func(sys *scheduler.System) {
+		ecs.NewInbox[A](sys, 1)
+		sys.Streams()
+	}, scheduler.Overlap())
+	s.Add("next", serial(func() {}), func(sys *scheduler.System) { ecs.NewInbox[B](sys, 1) }, scheduler.Overlap())
+	wantText(t, plan(t, s), `"next" receives scheduler_test.B`)
+}
+
 func TestMisuseOfGroupsSaysWhatToDo(t *testing.T) {
 	w, s := start(t, 0)
 	other, named := scheduler.New(w), scheduler.New(w, scheduler.Named("fixed"))
@@ -255,12 +265,15 @@ func TestMisuseOfGroupsSaysWhatToDo(t *testing.T) {
 	nothing, yes := serial(func() {}), func() bool { return true }
 	play, menu, gone := s.Group("play"), s.Group("menu"), s.Group("gone")
 	s.Remove("gone")
+	closed := scheduler.New(w)
+	closed.Close()
 	s.Add("twin", nothing)
 	other.Add("twin", nothing)
 	for want, misuse := range map[string]func(){
 		"Named with an empty name":        func() { scheduler.Named("") },
 		"or close the first":              func() { scheduler.New(w, scheduler.Named("fixed")) },
 		"at least 1 sub-step":             func() { scheduler.Repeat(0) },
+		"nothing to remove it from":       func() { closed.Remove("x") },
 		"Upon(nil)":                       func() { scheduler.Upon(nil) },
 		"join them in one function":       func() { s.Add("x", nothing, scheduler.Upon(yes), scheduler.Upon(yes)) },
 		"give that to a Group":            func() { s.Add("x", nothing, scheduler.Repeat(2)) },

@@ -22,9 +22,8 @@ func NewRand(seed uint64) Rand { return Rand{mix(seed ^ 0x6a09e667f3bcc908)} }
 
 // Rand returns the stream of e for this system and step. It depends only on the
 // world's seed, [System.Steps], the names of the system and its scheduler, and e,
-// so asking twice repeats
-// it. The zero Entity gives a stream that no living entity has. Rand may be
-// called from any job, and does not allocate.
+// so asking twice repeats it. The zero Entity gives a stream that no living entity
+// has. Rand may be called from any job, and does not allocate.
 func (sys *System) Rand(e ecs.Entity) Rand { return sys.Streams().Of(e) }
 
 // Streams stands for the random streams of all entities, for one system and

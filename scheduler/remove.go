@@ -10,7 +10,7 @@ import (
 )
 
 // Remove takes out the named system, or the named group with all its members, and frees
-// the name. A job may call it, and the removal then waits for the end of the step. The
+// the name. Any job may call it; in a step of this scheduler it waits for the end. The
 // system's trackers and inboxes leave the world's checkpoints, and the events that wait on
 // a group's count are dropped. The other systems keep their order.
 //
@@ -18,17 +18,20 @@ import (
 // back, and a program that adds it and then loads a later one finds it removed. For that
 // the scheduler keeps the job until the name is used again.
 //
-// Remove does nothing the second time. It panics if the name is unknown, and if the
-// scheduler is not [Named] and another such has a system of that name too.
+// Remove does nothing the second time. It panics if the name is unknown, after Close, and
+// if the scheduler is not [Named] and another such has a system of that name too.
 func (s *Scheduler) Remove(name string) {
+	if s.closed {
+		panic(fmt.Errorf("%w: Remove(%q) has nothing to remove it from", ErrClosed, name))
+	}
 	sys := s.find("Remove", name)
+	s.leavingMu.Lock()
+	defer s.leavingMu.Unlock()
 	sys.walk(func(member *System) {
 		if member.cell.Users > 1 && !member.cell.Removed {
 			panic(fmt.Errorf("scheduler: Remove(%q): %s", name, sharedName(member.name())))
 		}
 	})
-	s.leavingMu.Lock()
-	defer s.leavingMu.Unlock()
 	if s.leaving = append(s.leaving, sys); !s.stepping {
 		s.finishRemovals()
 	}
@@ -40,9 +43,7 @@ func sharedName(name string) string {
 
 func (s *Scheduler) finishRemovals() {
 	for _, sys := range s.leaving {
-		if !s.closed {
-			sys.walk(func(member *System) { member.cell.Remove() })
-		}
+		sys.walk(func(member *System) { member.cell.Remove() })
 	}
 	s.leaving = nil
 	s.stale.Store(true)

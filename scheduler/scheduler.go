@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -103,7 +102,6 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 	if sys.repeat > 0 {
 		panic(fmt.Errorf("scheduler: system %q has Repeat: give that to a Group, and put the system in it", name))
 	}
-	sys.declared.Open = true
 	defer func() {
 		sys.declared.Open = false
 		if s.named[name] != sys {
@@ -122,26 +120,22 @@ func (s *Scheduler) Add(name string, setup func(*System) Job, options ...SystemO
 
 // newSystem returns a system, or the head of g if that is not nil, with its options applied.
 func (s *Scheduler) newSystem(name string, g *group, options []SystemOption) *System {
+	if old := s.named[name]; old != nil { // it is removed, and its trackers and inboxes have the keys that the new one needs
+		s.forget(old)
+	}
 	sys := &System{
-		scheduler: s, parent: &s.root, group: g,
-		declared: &access.System{Name: name, Shared: s.common},
+		scheduler: s, group: g,
+		declared: &access.System{Name: name, Open: g == nil, Shared: s.common},
 		key:      farm.Fingerprint64([]byte(name)),
 	}
 	if s.name != "" { // so that two schedulers draw different numbers for systems of one name
 		sys.key = mix(sys.key) ^ farm.Fingerprint64([]byte(s.name))
 	}
 	*hidden.Of(&sys.hiddenScope) = world.Scope{World: s.world, System: sys.declared}
+	sys.enter(&s.root)
 	for _, option := range options {
 		option(sys)
 	}
-	if old := s.named[name]; old != nil { // it is removed, and its trackers and inboxes have the keys that sys needs
-		s.forget(old)
-	}
-	labels := sys.parent.labels
-	if g != nil {
-		labels, sys.asking = pprof.WithLabels(labels, pprof.Labels("group", name)), fmt.Sprintf("the condition of group %q is running", name)
-	}
-	sys.label, sys.steps, sys.declared.Clock = newLabel(labels, name), sys.parent.clock.Steps, sys.parent.clock.Key
 	return sys
 }
 

@@ -37,7 +37,6 @@ type System struct {
 
 	parent     *group
 	group      *group // set if this is no system, but the head of that group
-	asking     string // for a head: the reason with which its conditions lock the world
 	cell       *schedule.Cell
 	plannedOut bool // it was removed when the plan was made
 

@@ -330,7 +330,7 @@ func savedBytes(w *ecs.World) []byte {
 
 func TestModelOfSchedules(t *testing.T) {
 	runs := 0
-	check(t, 2, func(t *rapid.T) {
+	check(t, 8, func(t *rapid.T) {
 		d := drawDice(t)
 		s := &script{roots: []*node{(&node{name: choose(&d, "", "frame")}).grow(&d, 1), (&node{name: "fixed"}).grow(&d, 1)}}
 		s.nodes = append(s.roots[0].below(), s.roots[1].below()...)
