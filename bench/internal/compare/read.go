@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/count"
-	"github.com/colonnade-ecs/colonnade/bench/internal/textfile"
+	"github.com/colonnade-ecs/colonnade/internal/textfile"
 )
 
 // File is the benchmarks in one results file, whatever its format.

@@ -14,9 +14,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
-	"github.com/colonnade-ecs/colonnade/bench/internal/textfile"
 	"github.com/colonnade-ecs/colonnade/bench/internal/usage"
 	"github.com/colonnade-ecs/colonnade/bench/internal/workload"
+	"github.com/colonnade-ecs/colonnade/internal/textfile"
 )
 
 // version is the newest format that this package reads.
