@@ -16,6 +16,7 @@ type Block struct {
 	index    uint32 // in table.blocks
 	entities column.Pointer
 	arrays   column.Group // by table.columns
+	sheets   *sheet       // the first of a list, for the toggled components that its rows have
 }
 
 // Len returns the number of rows.
@@ -164,6 +165,7 @@ func (s *Store) resize(b *Block, capacity int32) {
 // dropTail recycles t's last block, rows and all.
 func (s *Store) dropTail(t *Table) {
 	b := t.tail
+	s.dropSheets(b)
 	s.handles.recycle(b.entities, b)
 	for _, c := range t.components {
 		c.recycle(c.array(b.id), b)
@@ -197,6 +199,7 @@ func (s *Store) truncate(t *Table) {
 	for i, c := range t.columns {
 		c.typ.Release(t.tail.arrays[i], int(t.tail.len))
 	}
+	s.dropSheets(t.tail)
 	t.tail.len = 0
 	s.vacate(t)
 }

@@ -10,7 +10,10 @@ import (
 // value. They are the last n rows of the table returned.
 func (s *Store) SpawnN(n int, b *Bundle, value column.Pointer) *Table {
 	rt := s.spawning(b)
-	s.populate(rt.to, n, func(dst *Block, row, n int) { rt.write.Fill(dst.row(row), n, value) })
+	s.populate(rt.to, n, func(dst *Block, row, n int) {
+		rt.write.Fill(dst.row(row), n, value)
+		s.fillToggles(dst, row, n, b.toggles, value)
+	})
 	return rt.to
 }
 
@@ -22,6 +25,9 @@ func (s *Store) Clone(e Entity, n int, without *Bundle) *Table {
 		// The original is looked up anew each time: growth may have moved it.
 		for i, c := range t.columns {
 			c.typ.Fill(c.typ.At(dst.arrays[i], row), s.Value(c, e), n)
+		}
+		if s.toggling {
+			s.cloneToggles(dst, row, n, s.records[e.slot].at, without)
 		}
 	})
 	return t
@@ -71,12 +77,25 @@ func (s *Store) DespawnAll(t *Table) {
 // InsertAll is [Store.Insert] for every entity in t. Rows that move keep their
 // order, and follow those already in their new table.
 func (s *Store) InsertAll(t *Table, b *Bundle, value column.Pointer) {
-	s.moveAll(s.findRoute(t, b, &b.add), b, value)
+	rt := s.findRoute(t, b, &b.add)
+	for _, block := range t.Blocks() {
+		s.fillToggles(block, 0, block.Len(), b.toggles, value)
+	}
+	s.moveAll(rt, b, value)
 }
 
 // RemoveAll is [Store.Remove] for every entity in t, with rows ordered as by
 // [Store.InsertAll].
-func (s *Store) RemoveAll(t *Table, b *Bundle) { s.moveAll(s.findRoute(t, b, &b.remove), b, nil) }
+func (s *Store) RemoveAll(t *Table, b *Bundle) {
+	for i := 0; b.toggles != nil && i < len(b.toggles.fields); i++ {
+		for _, block := range t.Blocks() {
+			if sh := b.toggles.fields[i].Component.sheetIn(block.id); sh != nil {
+				s.unsetRows(sh, 0, block.Len())
+			}
+		}
+	}
+	s.moveAll(s.findRoute(t, b, &b.remove), b, nil)
+}
 
 func (s *Store) moveAll(rt *route, b *Bundle, value column.Pointer) {
 	src, dst, blocks := rt.from, rt.to, rt.from.Blocks()
@@ -104,7 +123,7 @@ func (s *Store) handOver(src, dst *Table, b *Bundle) {
 	for _, block := range src.blocks {
 		for _, f := range b.fields {
 			c := f.Component
-			switch array, wanted := c.array(block.id), dst.mask.Has(c.id); {
+			switch array, wanted := c.In(block), dst.mask.Has(c.id); {
 			case wanted && array == nil:
 				c.setArray(block.id, c.acquire(block.cap))
 			case !wanted && array != nil:
@@ -132,6 +151,7 @@ func (s *Store) copyRows(rt *route, value column.Pointer) {
 			rt.write.Fill(dst.row(row), n, value)
 			done += n
 		})
+		s.followRecords(src)
 	}
 	s.truncate(rt.from)
 }
@@ -152,6 +172,7 @@ func (s *Store) Reorder(t *Table, entities []Entity) {
 	s.sorting = slices.Grow(s.sorting[:0], len(blocks))[:len(blocks)]
 	fresh := s.sorting
 	defer clear(fresh)
+	s.holders = s.displaced.take(s.holders[:0], s, t)
 	for i, c := range t.columns {
 		rest := entities
 		for k, b := range blocks {
@@ -170,5 +191,10 @@ func (s *Store) Reorder(t *Table, entities []Entity) {
 	for _, b := range blocks {
 		entities = entities[copy(b.Entities(), entities):]
 		s.point(b, 0)
+		s.dropSheets(b)
 	}
+	for _, h := range s.holders {
+		s.handOut(h, s.components[h.Component])
+	}
+	s.displaced.release()
 }

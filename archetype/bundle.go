@@ -17,12 +17,13 @@ type Field struct {
 // layout of a struct that holds their values. It caches the routes that it has
 // travelled. The zero Bundle has no components. A Bundle serves one store.
 type Bundle struct {
-	spawn  *route // into the table of these components alone
-	add    routes
-	remove routes
-	fields []Field
-	absent []*Component // what adding the bundle takes away
-	listed bool         // in Store.travelled
+	spawn   *route   // into the table of these components alone
+	toggles *toggles // nil unless it has toggled components, which routes leave out
+	add     routes
+	remove  routes
+	fields  []Field
+	absent  []*Component // what adding the bundle takes away
+	listed  bool         // in Store.travelled
 }
 
 // NewBundle returns the bundle of the given fields. It panics if a component
@@ -35,13 +36,17 @@ func NewBundle(fields ...Field) *Bundle {
 		}
 		seen[f.Component] = true
 	}
-	return &Bundle{fields: append([]Field(nil), fields...)}
+	b := &Bundle{fields: append([]Field(nil), fields...)}
+	b.toggles = togglesOf(b)
+	return b
 }
 
 // Without returns a bundle of b's fields that, when it is added to an entity, takes
 // away the absent components in the same move. None of them may be among the fields.
 func (b *Bundle) Without(absent ...*Component) *Bundle {
-	return &Bundle{fields: b.fields, absent: append([]*Component(nil), absent...)}
+	b = &Bundle{fields: b.fields, absent: append([]*Component(nil), absent...)}
+	b.toggles = togglesOf(b)
+	return b
 }
 
 // Fields returns the bundle's fields. The caller must not change the slice.
@@ -121,7 +126,9 @@ func (s *Store) spawning(b *Bundle) *route {
 func (s *Store) connect(from *Table, b *Bundle) *route {
 	words := s.setOut(from, b)
 	for _, f := range b.fields {
-		words = withBit(words, f.Component.id)
+		if !f.Component.toggled {
+			words = withBit(words, f.Component.id)
+		}
 	}
 	for _, c := range b.absent {
 		clearBit(words, c.id)

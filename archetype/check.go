@@ -1,6 +1,7 @@
 package archetype
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -14,6 +15,11 @@ func (s *Store) Check() error {
 				return fmt.Errorf("table %v: %w", t.mask, err)
 			}
 			rows, blocks, arrays = rows+t.Len(), blocks+len(t.blocks), arrays+len(t.blocks)*len(t.components)
+			for _, b := range t.blocks {
+				for range sheetsOf(b) {
+					arrays++
+				}
+			}
 		}
 	}
 	for rank, t := range s.order {
@@ -87,12 +93,48 @@ func (s *Store) checkBlock(b *Block) error {
 		}
 		if c.typ.HasPointers() {
 			unused := c.typ.Bytes(array, int(b.cap))[int(b.len)*c.typ.Size():]
-			if slices.ContainsFunc(unused, func(x byte) bool { return x != 0 }) {
+			if !isZero(unused) {
 				return fmt.Errorf("an unused row of %v was not released", c.typ.Reflect())
 			}
 		}
 	}
+	for sh := range sheetsOf(b) {
+		if err := sh.check(b); err != nil {
+			return fmt.Errorf("the sheet of %v: %w", sh.component.typ.Reflect(), err)
+		}
+	}
 	return nil
+}
+
+func (sh *sheet) check(b *Block) error {
+	c, open := sh.component, 0
+	if sh.block != b || c.sheetIn(b.id) != sh || sh.next != nil && sh.next.prev != sh {
+		return errors.New("it is not indexed")
+	}
+	for i, strip := range sh.strips {
+		held := 0
+		for k := range int(sh.stripLen()) {
+			switch row := i*int(sh.stripLen()) + k; {
+			case sh.has(uintptr(row)) && row >= b.Len():
+				return fmt.Errorf("the bit of row %d is set, which is past the end", row)
+			case sh.has(uintptr(row)):
+				held++
+			case strip.values != nil && c.typ.HasPointers() && !isZero(c.typ.Bytes(c.typ.At(strip.values, k), 1)):
+				return fmt.Errorf("row %d was not released", row)
+			}
+		}
+		if open += min(held, 1); held != int(strip.len) || (held == 0) != (strip.values == nil) {
+			return fmt.Errorf("strip %d counts %d values for %d bits, or its memory is out of step", i, strip.len, held)
+		}
+	}
+	if open == 0 || open != int(sh.open) {
+		return fmt.Errorf("it has %d strips, and counts %d", open, sh.open)
+	}
+	return nil
+}
+
+func isZero(memory []byte) bool {
+	return !slices.ContainsFunc(memory, func(x byte) bool { return x != 0 })
 }
 
 func (s *Store) checkSlots() error {

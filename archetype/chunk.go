@@ -2,8 +2,10 @@ package archetype
 
 import (
 	"errors"
+	"iter"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 )
 
 // A Chunk is a run of rows in one block, as listed by one filter at one version
@@ -23,7 +25,35 @@ type start struct {
 
 var errRows = errors.New("archetype: the rows of a chunk must lie within its block")
 
-// Chunk returns all the rows of b, which is one of f's blocks.
+// Chunks yields the rows that f selects, in order. The loop must not change the store.
+func (f *Filter) Chunks() iter.Seq[Chunk] {
+	return func(yield func(Chunk) bool) {
+		f.Blocks()
+		for i := 0; i < f.chunks && yield(f.ChunkAt(i)); i++ {
+		}
+	}
+}
+
+// NumChunks returns the number of chunks that f selected when [Filter.Blocks] was last
+// called. Unless it has a sieve, each is a whole block.
+func (f *Filter) NumChunks() int { return f.chunks }
+
+// ChunkAt returns one of those chunks. They are in iteration order.
+func (f *Filter) ChunkAt(i int) (c Chunk) {
+	inline.Inner(func() {
+		var r run
+		if f.sifts {
+			r = f.runs[i]
+		} else {
+			r = run{f.blocks[i].place(0), uint32(f.blocks[i].len)}
+		}
+		c = Chunk{f, f.store.version, int(r.len), start{at: r.at}}
+	})
+	return c
+}
+
+// Chunk returns all the rows of b, which is one of f's blocks. If f has a sieve, only the
+// parts that [Chunk.Selected] yields may be asked for toggled components, as with a tile.
 func (f *Filter) Chunk(b *Block) Chunk {
 	return Chunk{f, f.store.version, int(b.len), start{at: b.place(0)}}
 }
@@ -56,13 +86,34 @@ func (c Chunk) Entities() []Entity {
 	return column.Slice[Entity](column.Addr(c.filter.store.blocks[c.start.at.block()].entity(c.start.at.row())), c.len)
 }
 
-// Has reports whether the chunk's table has the component.
-func (c Chunk) Has(component *Component) bool { return component.array(c.start.at.block()) != nil }
+// Block returns the block that holds the chunk, and the number of the chunk's first row there.
+func (c Chunk) Block() (b *Block, row int) {
+	return c.filter.store.blocks[c.start.at.block()], int(c.start.at.row())
+}
+
+// Has reports whether the chunk's rows have the component. A toggled one must be among
+// the Columns of the filter's sieve, here and in [Chunk.First].
+func (c Chunk) Has(component *Component) (has bool) {
+	inline.Inner(func() {
+		array := component.array(c.start.at.block())
+		// Safety: the index of a toggled component holds the addresses of sheets.
+		has = array != nil && (!component.toggled || (*sheet)(array).has(c.start.at.row()))
+	})
+	return has
+}
 
 // First returns the address of the first row's value of a component that the
 // chunk has. size is as for [Store.At].
-func (c Chunk) First(component *Component, size uintptr) column.Pointer {
-	at := c.start.at
-	// Safety: a valid chunk's rows are within its block.
-	return column.At(component.pages[at.block()/pageLen][at.block()%pageLen], at.row(), size)
+func (c Chunk) First(component *Component, size uintptr) (first column.Pointer) {
+	inline.Inner(func() {
+		at := c.start.at
+		array, row := component.pages[at.block()/pageLen][at.block()%pageLen], at.row()
+		if component.toggled {
+			// Safety: the index of a toggled component holds the addresses of sheets.
+			array, row = (*sheet)(array).strips[component.stripOf(row)].values, row&component.stripMask
+		}
+		// Safety: a valid chunk's rows are within its block, and within one strip.
+		first = column.At(array, row, size)
+	})
+	return first
 }

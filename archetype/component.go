@@ -10,22 +10,31 @@ import (
 
 // A Component is one kind of value that the entities of a store can have.
 type Component struct {
-	near []column.Pointer // index.flat, or nothing while lookups are denied
-	index
-	denied error
-	typ    *column.Type
-	id     int
-	spare  [][]column.Pointer // released arrays, by capacity class
+	near        []column.Pointer // index.flat, or nothing if it is toggled or lookups are denied
+	index                        // of arrays, or for a toggled component of sheets
+	toggled     bool
+	stripShift  uint8   // a strip has 1<<stripShift rows
+	number      int32   // in Store.toggled
+	stripMask   uintptr // one less than those rows
+	denied      error
+	typ         *column.Type
+	id          int
+	spare       [][]column.Pointer // released arrays, by capacity class
+	spareSheets []*sheet           // likewise, each the first of a list
 }
 
-// NewComponent adds a component whose values have type t. Ids count from 0. It
-// panics past [MaxComponents].
+// NewComponent adds a component whose values have type t. It is toggled if
+// [IsToggled] says so. Ids count from 0. It panics past [MaxComponents].
 func (s *Store) NewComponent(t *column.Type) *Component {
 	if len(s.components) == MaxComponents {
 		panic(fmt.Errorf("archetype: %v would pass the limit of %d component types in one world", t.Reflect(), MaxComponents))
 	}
 	c := &Component{typ: t, id: len(s.components)}
 	s.components = append(s.components, c)
+	if IsToggled(t.Reflect()) {
+		c.makeToggled()
+		c.number, s.toggled, s.toggledIDs = int32(len(s.toggled)), append(s.toggled, c), withBit(s.toggledIDs, c.id)
+	}
 	return c
 }
 
@@ -46,8 +55,12 @@ func (s *Store) At(c *Component, e Entity, size uintptr) column.Pointer {
 				array = c.near[block]
 			} else if c.denied != nil {
 				panic(c.denied)
-			} else {
-				array = c.array(uint32(block))
+			} else if array = c.array(uint32(block)); c.toggled {
+				// Safety: the index of a toggled component holds the addresses of sheets.
+				if sh := (*sheet)(array); sh.has(at.row()) {
+					return sh.at(at.row(), size)
+				}
+				return nil
 			}
 			if array != nil {
 				// Safety: a record's row is within its block, which has this array.
@@ -77,15 +90,33 @@ func (s *Store) Locate(dst []column.Pointer, c *Component, entities []Entity) {
 // Value is [Store.At] for a caller that knows no constant size. It is never denied.
 func (s *Store) Value(c *Component, e Entity) column.Pointer {
 	if r := s.find(e); r != nil {
-		if array := c.array(r.at.block()); array != nil {
-			return c.typ.At(array, int(r.at.row()))
-		}
+		return c.valueAt(r.at)
 	}
 	return nil
 }
 
-// In returns the component's array in b, or nil if b's table lacks it.
-func (c *Component) In(b *Block) column.Pointer { return c.array(b.id) }
+// valueAt returns the address of c's value in the row at a place, or nil.
+func (c *Component) valueAt(at place) column.Pointer {
+	return inline.Call(func() column.Pointer {
+		if !c.toggled {
+			if array := c.array(at.block()); array != nil {
+				return c.typ.At(array, int(at.row()))
+			}
+		} else if sh := c.sheetIn(at.block()); sh.has(at.row()) {
+			return sh.at(at.row(), uintptr(c.typ.Size()))
+		}
+		return nil
+	})
+}
+
+// In returns the component's array in b, or nil if b's table lacks it, as
+// every table lacks a toggled component.
+func (c *Component) In(b *Block) column.Pointer {
+	if c.toggled {
+		return nil
+	}
+	return c.array(b.id)
+}
 
 func (c *Component) setArray(block uint32, array column.Pointer) {
 	c.set(block, array)
@@ -93,7 +124,7 @@ func (c *Component) setArray(block uint32, array column.Pointer) {
 }
 
 func (c *Component) expose() {
-	if c.near = nil; c.denied == nil {
+	if c.near = nil; c.denied == nil && !c.toggled {
 		c.near = c.flat
 	}
 }
@@ -116,16 +147,24 @@ func (c *Component) acquire(capacity int32) column.Pointer {
 		c.spare[k][last], c.spare[k] = nil, c.spare[k][:last]
 		return array
 	}
+	if c.toggled {
+		return c.typ.New(int(capacity), 0) // a strip fills its allocation, and has no room to be staggered
+	}
 	return c.typ.New(int(capacity), c.id)
 }
 
 // recycle keeps b's array for reuse.
 func (c *Component) recycle(array column.Pointer, b *Block) {
+	c.typ.Release(array, int(b.len))
+	c.keep(array, b.cap)
+}
+
+// keep is recycle for an array that keeps nothing alive.
+func (c *Component) keep(array column.Pointer, capacity int32) {
 	if c.typ.Size() == 0 {
 		return
 	}
-	c.typ.Release(array, int(b.len))
-	k := class(b.cap)
+	k := class(capacity)
 	for len(c.spare) <= k {
 		c.spare = append(c.spare, nil)
 	}

@@ -16,9 +16,13 @@ import (
 // rows", so an empty table costs only bits. The store does not know its filters:
 // each catches up when it is used, and one that is dropped is simply collected.
 type Filter struct {
-	store  *Store
-	layout atomic.Uint64 // the store's, when blocks was listed
-	blocks []*Block
+	store   *Store
+	layout  atomic.Uint64 // the store's, when blocks was listed
+	blocks  []*Block
+	chunks  int // the length of runs if sifts is set, and otherwise of blocks
+	sifts   bool
+	runs    []run
+	sifting *sifting // nil unless it has a sieve
 
 	mu       sync.Mutex // held to catch up
 	match    func(mask.Mask) bool
@@ -36,9 +40,18 @@ func (s *Store) NewFilter(match func(mask.Mask) bool) *Filter {
 	return &Filter{store: s, match: match}
 }
 
-// Blocks returns the matching blocks that have rows, in order. The slice is the
-// filter's own, and valid until the store's version changes. Many goroutines may
-// call Blocks at once.
+// FilterOf returns a filter for the entities that have c, whose chunks hold its values.
+func (s *Store) FilterOf(c *Component) *Filter {
+	f := s.NewFilter(func(m mask.Mask) bool { return c.toggled || m.Has(c.id) })
+	if c.toggled {
+		*f.Sieve() = Sieve{With: []*Component{c}, Columns: []*Component{c}}
+	}
+	return f
+}
+
+// Blocks returns the matching blocks that have rows, in order. With a sieve, they are
+// those in which it selects some. The slice is the filter's own, and valid until the
+// store's version changes. Many goroutines may call Blocks at once.
 func (f *Filter) Blocks() []*Block {
 	if f.layout.Load() != f.store.layout {
 		f.catchUp()
@@ -66,37 +79,49 @@ func (f *Filter) catchUp() {
 		s.watch(f)
 		current = ^current // never the store's, so the next call comes here too
 	}
+	if f.sifting != nil && f.sifting.needed(s) {
+		f.sift()
+		return
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.layout.Load() == current {
 		return
 	}
+	f.blocks = f.listBlocks(f.blocks[:0])
+	f.chunks = len(f.blocks)
+	f.layout.Store(current)
+}
+
+// listBlocks appends the blocks of the matching tables.
+func (f *Filter) listBlocks(blocks []*Block) []*Block {
+	s := f.store
 	if f.epoch != s.epoch {
 		f.epoch, f.passed, f.possible = s.epoch, f.passed[:0], f.possible[:0]
 	}
 	for len(f.possible) < len(s.occupied) {
 		f.passed, f.possible = append(f.passed, 0), append(f.possible, ^uint64(0))
 	}
-	f.blocks = f.blocks[:0]
 	occupied := s.occupied[:len(f.possible)]
 	for i, word := range f.possible {
 		if word &= occupied[i]; word != 0 {
-			f.list(i, word)
+			blocks = f.list(blocks, i, word)
 		}
 	}
-	f.layout.Store(current)
+	return blocks
 }
 
 // list appends the blocks of the matching tables among those that word names, which
 // is number i of the bits by rank.
-func (f *Filter) list(i int, word uint64) {
+func (f *Filter) list(blocks []*Block, i int, word uint64) []*Block {
 	for ; word != 0; word &= word - 1 {
 		t, bit := f.store.order[i*64+bits.TrailingZeros64(word)], word&-word
 		if f.passed[i]&bit != 0 || f.match(t.mask) {
 			f.passed[i] |= bit
-			f.blocks = append(f.blocks, t.blocks...)
+			blocks = append(blocks, t.blocks...)
 		} else {
 			f.possible[i] &^= bit
 		}
 	}
+	return blocks
 }

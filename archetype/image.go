@@ -14,7 +14,11 @@ import (
 type Image struct {
 	Tables []TableImage // in order, empty ones too unless made by [Store.ViewOccupied]
 	Free   []uint32     // a stack of slots: the last is taken first
+	// Toggled has the components that are in no table, if any entity has them. A store that
+	// takes the image over keeps each component its own way, in whichever list it comes.
+	Toggled []Holders
 
+	census     census // the memory of Toggled
 	records    []record
 	ownRecords []record // the buffers of OwnSlots
 	ownFree    []uint32
@@ -48,10 +52,11 @@ func (r *Run) entities() []Entity {
 }
 
 // View makes dst describe the store, with components numbered by id. It reuses
-// dst's lists and copies no row, so dst is valid until the version changes.
+// dst's lists and copies only toggled components, so dst is valid until the version changes.
 func (s *Store) View(dst *Image) {
 	dst.sparse = false
 	dst.records, dst.Free, dst.Tables = s.records, s.free, dst.Tables[:0]
+	dst.Toggled = dst.census.take(dst.Toggled[:0], s, nil)
 	for _, t := range s.Tables() {
 		dst.addTable(t)
 	}

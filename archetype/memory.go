@@ -1,5 +1,7 @@
 package archetype
 
+import "github.com/colonnade-ecs/colonnade/column"
+
 // Compact gives spare memory to the collector. It changes no order and no handle.
 func (s *Store) Compact() {
 	s.version++
@@ -11,9 +13,9 @@ func (s *Store) Compact() {
 			s.compactTable(t)
 		}
 	}
-	s.handles.spare = nil
+	s.handles.spare, s.displaced, s.holders = nil, census{}, nil
 	for _, c := range s.components {
-		c.spare = nil
+		c.spare, c.spareSheets = nil, nil
 		c.index.compact()
 		c.expose()
 	}
@@ -32,6 +34,11 @@ func (s *Store) compactTable(t *Table) {
 	case fit < t.tail.cap:
 		s.resize(t.tail, fit)
 	}
+	for sh := range sheetsOf(t.tail) {
+		if sh.rows > sheetRows(t.tail) {
+			s.sheetFor(sh.component, t.tail)
+		}
+	}
 	t.blocks, t.firstCap = exact(t.blocks), 0
 }
 
@@ -45,6 +52,17 @@ func exact[T any](s []T) []T {
 
 // SpareBytes returns the size of the arrays that c keeps for reuse.
 func (s *Store) SpareBytes(c *Component) (bytes int) {
+	if c.toggled {
+		for k, strips := range c.spare {
+			bytes += len(strips) << k * c.typ.Size()
+		}
+		for _, sh := range c.spareSheets {
+			for ; sh != nil; sh = sh.next {
+				bytes += sh.overhead()
+			}
+		}
+		return bytes
+	}
 	for rows := 1; rows <= int(s.blockRows); {
 		capacity := s.capacityFor(rows)
 		if k := class(capacity); k < len(c.spare) {
@@ -53,6 +71,19 @@ func (s *Store) SpareBytes(c *Component) (bytes int) {
 		rows = int(capacity) + 1
 	}
 	return bytes
+}
+
+// overhead returns the bytes of the sheet's bits and of its list of strips.
+func (sh *sheet) overhead() int { return 8*len(sh.bits) + len(sh.strips)*int(column.SizeOf[strip]()) }
+
+// ToggledIn returns the number of rows of b that have the toggled component c, and the
+// bytes that are allocated for it there.
+func (c *Component) ToggledIn(b *Block) (rows, bytes int) {
+	sh := c.sheetIn(b.id)
+	if sh == nil {
+		return 0, 0
+	}
+	return sh.len(), sh.overhead() + int(sh.open*sh.stripLen())*c.typ.Size()
 }
 
 // SlotBytes returns the memory that goes to finding entities, outside any table:

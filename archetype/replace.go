@@ -9,6 +9,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/mask"
 )
 
@@ -23,7 +24,7 @@ func (s *Store) Adopt(src *Image, ids []int) {
 	slices.Reverse(s.spareBlocks)
 	s.handles.spare = nil
 	for _, c := range s.components {
-		c.spare = nil
+		c.spare, c.spareSheets = nil, nil
 	}
 	s.records, s.free = src.records, src.Free
 	s.install(src, ids, true)
@@ -74,12 +75,15 @@ func (s *Store) install(src *Image, ids []int, adopt bool) {
 			continue
 		}
 		t := s.tableFor(src, table, ids)
-		if adopt && t.Len() == 0 {
+		if adopt && t.Len() == 0 && len(t.components) == len(table.Components) { // none is toggled here
 			s.adoptRuns(t, table, ids)
 		} else {
 			s.copyRuns(t, table, ids)
 		}
 		s.live += table.Rows
+	}
+	for _, h := range src.Toggled {
+		s.handOut(h, s.components[ids[h.Component]])
 	}
 	s.pending = 0
 	if s.live+len(s.free) < len(s.records)-1 {
@@ -97,7 +101,7 @@ func (s *Store) install(src *Image, ids []int, adopt bool) {
 func (s *Store) tableFor(src *Image, table *TableImage, ids []int) *Table {
 	rank := table.rank
 	if !src.sparse || len(s.order) != src.NumTables() {
-		s.words = wordsOf(s.words, table.Components, ids)
+		s.words = s.withoutToggled(wordsOf(s.words, table.Components, ids))
 		rank = int(s.ranks.find(s.words))
 	}
 	if t := s.order[rank]; t != nil {
@@ -114,7 +118,7 @@ func (s *Store) installOrder(src *Image, ids []int) {
 		next = s.ranks.shared(&src.history)
 	}
 	for i := next; i < count; i++ {
-		s.words = src.maskOf(s.words[:0], i, ids)
+		s.words = s.withoutToggled(src.maskOf(s.words[:0], i, ids))
 		switch rank := int(s.ranks.find(s.words)); {
 		case rank == next:
 			next++
@@ -177,7 +181,12 @@ func (s *Store) copyRuns(t *Table, src *TableImage, ids []int) {
 			handleType.Copy(handleType.At(dst.entities, row), handleType.At(run.Entities, done), n)
 			for i, number := range src.Components {
 				c := s.components[ids[number]]
-				c.typ.Copy(c.typ.At(c.array(dst.id), row), c.typ.At(run.Arrays[i], done), n)
+				values := c.typ.At(run.Arrays[i], done)
+				if c.toggled {
+					s.putRows(c, dst, row, n, func(to column.Pointer, done, n int) { c.typ.Copy(to, c.typ.At(values, done), n) })
+				} else {
+					c.typ.Copy(c.typ.At(c.array(dst.id), row), values, n)
+				}
 			}
 			if dst.id != run.block || row != done {
 				s.point(dst, row)

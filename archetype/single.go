@@ -14,7 +14,7 @@ import (
 // It uses the handle e, which must be reserved, or a new one if e is zero.
 func (s *Store) Spawn(e Entity, b *Bundle, value column.Pointer) Entity {
 	rt := b.spawn
-	if rt == nil || !rt.to.tail.open() || len(s.free) == 0 && len(s.records) == cap(s.records) || e != (Entity{}) {
+	if rt == nil || b.toggles != nil || !rt.to.tail.open() || len(s.free) == 0 && len(s.records) == cap(s.records) || e != (Entity{}) {
 		return s.spawnSlowly(e, b, value)
 	}
 	dst := rt.to.tail
@@ -40,7 +40,9 @@ func (s *Store) spawnSlowly(e Entity, b *Bundle, value column.Pointer) Entity {
 		s.records[e.slot].at = dst.place(dst.len)
 		s.pending--
 	}
-	s.arrive(e, rt, dst, value)
+	if s.arrive(e, rt, dst, value); b.toggles != nil {
+		s.writeToggles(e, b.toggles, value)
+	}
 	return e
 }
 
@@ -58,6 +60,9 @@ func (s *Store) arrive(e Entity, rt *route, dst *Block, value column.Pointer) {
 
 // Despawn destroys e, and reports whether it was alive.
 func (s *Store) Despawn(e Entity) bool {
+	if s.toggling {
+		s.discardToggles(e)
+	}
 	r := s.find(e)
 	if r == nil {
 		return false
@@ -78,6 +83,9 @@ func (s *Store) Despawn(e Entity) bool {
 // outside the store. It returns the table that e was in, or nil if e is not
 // alive. If e has them all already, no row moves and the version stays.
 func (s *Store) Insert(e Entity, b *Bundle, value column.Pointer) *Table {
+	if b.toggles != nil {
+		return s.insertWithToggles(e, b, value)
+	}
 	rt, block, row := s.move(e, b, &b.add)
 	if rt == nil {
 		return nil
@@ -90,7 +98,9 @@ func (s *Store) Insert(e Entity, b *Bundle, value column.Pointer) *Table {
 // value the caller must then write at the address returned.
 func (s *Store) Add(e Entity, b *Bundle, size uintptr) (before *Table, value column.Pointer) {
 	inline.Do(func() {
-		if rt, block, row := s.move(e, b, &b.add); rt != nil {
+		if b.toggles != nil {
+			before, value = s.TableOf(e), s.AddToggled(e, b.toggles.only, size)
+		} else if rt, block, row := s.move(e, b, &b.add); rt != nil {
 			before, value = rt.from, block.entities // any address serves a tag
 			if size != 0 {
 				value = column.At(block.arrays[rt.first], row, size)
@@ -103,6 +113,12 @@ func (s *Store) Add(e Entity, b *Bundle, size uintptr) (before *Table, value col
 // Remove takes b's components from e, and reports whether it had any of them.
 func (s *Store) Remove(e Entity, b *Bundle) bool {
 	return inline.Call(func() bool {
+		if b.toggles != nil {
+			if b.toggles.only != nil {
+				return s.RemoveToggled(e, b.toggles.only)
+			}
+			return s.removeWithToggles(e, b)
+		}
 		rt, _, _ := s.move(e, b, &b.remove)
 		return rt != nil && rt.to != rt.from
 	})
@@ -124,8 +140,8 @@ func (s *Store) move(e Entity, b *Bundle, rs *routes) (*route, *Block, uintptr) 
 		return rt, src, at.row()
 	}
 	dst := rt.to.tail
-	if !dst.open() {
-		dst = s.room(rt.to, 1)
+	if !dst.open() || s.toggling {
+		dst = s.makeWay(rt.to, at)
 	}
 	row := uintptr(dst.len)
 	r.at = dst.place(dst.len)

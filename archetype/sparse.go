@@ -16,6 +16,7 @@ import (
 // takes it over, at a few bytes each.
 func (s *Store) ViewOccupied(dst *Image) {
 	dst.records, dst.Free, dst.Tables = s.records, s.free, dst.Tables[:0]
+	dst.Toggled = dst.census.take(dst.Toggled[:0], s, nil)
 	for t := range s.Occupied() {
 		dst.addTable(t)
 	}
@@ -74,9 +75,14 @@ func (m *Image) Expand() {
 	m.Tables, m.sparse = all, false
 }
 
-// Numbers yields, at least once, each component that any table has, even an empty one.
+// Numbers yields, at least once, each component that an entity or any table has, even an empty one.
 func (m *Image) Numbers() iter.Seq[int] {
 	return func(yield func(int) bool) {
+		for _, h := range m.Toggled {
+			if !yield(h.Component) {
+				return
+			}
+		}
 		if m.sparse {
 			bitsOf(m.union)(func(id int) bool { return yield(m.number(id)) })
 			return
@@ -91,7 +97,7 @@ func (m *Image) Numbers() iter.Seq[int] {
 	}
 }
 
-// Renumber gives component n the number to[n], and sorts each table's components.
+// Renumber gives component n the number to[n], and sorts each table's components, and Toggled.
 // No two that tables have may get the same number.
 func (m *Image) Renumber(to []int) {
 	if m.sparse {
@@ -101,6 +107,10 @@ func (m *Image) Renumber(to []int) {
 		}
 		m.numbers = numbers
 	}
+	for i := range m.Toggled {
+		m.Toggled[i].Component = to[m.Toggled[i].Component]
+	}
+	slices.SortFunc(m.Toggled, func(a, b Holders) int { return a.Component - b.Component })
 	var was []int
 	var arrays []column.Pointer
 	for _, t := range m.Tables {

@@ -7,8 +7,10 @@
 //	record  for each entity slot: its generation, and its block and row
 //	table   the entities that share one mask, as a list of blocks
 //	block   up to 4,032 rows, with one array for each component
+//	sheet   which rows of a block have a toggled component, and their values
 //	route   the cached path from one table to another by one bundle
 //	filter  the non-empty blocks of the tables that match a predicate
+//	sieve   the rows of those blocks that have the right toggled components
 //	chunk   a run of rows in one block, as a loop sees it
 //	image   all of a store as plain data, for saving and replacing it
 //
@@ -55,6 +57,8 @@ type Store struct {
 	free    []uint32 // a stack of slots
 	live    int
 	pending int // reserved slots
+	// toggling is set once any row has had a toggled component. Until then no move looks for them.
+	toggling bool
 
 	ranks    ranking  // the masks of the tables that have held an entity
 	order    []*Table // those tables, by rank; nil where one has been shed
@@ -67,11 +71,15 @@ type Store struct {
 	tableCount  int               // in that map
 	nextTableID uint32
 	components  []*Component
-	handles     Component // owns the arrays of entities
+	toggled     []*Component // those among components
+	toggledIDs  []uint64     // one bit for each of them
+	handles     Component    // owns the arrays of entities
 	blockRows   int32
 	spareBlocks []*Block
 	sorting     column.Group // scratch for Reorder
-	words       []uint64     // scratch for a mask
+	displaced   census       // more of that
+	holders     []Holders
+	words       []uint64 // scratch for a mask
 
 	sheds                bool      // see shed.go
 	newWeight, oldWeight int       // of the tables that are new since the last shedding, and of the rest

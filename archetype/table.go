@@ -24,8 +24,8 @@ type Table struct {
 	next       *Table // with the same hash
 }
 
-// Table returns the table for m, whose ids must all be components of s. A new
-// table takes no place in the order until it holds an entity.
+// Table returns the table for m, whose ids must all be components of s, and none
+// of them toggled. A new table takes no place in the order until it holds an entity.
 func (s *Store) Table(m mask.Mask) *Table {
 	s.words = m.AppendWords(s.words[:0])
 	if t := s.lookUp(s.words); t != nil {

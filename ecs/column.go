@@ -29,7 +29,7 @@ func bindType[T any](q *Query, op string, use access.Use, required bool) *bindin
 }
 
 // first returns the address of the value in c's first row, for a column whose
-// values have the given size. If the table lacks an optional one, it returns nil.
+// values have the given size. If the rows lack an optional one, it returns nil.
 // It panics unless c is valid and of the column's query.
 func (b *binding) first(c Chunk, size uintptr, optional bool) column.Pointer {
 	return inline.Call(func() column.Pointer {
@@ -83,7 +83,7 @@ func WriteOptional[T any](q *Query) Optional[T] {
 	return Optional[T]{bindType[T](q, "WriteOptional", access.Use{Write: true}, false)}
 }
 
-// Of is [Column.Of], but returns nil if c's table lacks T.
+// Of is [Column.Of], but returns nil if c's rows lack T. In one chunk all have it or none.
 func (col Optional[T]) Of(c Chunk) []T {
 	if first := col.first(c, column.SizeOf[T](), true); first != nil {
 		return column.Rows[T](first, c.Len())
@@ -105,7 +105,7 @@ func ReadOr[T any](q *Query, value T) Defaulted[T] {
 	return Defaulted[T]{Optional[T]{b}, &defaults}
 }
 
-// Of is [Column.Of], but returns the default for every row if c's table lacks T.
+// Of is [Column.Of], but returns the default for every row if c's rows lack T.
 // The slice must not be written.
 func (col Defaulted[T]) Of(c Chunk) []T {
 	if values := col.optional.Of(c); values != nil {

@@ -24,7 +24,8 @@ func DynamicOf(w *World, t reflect.Type) Dynamic { return Dynamic{w.core().Compo
 // Define returns a component of its own, known to checkpoints by name, whose
 // values have the given layout, such as one from [reflect.StructOf]. Many may
 // share a layout. Defining the same one again returns the same handle. The error
-// is [ErrDefinition] if the name is empty or taken, or the layout is unfit.
+// is [ErrDefinition] if the name is empty or taken, or the layout is unfit. A struct
+// with a field of type [Toggled] makes a toggled component.
 func Define(w *World, name string, layout reflect.Type) (Dynamic, error) {
 	c, err := w.core().Define(name, layout)
 	return Dynamic{c}, err
@@ -40,10 +41,8 @@ func Named(w *World, name string) (Dynamic, bool) {
 // Components returns e's components and relations by name, or none if e is not alive.
 func (w *World) Components(e Entity) []Dynamic {
 	var list []Dynamic
-	if t := w.core().Store().TableOf(e); t != nil {
-		for _, k := range w.core().ComponentsOf(t) {
-			list = append(list, Dynamic{k})
-		}
+	for _, k := range w.core().ComponentsOn(e) {
+		list = append(list, Dynamic{k})
 	}
 	return list
 }

@@ -41,6 +41,17 @@ func (l loop) goOn() {
 	}
 }
 
-// arrayIn and entitiesIn are here for the reason that [loop] gives.
-func (b *binding) arrayIn(block *archetype.Block) column.Pointer { return b.index.In(block) }
-func entitiesIn(block *archetype.Block) []Entity                 { return block.Entities() }
+// The functions below give Each and Zip the chunks of a column's query, without checking
+// them. They are here for the reason that [loop] gives.
+
+func (b *binding) countChunks() int {
+	b.filter.Blocks()
+	return b.filter.NumChunks()
+}
+
+func (b *binding) chunkAt(i int) archetype.Chunk { return b.filter.ChunkAt(i) }
+func (b *binding) firstIn(c archetype.Chunk, size uintptr) column.Pointer {
+	return c.First(b.index, size)
+}
+func entitiesIn(c archetype.Chunk) []Entity { return c.Entities() }
+func rowsIn(c archetype.Chunk) int          { return c.Len() }

@@ -33,17 +33,18 @@ func NewQuery(s Scope, terms ...Term) *Query {
 	return (*Query)(q)
 }
 
-// Chunks yields the matching rows a block at a time, never an empty one. Where
-// chunks begin depends on row numbers alone. The loop holds no lock and does not
-// allocate. It panics if its body makes a structural change and goes on.
+// Chunks yields the matching rows a block at a time, never an empty one. If q names
+// a [Toggled] component, it yields the runs of matching rows within each block. Where chunks
+// begin depends only on which row has which components. The loop holds no lock and, once
+// warm, does not allocate. It panics if its body makes a structural change and goes on.
 func (q *Query) Chunks() iter.Seq[Chunk] {
 	return func(yield func(Chunk) bool) {
 		q.mayLoop()
 		f := q.filter()
 		f.Blocks()
-		// Asking the filter for each block leaves two more registers to the body.
-		for i := 0; i < len(f.Listed()); i++ {
-			c := f.Chunk(f.Listed()[i])
+		// Asking the filter for each chunk leaves two more registers to the body.
+		for i := 0; i < f.NumChunks(); i++ {
+			c := f.ChunkAt(i)
 			if !yield(Chunk(c)) {
 				return
 			}
@@ -56,18 +57,10 @@ func (q *Query) Chunks() iter.Seq[Chunk] {
 
 // Count returns the number of matching entities, in time linear in the number
 // of their chunks.
-func (q *Query) Count() (n int) {
-	for _, b := range q.filter().Blocks() {
-		n += b.Len()
-	}
-	return n
-}
+func (q *Query) Count() int { return q.filter().Count() }
 
 // Matches reports whether e is alive and meets the query's terms.
-func (q *Query) Matches(e Entity) bool {
-	t := q.store().TableOf(e)
-	return t != nil && q.core().Match(t.Mask())
-}
+func (q *Query) Matches(e Entity) bool { return q.core().Selects(e) }
 
 // A Chunk is a run of rows of one table. It is valid until the next structural
 // change, and only with the columns of the query that yielded it.

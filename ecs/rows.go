@@ -8,6 +8,7 @@ import (
 	"iter"
 	"unsafe"
 
+	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
@@ -17,18 +18,19 @@ func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		col.query.mayLoop()
 		loop := beginLoop(col.query.store())
-	blocks:
-		for _, block := range col.filter.Blocks() {
-			entities := entitiesIn(block)
-			// Safety: no block is empty, its array of T is as long as
+	chunks:
+		for i := range col.countChunks() {
+			c := col.chunkAt(i)
+			entities := entitiesIn(c)
+			// Safety: no chunk is empty, its array of T is as long as
 			// entities, and neither pointer is stepped past the last row.
-			e, last, value := &entities[0], &entities[len(entities)-1], (*T)(col.arrayIn(block))
+			e, last, value := &entities[0], &entities[len(entities)-1], (*T)(col.firstIn(c, column.SizeOf[T]()))
 			for yield(*e, value) {
 				if loop.broken() {
 					panic(errMoved)
 				}
 				if e == last {
-					continue blocks
+					continue chunks
 				}
 				e = (*Entity)(unsafe.Add(unsafe.Pointer(e), unsafe.Sizeof(*e)))
 				value = (*T)(unsafe.Add(unsafe.Pointer(value), unsafe.Sizeof(*value)))
@@ -47,18 +49,19 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 		}
 		a.query.mayLoop()
 		loop := beginLoop(a.query.store())
-	blocks:
-		for _, block := range a.filter.Blocks() {
+	chunks:
+		for i := range a.countChunks() {
+			c := a.chunkAt(i)
 			// Safety: as in Each. A tag's address does not move, so there the
 			// rows are counted; the compiler keeps only one of the two tests.
-			x, y, left := (*A)(a.arrayIn(block)), (*B)(b.arrayIn(block)), block.Len()-1
+			x, y, left := (*A)(a.firstIn(c, column.SizeOf[A]())), (*B)(b.firstIn(c, column.SizeOf[B]())), rowsIn(c)-1
 			last := (*A)(unsafe.Add(unsafe.Pointer(x), uintptr(left)*unsafe.Sizeof(*x)))
 			for ; yield(x, y); left-- {
 				if loop.broken() {
 					panic(errMoved)
 				}
 				if unsafe.Sizeof(*x) != 0 && x == last || unsafe.Sizeof(*x) == 0 && left == 0 {
-					continue blocks
+					continue chunks
 				}
 				x = (*A)(unsafe.Add(unsafe.Pointer(x), unsafe.Sizeof(*x)))
 				y = (*B)(unsafe.Add(unsafe.Pointer(y), unsafe.Sizeof(*y)))

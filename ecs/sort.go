@@ -5,6 +5,7 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+	"sort"
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/base/keysort"
@@ -15,6 +16,9 @@ import (
 // the order of equal keys, so that entities that are used together lie together.
 // key is called once an entity. Handles stay valid, and neither observers nor
 // trackers see a change. Sort is structural; a system uses [Commands.Call].
+//
+// If the query matches only some of a table's rows, by a [Toggled] component, those come
+// first, and the rest keep their order.
 //
 // Keys compare as in [cmp.Compare], so NaN comes first. Numbers take linear time.
 func Sort[T any, K cmp.Ordered](col Column[T], key func(*T) K) {
@@ -110,10 +114,14 @@ func sortRows[K any](op string, q *Query, fill func(Chunk, []K)) {
 	w.Store().Touch()
 	first := 0
 	for _, t := range w.TablesOf(q.core(), op) {
-		entities, order := l.entities[first:], l.Order(first, first+t.Len())
-		first += t.Len()
-		if !slices.IsSortedFunc(order, func(a, b keysort.Item) int { return a.Index() - b.Index() }) {
-			w.Reorder(t, func(i int) Entity { return entities[order[i].Index()] })
+		// The listing has the matching rows of each table together, which need not be all.
+		entities, n := l.entities[first:], t.Len()
+		if q.filter().Sifts() {
+			n = sort.Search(len(entities), func(i int) bool { return w.Store().TableOf(entities[i]) != t })
+		}
+		order := l.Order(first, first+n)
+		if first += n; n < t.Len() || !slices.IsSortedFunc(order, func(a, b keysort.Item) int { return a.Index() - b.Index() }) {
+			w.Reorder(t, n, func(i int) Entity { return entities[order[i].Index()] })
 		}
 	}
 	l.recycle(w)

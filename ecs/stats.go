@@ -26,13 +26,13 @@ type Stats struct {
 	Entities   int
 	Memory     Memory
 	Tables     []TableStats     // in iteration order, empty ones too
-	Components []ComponentStats // by name: those that have been in a table
+	Components []ComponentStats // by name: those that have been in a table, and the toggled ones that hold memory
 	Edges      []EdgeStats      // by name: the types of which there are edges
 }
 
 // TableStats describes one table.
 type TableStats struct {
-	Components   []string // by name
+	Components   []string // by name; a toggled component belongs to no table
 	Rows, Blocks int
 	Memory       Memory // of its columns, and the handle in each row
 }
@@ -41,7 +41,7 @@ type TableStats struct {
 type ComponentStats struct {
 	Name         string
 	Size         int
-	Tables, Rows int
+	Tables, Rows int    // for a toggled component, the tables are those in which some row has it
 	Memory       Memory // of its columns, those kept for reuse, and its links
 }
 
@@ -68,6 +68,7 @@ func (w *World) Stats() Stats {
 		}
 		stats.Tables = append(stats.Tables, table)
 	}
+	w.countToggled(totals)
 	for _, side := range w.core().Sides() {
 		side.Measure(func(marker *world.Component, used, reserved int) {
 			if marker == nil {
@@ -122,17 +123,16 @@ func shortName(name string) string {
 // "4v1 {ecs.ChildOf: 2v1, sim.Position: {X:1 Y:2}}". Its first eight edges of
 // each type and direction follow, as in "sim.Contact to: [5v1 {Weight:1}]".
 func (w *World) Describe(e Entity) string {
-	t := w.core().Store().TableOf(e)
-	if t == nil {
+	if !w.Alive(e) {
 		return e.String() + " (not alive)"
 	}
 	var fields []string
-	for _, k := range w.core().ComponentsOf(t) {
+	for _, k := range w.core().ComponentsOn(e) {
 		field := shortName(k.Name)
 		if keeper := k.Keeper(); keeper != nil {
 			field += ": " + keeper.Target(e).String()
 		} else if k.Type.Size() != 0 {
-			field += fmt.Sprintf(": %+v", Dynamic{k}.Get(e))
+			field += ": " + withoutMarker(k, fmt.Sprintf("%+v", Dynamic{k}.Get(e)))
 		}
 		fields = append(fields, field)
 	}

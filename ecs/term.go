@@ -58,9 +58,9 @@ func (t Term) addTo(q *world.Query) {
 	case termWithout:
 		q.Exclude(t.resolve(w))
 	case termAnyOf:
-		choices := make([]int, len(t.choices))
+		choices := make([]*world.Component, len(t.choices))
 		for i, choice := range t.choices {
-			choices[i] = choice.resolve(w).ID()
+			choices[i] = choice.resolve(w)
 		}
 		q.RequireAny(choices)
 	case termExactly:

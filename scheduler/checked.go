@@ -2,8 +2,11 @@ package scheduler
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
@@ -21,6 +24,7 @@ type checker struct {
 	regions []region
 	imprint access.Imprint // of the regions, by their index
 	denials map[*world.Component]error
+	holders map[*archetype.Component]*archetype.Filter // of all entities that have it
 }
 
 // A region is an array of values that the running system must leave alone.
@@ -82,7 +86,7 @@ func (c *checker) denial(component *world.Component) error {
 // keepReadOnly copies the values that u reaches and no handle of the phase may write.
 func (c *checker) keepReadOnly(w *world.World, u access.Use) {
 	if u.Edges != nil {
-		c.keepEdges(w, u)
+		c.keepEdges(u)
 		return
 	}
 	if r := u.Resource; r != nil {
@@ -95,30 +99,54 @@ func (c *checker) keepReadOnly(w *world.World, u access.Use) {
 	if u.Defaults != nil {
 		c.keep(region{label: "the default of " + u.Label, remedy: "a default is shared, and read-only"}, typ, u.Defaults, archetype.MaxBlockRows)
 	}
-	writable := map[*archetype.Block]bool{}
+	writable := map[*archetype.Block]*bitset.BitSet{}
 	for _, v := range c.uses.Like(u) {
 		if v.Write && u.Same(v) {
-			for _, b := range reach(w, v) {
-				writable[b] = true
+			for rows := range c.reach(w, v) {
+				b, first := rows.Block()
+				if writable[b] == nil {
+					writable[b] = bitset.New(uint(b.Len()))
+				}
+				for row := range rows.Len() {
+					writable[b].Set(uint(first + row))
+				}
 			}
 		}
 	}
-	for _, b := range reach(w, u) {
-		if array := u.Component.In(b); array != nil && !writable[b] {
-			c.keep(region{entities: b.Entities(), label: u.Label, remedy: u.Rule().Remedy}, typ, array, b.Len())
+	for rows := range c.reach(w, u) {
+		b, first := rows.Block()
+		readOnly := func(i int) bool { return i < rows.Len() && (writable[b] == nil || !writable[b].Test(uint(first+i))) }
+		for from, to := 0, 0; from < rows.Len(); from = to + 1 {
+			for to = from; readOnly(to); {
+				to++
+			}
+			if to > from {
+				values := typ.At(rows.First(u.Component, uintptr(typ.Size())), from)
+				c.keep(region{entities: rows.Entities()[from:to], label: u.Label, remedy: u.Rule().Remedy}, typ, values, to-from)
+			}
 		}
 	}
 }
 
-// reach returns the blocks in which a handle may find its component.
-func reach(w *world.World, u access.Use) (blocks []*archetype.Block) {
+// reach yields the chunks in which a handle finds its component.
+func (c *checker) reach(w *world.World, u access.Use) iter.Seq[archetype.Chunk] {
+	var f *archetype.Filter
 	if u.Rule().Reach == access.QueryRows {
-		return u.Query.Filter.Blocks()
+		f = u.Query.Filter
+	} else if f = c.holders[u.Component]; f == nil {
+		if c.holders == nil {
+			c.holders = map[*archetype.Component]*archetype.Filter{}
+		}
+		f = w.Store().FilterOf(u.Component)
+		c.holders[u.Component] = f
 	}
-	for t := range w.Store().Occupied() {
-		blocks = append(blocks, t.Blocks()...)
+	return func(yield func(archetype.Chunk) bool) {
+		for rows := range f.Chunks() {
+			if rows.Has(u.Component) && !yield(rows) {
+				return
+			}
+		}
 	}
-	return blocks
 }
 
 func (c *checker) keep(r region, t *column.Type, array column.Pointer, n int) {
@@ -142,9 +170,10 @@ func (c *checker) disarm(w *world.World) {
 func (s *Scheduler) check(sys *System) *Error {
 	defer s.checker.disarm(s.world)
 	c := s.checker
+	s.world.Store().Watch(nil) // the checker's own filters are none of the system's
 	// A resource that the system never declared may well list things that its own
 	// components point to. To write to those is no use of the resource.
-	writable := sync.OnceValue(func() func(uintptr) bool { return writableBy(s.world, c.phase).Extent() })
+	writable := sync.OnceValue(func() func(uintptr) bool { return c.writable(s.world).Extent() })
 	origin, changed := c.imprint.Changed(func(o access.Origin, address uintptr) bool {
 		return o.Indirect && c.regions[o.Array].undeclared && writable()(address)
 	})
@@ -165,10 +194,10 @@ func (s *Scheduler) check(sys *System) *Error {
 	return s.failure(sys, fmt.Errorf("%w: it changed %s, which it may only read: %s", ErrAccess, what, r.remedy))
 }
 
-// writableBy returns an imprint of all that ph has declared that it writes.
-func writableBy(w *world.World, ph *phase) *access.Imprint {
+// writable returns an imprint of all that the phase has declared that it writes.
+func (c *checker) writable(w *world.World) *access.Imprint {
 	all := new(access.Imprint)
-	for _, u := range ph.uses {
+	for _, u := range c.phase.uses {
 		switch {
 		case !u.Write:
 		case u.Edges != nil:
@@ -176,10 +205,9 @@ func writableBy(w *world.World, ph *phase) *access.Imprint {
 		case u.Resource != nil:
 			all.Add(0, u.Resource.Type, u.Resource.Value, 1)
 		default:
-			for _, b := range reach(w, u) {
-				if array := u.Component.In(b); array != nil {
-					all.Add(0, u.Component.Type(), array, b.Len())
-				}
+			typ := u.Component.Type()
+			for rows := range c.reach(w, u) {
+				all.Add(0, typ, rows.First(u.Component, uintptr(typ.Size())), rows.Len())
 			}
 		}
 	}

@@ -13,12 +13,12 @@ import (
 
 // keepEdges copies the values of u's edges, but for those whose sources are in a query
 // on which the phase has declared that it writes them.
-func (c *checker) keepEdges(w *world.World, u access.Use) {
+func (c *checker) keepEdges(u access.Use) {
 	writable := map[archetype.Entity]bool{}
 	for _, v := range c.uses.Like(u) {
 		if v.Write && u.Same(v) {
-			for _, b := range reach(w, v) {
-				for _, e := range b.Entities() {
+			for rows := range v.Query.Filter.Chunks() {
+				for _, e := range rows.Entities() {
 					writable[e] = true
 				}
 			}

@@ -141,9 +141,9 @@ func (ph *phase) manner(fused bool, workers int) string {
 // reductionManner goes by the entities that there are now. A Reduce gives each chunk
 // to one worker, so its largest chunk bounds how many workers it can keep busy.
 func (ph *phase) reductionManner(workers int) string {
-	rows, largest := 0, 1
-	for _, b := range ph.filter.Blocks() {
-		rows, largest = rows+b.Len(), max(largest, min(b.Len(), ph.foldRows()))
+	rows, largest := ph.filter.Count(), 1
+	for c := range ph.filter.Chunks() {
+		largest = max(largest, min(c.Len(), ph.foldRows()))
 	}
 	if busy := (rows + largest/2) / largest; rows > 1 && busy < workers {
 		return fmt.Sprintf("reduced on %d of %d workers, because a chunk has %d of its %d rows: see FoldRows", busy, workers, largest, rows)

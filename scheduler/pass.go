@@ -68,20 +68,22 @@ func (p *pass) list(st *stage) {
 	case ph.filter == nil:
 		p.spans, ph.meter.rows = append(p.spans, span{rows: 1, members: p.members}), 1
 		return
+	case ph.tile == nil && ph.filter.HasSieve():
+		p.listChunks(ph)
+		return
 	case !several(p.members):
-		ph.meter.rows = 0
 		for _, b := range ph.filter.Blocks() {
 			for offset, most := 0, ph.foldRows(); offset < b.Len(); offset += most {
 				p.spans = append(p.spans, span{b, offset, min(most, b.Len()-offset), p.members})
 			}
-			ph.meter.rows += b.Len()
 		}
+		ph.meter.rows = ph.filter.Count()
 		return
 	}
 	var rest [maxStage][]*archetype.Block
 	var left set
 	for m := range each(p.members) {
-		st.phases[m].meter.rows = 0
+		st.phases[m].meter.rows = st.phases[m].filter.Count()
 		if rest[m] = st.phases[m].filter.Blocks(); len(rest[m]) > 0 {
 			left |= 1 << m
 		}
@@ -97,7 +99,6 @@ func (p *pass) list(st *stage) {
 		}
 		next.rows = next.block.Len()
 		for m := range each(next.members) {
-			st.phases[m].meter.rows += next.rows
 			if rest[m] = rest[m][1:]; len(rest[m]) == 0 {
 				left &^= 1 << m
 			}
@@ -139,7 +140,7 @@ func (s *Scheduler) cut(tasks []task, st *stage, p *pass, active set) []task {
 	for i, sp := range p.spans {
 		perRow := 0.0
 		for m := range each(sp.members & active) {
-			perRow += st.phases[m].meter.perRow
+			perRow += st.phases[m].costPerRow(sp)
 		}
 		rows := sp.rows
 		cost := float64(perRow * float64(rows))

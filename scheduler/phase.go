@@ -59,6 +59,7 @@ func (sys *System) bind(job Job) {
 			ph.driver = sys.driverOf(r.query)
 			ph.filter = ph.driver.Filter
 			ph.filter.Blocks() // a query that has run takes no more columns
+			ph.sift()
 			ph.needLanes(1)
 			for _, d := range sys.deliveries {
 				ph.posts = append(ph.posts, d.mail)

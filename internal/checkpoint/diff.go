@@ -138,13 +138,14 @@ func (s *State) locations() []location {
 	return at
 }
 
-func (s *State) cellsOf(dst []Cell, slot uint32, at location) []Cell {
-	t := &s.Image.Tables[at.table]
-	for i, n := range t.Components {
-		c := &s.Components[n]
-		dst = append(dst, Cell{Type: &c.Type, Value: c.Column.At(t.Runs[at.run].Arrays[i], int(at.row))})
+func (h *holdings) cellsOf(dst []Cell, slot uint32, at location) []Cell {
+	s, t := h.state, &h.state.Image.Tables[at.table]
+	var few [16]cell
+	for i, held := range h.appendCells(few[:0], t.Components, t.Runs[at.run], int(at.row)) {
+		c := &s.Components[held.number]
+		dst = append(dst, Cell{Type: &c.Type, Value: held.value})
 		if c.Relation {
-			dst[i].target = s.Image.Handle(s.links().Target(n, slot))
+			dst[i].target = s.Image.Handle(s.links().Target(held.number, slot))
 		}
 	}
 	return dst
@@ -169,10 +170,11 @@ func (s *State) status(slot uint32) (string, entity) {
 
 func (d *Differ) entities() {
 	inA, inB := d.a.locations(), d.b.locations()
+	heldA, heldB := d.a.holdings(), d.b.holdings()
 	var xs, ys []Cell
 	for slot := uint32(1); int(slot) < max(len(inA), len(inB)) && !d.Full(); slot++ {
 		if d.a.Image.Alive(slot) && d.b.Alive(d.a.Image.Handle(slot)) {
-			xs, ys = d.a.cellsOf(xs[:0], slot, inA[slot]), d.b.cellsOf(ys[:0], slot, inB[slot])
+			xs, ys = heldA.cellsOf(xs[:0], slot, inA[slot]), heldB.cellsOf(ys[:0], slot, inB[slot])
 			for x, y := range Pairs(xs, ys, func(c *Cell) string { return c.Name }) {
 				d.Cells(d.a.Image.Handle(slot), "", x, y)
 			}

@@ -17,6 +17,8 @@ import (
 type Exporter struct {
 	*State
 	links Links
+	held  *holdings
+	cells []cell // of one entity
 	dst   io.Writer
 	buf   []byte
 	empty bool // the innermost list has no item yet
@@ -25,7 +27,7 @@ type Exporter struct {
 
 // WriteJSON writes a canonical State as JSON, with one line for each component.
 func (s *State) WriteJSON(dst io.Writer) error {
-	x := &Exporter{State: s, links: s.links(), dst: dst}
+	x := &Exporter{State: s, links: s.links(), held: s.holdings(), dst: dst}
 	extras, version := s.extras(), s.version()
 	x.List("{}", "\n", func() {
 		x.Member("\n  ", "version")
@@ -141,13 +143,14 @@ func (x *Exporter) HandleList(lead, name string, list iter.Seq[entity]) {
 
 func (x *Exporter) entity(components []int, run archetype.Run, row int) {
 	e := EntitiesOf(run)[row]
+	x.cells = x.held.appendCells(x.cells[:0], components, run, row)
 	x.Item("\n    ")
 	x.List("{}", "", func() {
 		x.Member("", "id")
 		x.Handle(e)
 		for _, relations := range []bool{true, false} {
-			wanted := func(n int) bool { return x.Components[n].Relation == relations }
-			if !slices.ContainsFunc(components, wanted) {
+			wanted := func(c cell) bool { return x.Components[c.number].Relation == relations }
+			if !slices.ContainsFunc(x.cells, wanted) {
 				continue
 			}
 			if relations {
@@ -156,13 +159,13 @@ func (x *Exporter) entity(components []int, run archetype.Run, row int) {
 				x.Member("", "components")
 			}
 			x.List("{}", "", func() {
-				for i, n := range components {
-					if c := &x.Components[n]; wanted(n) && relations {
+				for _, cell := range x.cells {
+					if c := &x.Components[cell.number]; wanted(cell) && relations {
 						x.Member("", c.Name)
-						x.Handle(x.Image.Handle(x.links.Target(n, e.Slot())))
-					} else if wanted(n) {
+						x.Handle(x.Image.Handle(x.links.Target(cell.number, e.Slot())))
+					} else if wanted(cell) {
 						x.Member("\n      ", c.Name)
-						x.Value(c.Codec, c.Column.At(run.Arrays[i], row))
+						x.Value(c.Codec, cell.value)
 					}
 				}
 			})

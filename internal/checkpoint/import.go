@@ -25,8 +25,9 @@ type Importer struct {
 	Builder
 	root    value
 	json    codec.JSONReader
-	numbers map[int]int    // from the catalog's index to the State's
-	tables  map[string]int // by their component numbers
+	numbers map[int]int                   // from the catalog's index to the State's
+	tables  map[string]int                // by their component numbers
+	toggled map[int]*archetype.TableImage // by component number: it alone, with a row for each holder
 	items   []item
 	handles handles
 	kept    bool // the world keeps some state of its own
@@ -73,7 +74,7 @@ func importJSON(text []byte, t *Target) (*Importer, error) {
 
 // readJSON gives no entity without a handle of its own one that is among the dead.
 func readJSON(root value, t *Target, dead map[uint32]uint32) *Importer {
-	m := &Importer{Builder: newBuilder(t), root: root, numbers: map[int]int{}, tables: map[string]int{}, handles: newHandles(root.Size(), dead)}
+	m := &Importer{Builder: newBuilder(t), root: root, numbers: map[int]int{}, tables: map[string]int{}, toggled: map[int]*archetype.TableImage{}, handles: newHandles(root.Size(), dead)}
 	budget := wire.Budget{Limit: baseBudget + budgetPerByte*int64(root.Size())}
 	if t.Budget != nil {
 		budget = *t.Budget
@@ -113,6 +114,7 @@ func readJSON(root value, t *Target, dead map[uint32]uint32) *Importer {
 		entities.Fail(m.admitRows(&m.Image.Tables[i], &budget))
 	}
 	m.readRows()
+	m.readToggled(entities)
 	for _, section := range fixedSections {
 		m.Parts = append(m.Parts, NamedPart{section.name, t.Loaders[section.name].Import(m, *keys[section.name])})
 	}
@@ -233,7 +235,9 @@ func (m *Importer) number(name string, at value, as role) int {
 	n, ok := m.numbers[i]
 	if known := &m.target.Components[i]; !ok {
 		n = m.use(i, known.Relation || known.Open && as == asRelation)
-		m.numbers[i] = n
+		if m.numbers[i] = n; archetype.IsToggled(known.Column.Reflect()) {
+			m.toggled[n] = &archetype.TableImage{Components: []int{n}}
+		}
 	}
 	if relation := m.Components[n].Relation; as == asComponent && relation {
 		at.Invalid(`%s is a relation: give its target under "relations"`, name)
@@ -244,14 +248,19 @@ func (m *Importer) number(name string, at value, as role) int {
 }
 
 // table returns the index of the table for these numbers, of which -1 is none.
+// No table has a toggled component.
 func (m *Importer) table(numbers []int, at value) int {
 	numbers = slices.DeleteFunc(numbers, func(n int) bool { return n < 0 })
 	slices.Sort(numbers)
 	var key []byte
 	for i, n := range numbers {
-		if key = binary.AppendUvarint(key, uint64(n)); i > 0 && n == numbers[i-1] {
+		if i > 0 && n == numbers[i-1] {
 			at.Invalid("%s appears twice", m.Components[n].Name)
 		}
+	}
+	numbers = slices.DeleteFunc(numbers, func(n int) bool { return m.toggled[n] != nil })
+	for _, n := range numbers {
+		key = binary.AppendUvarint(key, uint64(n))
 	}
 	index, ok := m.tables[string(key)]
 	if !ok {
@@ -287,6 +296,9 @@ func (m *Importer) readItem(v value) {
 		n := m.number(name, c, asComponent)
 		if numbers = append(numbers, n); n < 0 {
 			continue
+		}
+		if holders := m.toggled[n]; holders != nil {
+			holders.Rows++
 		}
 		if t := m.Components[n].Type; t.Codec == void {
 			c.Fail(fmt.Errorf("component %w", t.Compile()))

@@ -76,6 +76,10 @@ func (r *Reader) readExtras() {
 	var names []string
 	r.Section(sectionExtras, func() { r.Named(func(name string) { names = append(names, name) }) })
 	for _, name := range names {
+		if name == toggledName {
+			r.Section(sectionPart, r.readToggled)
+			continue
+		}
 		loader, err := r.loader(name)
 		r.Fail(err)
 		r.readPart(sectionPart, name, loader)

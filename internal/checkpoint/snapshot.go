@@ -47,6 +47,9 @@ func (s *Snapshot) Own() error {
 			}
 		}
 	}
+	if err := s.ownToggled(); err != nil {
+		return err
+	}
 	for _, p := range s.Parts {
 		if err := p.Own(); err != nil {
 			return err
@@ -67,13 +70,15 @@ func ResizeValues(list []Values, n int) []Values {
 // likes. They are the snapshot's own, but that a component with slices, maps or
 // marshalers gets a deep copy. The snapshot is only read.
 func (s *Snapshot) Lend() (archetype.Image, error) {
-	image := s.Image
+	image, err := s.lendToggled()
+	if err != nil {
+		return image, err
+	}
 	var copies []Values // by component; empty where none is needed
 	for n := range s.columns {
 		if s.columns[n].len == 0 || !s.Components[n].Codec.Deep() {
 			continue
 		}
-		var err error
 		copies = arena.Resize(copies, len(s.columns))
 		if copies[n], err = s.columns[n].Lend(s.Components[n].Codec); err != nil {
 			return image, err

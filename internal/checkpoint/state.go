@@ -31,7 +31,7 @@ type entity = archetype.Entity
 type NotSaved struct{}
 
 var (
-	compiler       = codec.Compiler{Entity: reflect.TypeFor[entity](), NotSaved: reflect.TypeFor[NotSaved]()}
+	compiler       = codec.Compiler{Entity: reflect.TypeFor[entity](), NotSaved: reflect.TypeFor[NotSaved](), Marker: reflect.TypeFor[archetype.Toggled]()}
 	entityColumn   = column.TypeOf(reflect.TypeFor[entity]())
 	entityCodec, _ = compiler.Compile(reflect.TypeFor[entity]())
 	// void stands in for the codec of a type that cannot be saved. Such a component may
@@ -88,7 +88,7 @@ type Component struct {
 	Relation bool
 	Defined  bool // it is known by name alone, not by Go type
 	Open     bool // the world does not know yet whether it is a relation
-	Used     bool // some table has it, perhaps an empty one
+	Used     bool // some entity has it, or some table, perhaps an empty one
 }
 
 // Compile finishes a captured State, and returns an error if it cannot be saved.
@@ -103,6 +103,9 @@ func (s *State) Compile() error {
 		if err := s.admitRows(&t, nil); err != nil {
 			return err
 		}
+	}
+	if err := s.admitToggled(); err != nil {
+		return err
 	}
 	if s.Canonical {
 		if err := s.sortComponents(); err != nil {

@@ -22,7 +22,7 @@ const (
 // Write writes a canonical State in the binary format.
 func (s *State) Write(dst io.Writer) error {
 	version := s.version()
-	return s.write(wire.NewWriter(dst, version), version, s.extras())
+	return s.write(wire.NewWriter(dst, version), version, s.withToggled(s.extras()))
 }
 
 // The versions that first had each feature.
@@ -40,6 +40,7 @@ func (s *State) version() int {
 			c.Codec.WriteSchema(probe)
 		}
 		s.writeValues(probe)
+		s.writeToggled(probe)
 		for _, p := range s.Parts {
 			if p.Name != LinksName && !p.Empty() {
 				p.Write(probe)
@@ -49,7 +50,7 @@ func (s *State) version() int {
 	if probe.Version3 || s.File.shaped || len(s.File.aliases) > 0 {
 		return versionNames
 	}
-	return versionFor(s.extras())
+	return versionFor(s.withToggled(s.extras()))
 }
 
 // versionFor returns the lowest version with sections for the extras.
@@ -57,7 +58,7 @@ func versionFor(extras []NamedPart) int { return min(1+len(extras), versionExtra
 
 // Hash returns the hash of a canonical State.
 func (s *State) Hash() (uint64, error) {
-	w, extras := wire.NewHasher(), s.hashedExtras()
+	w, extras := wire.NewHasher(), s.withToggled(s.hashedExtras())
 	err := s.write(w, versionFor(extras), extras)
 	return w.Hash(), err
 }

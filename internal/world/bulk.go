@@ -1,6 +1,8 @@
 package world
 
 import (
+	"slices"
+
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
 )
@@ -54,6 +56,9 @@ func (c *Component) SetAll(q *Query, value column.Pointer) (n int) {
 	w := c.World
 	c.requireUnlocked("SetAll", Entity{}, UseCall)
 	tables := w.TablesOf(q, "SetAll")
+	if c.Stored.Toggled() || q.declared.Filter.Sifts() {
+		return c.setSelected(q.declared.Filter, len(tables), value)
+	}
 	w.headroomToMove(tables)
 	gained, observed := w.newBatch(), w.onAdd.watch(&c.Bundle)
 	// Replacing comes first, or it would go over the rows that moved in.
@@ -82,6 +87,9 @@ func (c *Component) RemoveAll(q *Query) (n int) {
 	w := c.World
 	c.requireUnlocked("RemoveAll", Entity{}, UseCall)
 	tables := w.TablesOf(q, "RemoveAll")
+	if c.Stored.Toggled() || q.declared.Filter.Sifts() {
+		return c.removeSelected(q.declared.Filter, len(tables))
+	}
 	w.headroomToMove(tables)
 	if w.onRemove.watch(&c.Bundle) {
 		losing := w.newBatch()
@@ -98,14 +106,26 @@ func (c *Component) RemoveAll(q *Query) (n int) {
 	return n
 }
 
-// Reorder puts the rows of t in a new order, in which row i holds entityAt(i).
-// The caller has checked the lock.
-func (w *World) Reorder(t *archetype.Table, entityAt func(i int) Entity) {
+// Reorder puts n of t's entities first, with entityAt(i) in row i. The others follow in
+// the order that they had. The caller has checked the lock.
+func (w *World) Reorder(t *archetype.Table, n int, entityAt func(i int) Entity) {
 	order := w.newBatch()
-	for i := range t.Len() {
+	for i := range n {
 		order.members = append(order.members, entityAt(i))
 	}
-	w.store.Reorder(t, order.members)
+	for _, b := range t.Blocks() {
+		for i := 0; n < t.Len() && i < b.Len(); i++ {
+			order.Add(b.Entities()[i])
+		}
+	}
+	rest := order.members
+	for _, b := range t.Blocks() {
+		if !slices.Equal(b.Entities(), rest[:b.Len()]) {
+			w.store.Reorder(t, order.members)
+			return
+		}
+		rest = rest[b.Len():]
+	}
 }
 
 // headroomToMove checks for the blocks that a bulk move can need. A table gives

@@ -123,11 +123,22 @@ func (w *World) insert(e Entity, b *Bundle, value column.Pointer) bool {
 	if b.absent != nil {
 		b.absent.leaving(e)
 	}
-	before := w.store.Insert(e, b.fields, value)
-	if w.onAdd.live != 0 && before != nil {
-		w.added(e, b, before)
+	if w.onAdd.live != 0 {
+		return w.insertObserved(e, b, value)
 	}
-	return before != nil
+	return w.store.Insert(e, b.fields, value) != nil
+}
+
+// insertObserved finds the observers of what e gains while it still lacks that.
+func (w *World) insertObserved(e Entity, b *Bundle, value column.Pointer) bool {
+	list := w.onAdd.ofBundle(b, func(c *archetype.Component) bool { return w.store.Value(c, e) == nil }, &w.scratch.due)
+	if w.store.Insert(e, b.fields, value) == nil {
+		return false
+	}
+	if len(list) > 0 {
+		w.tell(&w.onAdd, list, e)
+	}
+	return true
 }
 
 // added tells the observers that e, which was in the table before, has got b.

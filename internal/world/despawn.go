@@ -25,9 +25,13 @@ func (w *World) Despawn(e Entity) bool {
 
 // DespawnAll destroys every entity that q matches, and returns their number, not
 // counting their dependents.
-func (w *World) DespawnAll(q *Query) int {
+func (w *World) DespawnAll(q *Query) (n int) {
 	w.RequireUnlocked("DespawnAll", "", Entity{}, UseCall)
-	n := w.despawnTables(w.TablesOf(q, "DespawnAll"))
+	if tables := w.TablesOf(q, "DespawnAll"); q.declared.Filter.Sifts() {
+		n = w.despawnSelected(q.declared.Filter)
+	} else {
+		n = w.despawnTables(tables)
+	}
 	w.finish()
 	return n
 }

@@ -164,7 +164,7 @@ func (w *World) extract(from *World, members []checkpoint.Member) (*Scene, error
 func (x *Extraction) extractRow(i int) {
 	e, components := x.batch.members[i], x.markers[i]
 	values := map[*Component]column.Pointer{}
-	for _, c := range x.from.ComponentsOf(x.from.store.TableOf(e)) {
+	for _, c := range x.from.ComponentsOn(e) {
 		if c.role != asMarker {
 			own := x.counterpart(c)
 			components, values[own] = append(components, own), c.at(e)

@@ -106,34 +106,36 @@ func (d *due) inOrder() []*observer {
 
 // notify tells of each of entities the observers of those of b's components that it
 // has, and that the table before, if there is one, did not. A nil b stands for all
-// that the entity has, and then all must be alive. An observer that is registered
-// meanwhile is not told.
+// that the entity has, and then all must be alive.
 func (w *World) notify(set *observers, b *Bundle, before *archetype.Table, entities ...Entity) {
 	if set.live == 0 {
 		return
 	}
-	d := due{merged: &w.scratch.due}
-	if b != nil {
-		for _, f := range b.fields.Fields() {
-			if list := set.of(f.Component); len(list) > 0 && (before == nil || !before.Mask().Has(f.Component.ID())) {
-				d.add(list)
-			}
-		}
-		if d.lists == 0 {
-			return
-		}
+	if b == nil {
+		w.tell(set, nil, entities...)
+		return
 	}
+	isNew := func(c *archetype.Component) bool { return before == nil || !before.Mask().Has(c.ID()) }
+	if list := set.ofBundle(b, isNew, &w.scratch.due); len(list) > 0 {
+		w.tell(set, list, entities...)
+	}
+}
+
+// tell runs, for each of entities, those of list whose component it has. A nil list
+// stands for all of set. An observer that is registered meanwhile is not told.
+func (w *World) tell(set *observers, list []*observer, entities ...Entity) {
 	if w.reaction.next == nil {
 		w.reaction.next, w.reaction.spare = NewCommands(w), NewCommands(w)
 	}
 	w.reaction.due = true
 	w.WhileLocked("an observer is running", func() {
-		var table *archetype.Table // for which list was made, if b is nil
-		list, registered := d.inOrder(), set.registered
+		var listed *archetype.Block // for which list was made, if it stands for all
+		all, registered := list == nil, set.registered
 		for _, e := range entities {
-			if b == nil && w.store.TableOf(e) != table {
-				table = w.store.TableOf(e)
-				list = set.ofTable(table, d.merged)
+			if all {
+				if b := w.store.BlockOf(e); !sameComponents(b, listed) {
+					listed, list = b, set.ofBlock(b, &w.scratch.due)
+				}
 			}
 			for _, o := range list {
 				if value := o.component.at(e); value != nil && o.call != nil && o.number < registered {
@@ -144,13 +146,35 @@ func (w *World) notify(set *observers, b *Bundle, before *archetype.Table, entit
 	})
 }
 
-// ofTable returns the observers of t's components in the order registered, perhaps in merged.
-func (set *observers) ofTable(t *archetype.Table, merged *[]*observer) []*observer {
+// sameComponents reports whether the same components are sure to occur in a and in b, which may be nil.
+func sameComponents(a, b *archetype.Block) bool {
+	return a == b || b != nil && a.Table() == b.Table() && !a.HasToggled() && !b.HasToggled()
+}
+
+// ofBundle returns the observers of the wanted components of b in the order registered, perhaps in merged.
+func (set *observers) ofBundle(b *Bundle, wanted func(*archetype.Component) bool, merged *[]*observer) []*observer {
 	d := due{merged: merged}
-	for _, c := range t.Components() {
+	for _, f := range b.fields.Fields() {
+		if list := set.of(f.Component); len(list) > 0 && wanted(f.Component) {
+			d.add(list)
+		}
+	}
+	return d.inOrder()
+}
+
+// ofBlock is ofBundle for the components that any row of b has.
+func (set *observers) ofBlock(b *archetype.Block, merged *[]*observer) []*observer {
+	d := due{merged: merged}
+	add := func(c *archetype.Component) {
 		if list := set.of(c); len(list) > 0 {
 			d.add(list)
 		}
+	}
+	for _, c := range b.Table().Components() {
+		add(c)
+	}
+	for c := range b.Toggled() {
+		add(c)
 	}
 	return d.inOrder()
 }

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"slices"
+
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
@@ -8,7 +10,8 @@ import (
 	"github.com/colonnade-ecs/colonnade/mask"
 )
 
-// A Query selects tables by their masks. Terms and columns are added before it first runs.
+// A Query selects tables by their masks, and leaves toggled components to its filter's
+// sieve. Terms and columns are added before it first runs.
 type Query struct {
 	declared access.Query
 	store    *archetype.Store
@@ -38,20 +41,38 @@ func (q *Query) Store() *archetype.Store { return q.store }
 // Declared returns the query as the scheduler sees it, with its filter.
 func (q *Query) Declared() *access.Query { return &q.declared }
 
-// Require makes q match only the tables that have c.
+// Require makes q match only the entities that have c.
 func (q *Query) Require(c *Component) {
-	q.required = append(q.required, c.ID())
+	if c.Stored.Toggled() {
+		q.sieve().With = append(q.sieve().With, c.Stored)
+	} else {
+		q.required = append(q.required, c.ID())
+	}
 	q.Tolerate(c.ID())
 }
 
-// Exclude makes q match only the tables that lack c.
-func (q *Query) Exclude(c *Component) { q.excluded = append(q.excluded, c.ID()) }
+// Exclude makes q match only the entities that lack c.
+func (q *Query) Exclude(c *Component) {
+	if c.Stored.Toggled() {
+		q.sieve().Without = append(q.sieve().Without, c.Stored)
+	} else {
+		q.excluded = append(q.excluded, c.ID())
+	}
+}
 
-// RequireAny makes q match only the tables that have one of these ids, which it keeps.
-func (q *Query) RequireAny(choices []int) {
-	q.anyOf = append(q.anyOf, choices)
-	for _, id := range choices {
-		q.Tolerate(id)
+func (q *Query) sieve() *archetype.Sieve { return q.declared.Filter.Sieve() }
+
+// RequireAny makes q match only the entities that have one of choices.
+func (q *Query) RequireAny(choices []*Component) {
+	ids, stored := make([]int, len(choices)), make([]*archetype.Component, len(choices))
+	for i, c := range choices {
+		ids[i], stored[i] = c.ID(), c.Stored
+		q.Tolerate(c.ID())
+	}
+	if slices.ContainsFunc(stored, (*archetype.Component).Toggled) {
+		q.sieve().AnyOf = append(q.sieve().AnyOf, stored)
+	} else {
+		q.anyOf = append(q.anyOf, ids)
 	}
 }
 
@@ -59,7 +80,10 @@ func (q *Query) RequireAny(choices []int) {
 func (q *Query) Tolerate(id int) { q.named.Set(uint(id)) }
 
 // Exactly rules out every component that q does not name.
-func (q *Query) Exactly() { q.exact = true }
+func (q *Query) Exactly() {
+	q.exact = true
+	q.sieve().Allows = func(id int) bool { return q.named.Test(uint(id)) }
+}
 
 // AddColumn declares a column of c, of which u gives the mode. It panics once q
 // has run, since the tables that q matches are settled by then.
@@ -73,6 +97,9 @@ func (q *Query) AddColumn(op string, c *Component, u access.Use, required bool) 
 	}
 	if q.Tolerate(c.AsData(op).ID()); required {
 		q.Require(c)
+	}
+	if c.Stored.Toggled() {
+		q.sieve().Columns = append(q.sieve().Columns, c.Stored)
 	}
 	u.Via, u.Label, u.Component, u.Query = access.ViaColumn, c.Label, c.Stored, d
 	d.Columns = append(d.Columns, u)
@@ -127,16 +154,23 @@ func (q *Query) namesAll(m mask.Mask) bool {
 	return true
 }
 
-// TablesOf returns the tables with rows that q matches, in a list that is valid
+// Selects reports whether e is alive and meets q's terms.
+func (q *Query) Selects(e Entity) bool {
+	t := q.store.TableOf(e)
+	return t != nil && q.Match(t.Mask()) && q.declared.Filter.Admits(e)
+}
+
+// TablesOf returns the tables in which q matches rows, in a list that is valid
 // until the next operation. It panics, naming op, if q is of another world.
 func (w *World) TablesOf(q *Query, op string) []*archetype.Table {
 	if q.world != w {
 		panic(ForeignError(op, "", "a query"))
 	}
 	tables := w.scratch.tables[:0]
-	for blocks := q.declared.Filter.Blocks(); len(blocks) > 0; {
-		t := blocks[0].Table()
-		tables, blocks = append(tables, t), blocks[len(t.Blocks()):]
+	for _, b := range q.declared.Filter.Blocks() {
+		if t := b.Table(); len(tables) == 0 || tables[len(tables)-1] != t {
+			tables = append(tables, t)
+		}
 	}
 	w.scratch.tables = tables
 	return tables

@@ -97,6 +97,9 @@ func (w *World) register(t reflect.Type, label, name string) *Component {
 		Bundle: Bundle{World: w, fields: archetype.NewBundle(archetype.Field{Component: stored}), Type: stored.Type(), Label: label},
 		Stored: stored, Name: name,
 	}
+	if stored.Toggled() {
+		c.role = asData
+	}
 	if w.byName[name] == nil {
 		remember(&w.byName, name, c)
 	}
@@ -145,10 +148,28 @@ func (w *World) Components() []*Component {
 	return w.components
 }
 
-// ComponentsOf returns t's components by name.
-func (w *World) ComponentsOf(t *archetype.Table) []*Component {
-	all, list := w.Components(), make([]*Component, len(t.Components()))
-	for i, c := range t.Components() {
+// ComponentsOf returns t's components by name. No table has a toggled one.
+func (w *World) ComponentsOf(t *archetype.Table) []*Component { return w.byStableName(t.Components()) }
+
+// ComponentsOn returns e's components by name, or none if it is not alive.
+func (w *World) ComponentsOn(e Entity) []*Component {
+	b := w.store.BlockOf(e)
+	if b == nil {
+		return nil
+	}
+	stored := slices.Clone(b.Table().Components())
+	for c := range b.Toggled() {
+		if w.store.Value(c, e) != nil {
+			stored = append(stored, c)
+		}
+	}
+	slices.SortFunc(stored, func(a, b *archetype.Component) int { return a.ID() - b.ID() })
+	return w.byStableName(stored)
+}
+
+func (w *World) byStableName(stored []*archetype.Component) []*Component {
+	all, list := w.Components(), make([]*Component, len(stored))
+	for i, c := range stored {
 		list[i] = all[c.ID()]
 	}
 	slices.SortStableFunc(list, ByName)
@@ -158,8 +179,11 @@ func (w *World) ComponentsOf(t *archetype.Table) []*Component {
 // Cascades reports whether t embeds ecs.Cascade, which makes it a relation.
 func (w *World) Cascades(t reflect.Type) bool { return t.Implements(w.builtins.Cascade) }
 
-// RequireMarker panics if t takes memory, and so cannot mark a relation.
+// RequireMarker panics if t takes memory or is toggled, and so cannot mark a relation.
 func RequireMarker(t reflect.Type) {
+	if archetype.IsToggled(t) {
+		panic(Misuse("the relation %s embeds Toggled, which only a component can: leave it out, since changing a target moves no row anyway", t))
+	}
 	if t.Size() != 0 {
 		panic(Misuse("the relation %s has fields that take memory: make it an empty struct, and put the data in a component of the source", t))
 	}

@@ -129,6 +129,7 @@ const (
 type Compiler struct {
 	Entity   reflect.Type // a struct of two uint32: slot, then generation
 	NotSaved reflect.Type // a struct with a field of this type has no saved part
+	Marker   reflect.Type // a field of this type is passed over, as a blank one is
 
 	cache sync.Map // by reflect.Type
 
@@ -248,7 +249,7 @@ func (c *Compiler) compileParts(rt reflect.Type, path string, outer []*Type, len
 				name = f.Name
 			}
 			switch {
-			case f.Name == "_":
+			case f.Name == "_" || f.Type == c.Marker:
 			case f.Tag.Get("ecs") == tagUnsaved || isShared(f):
 				t.unsaved = append(t.unsaved, newUnsaved(f.Type, f.Offset, isShared(f)))
 			case t.field(name) != nil:

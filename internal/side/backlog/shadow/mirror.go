@@ -33,6 +33,9 @@ func (s *Shadow) align() {
 			s.strays.file(e, s.lacks(e))
 		}
 	}
+	if s.component.Toggled() {
+		return
+	}
 	for _, b := range s.filter.Blocks() {
 		for len(s.mirrors) <= b.ID() {
 			s.mirrors = append(s.mirrors, mirror{})

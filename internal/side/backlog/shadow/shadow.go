@@ -8,6 +8,9 @@
 // is thus always "the mirror less its holes, plus the strays", and a walk can
 // stop anywhere.
 //
+// A toggled component has no array in a block to mirror, so all of its reported values
+// are strays for good: see toggled.go.
+//
 // Values with slices, maps, marshalers or unsaved fields are copied deeply and compared
 // by content, one by one. A shallow copy would share memory with the store until an
 // append or a load parted the two, and so make a report depend on capacities.
@@ -20,7 +23,6 @@ import (
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/codec"
-	"github.com/colonnade-ecs/colonnade/mask"
 )
 
 // run is the number of rows compared at once in a block that differs.
@@ -50,8 +52,7 @@ type Mark uint8
 
 // New returns a shadow of c to which everything is new. deep is nil for plain data.
 func New(s *archetype.Store, c *archetype.Component, deep *codec.Watcher) *Shadow {
-	filter := s.NewFilter(func(m mask.Mask) bool { return m.Has(c.ID()) })
-	return &Shadow{store: s, component: c, typ: c.Type(), deep: deep, filter: filter, strays: newStrays(c.Type()), old: c.Type().New(1, 0)}
+	return &Shadow{store: s, component: c, typ: c.Type(), deep: deep, filter: s.FilterOf(c), strays: newStrays(c.Type()), old: c.Type().New(1, 0)}
 }
 
 // Filter returns the filter through which the shadow reads.
@@ -108,7 +109,10 @@ func (s *Shadow) Install(entities []archetype.Entity, oldOf func(i int) (column.
 			}
 		}
 	}
-	slices.SortFunc(s.owed, bySlot)
+	if slices.SortFunc(s.owed, bySlot); s.component.Toggled() {
+		s.installToggled()
+		return
+	}
 	for _, b := range s.filter.Blocks() {
 		m := &s.mirrors[b.ID()]
 		s.remember(m.values, s.component.In(b), copy(m.entities, b.Entities()))
@@ -137,6 +141,10 @@ func (s *Shadow) walk(report bool, visit Visit) {
 	if !s.walkRemoved(report, visit) {
 		return
 	}
+	if s.component.Toggled() {
+		s.walkToggled(report, visit)
+		return
+	}
 	for _, b := range s.filter.Blocks() {
 		m, values := &s.mirrors[b.ID()], s.component.In(b)
 		if !m.holes && s.deep == nil && s.typ.Equal(m.values, values, b.Len()) {
@@ -159,10 +167,7 @@ func (s *Shadow) walk(report bool, visit Visit) {
 }
 
 // lacks reports whether e is dead or without the component.
-func (s *Shadow) lacks(e archetype.Entity) bool {
-	t := s.store.TableOf(e)
-	return t == nil || !t.Mask().Has(s.component.ID())
-}
+func (s *Shadow) lacks(e archetype.Entity) bool { return s.Present(e) == nil }
 
 func (s *Shadow) walkRemoved(report bool, visit Visit) bool {
 	for e, ok := s.strays.nextLost(0); ok; e, ok = s.strays.nextLost(uint(e.Slot()) + 1) {

@@ -1,0 +1,298 @@
+package archetype
+
+// A filter's predicate chooses tables, and its sieve chooses rows among them by their
+// toggled components. It works on 64 rows at once. Two words are made from the bits of
+// the sheets: match, for the rows that are selected, and cut, for those at which a new
+// chunk must begin although the row before is selected too. Each run of matching rows
+// between cuts is a chunk:
+//
+//	match    0 1 1 1 1 0 0 1 1 0
+//	cut      0 0 0 1 0 0 0 0 0 0
+//	chunks     ─── ───     ───
+//
+// The list of chunks is kept until the store's version changes. It depends only on which
+// rows have which components, so it is the same on every run and after a checkpoint.
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+	"sort"
+	"sync/atomic"
+)
+
+// A Sieve is the conditions that a filter puts on toggled components. They are all to be
+// given before the filter is first used.
+type Sieve struct {
+	With, Without []*Component // toggled
+	// A row must have one component of each list in AnyOf. These need not all be toggled.
+	AnyOf [][]*Component
+	// Columns lists the toggled components whose values a loop takes. In each chunk, such
+	// a component is in every row, as one array, or in none.
+	Columns []*Component
+	// Allows, unless nil, reports whether a row may have the toggled component with an id.
+	Allows func(id int) bool
+}
+
+// A sifting is a filter's sieve, and what that last found.
+type sifting struct {
+	Sieve
+	version    atomic.Uint64 // one more than the store's, when the rows were found
+	candidates []*Block      // of the tables that match
+	shares     []share       // by the filter's blocks, with one more for the end
+}
+
+// A share is the number of runs and of selected rows before one block.
+type share struct{ runs, rows int }
+
+// A run is consecutive rows that a sieve selects.
+type run struct {
+	at  place
+	len uint32
+}
+
+// Sieve returns the filter's sieve, which is empty at first.
+func (f *Filter) Sieve() *Sieve {
+	if f.sifting == nil {
+		f.sifting = new(sifting)
+	}
+	return &f.sifting.Sieve
+}
+
+// HasSieve reports whether [Filter.Sieve] has been called. If not, the filter selects whole blocks.
+func (f *Filter) HasSieve() bool { return f.sifting != nil }
+
+// Sifts reports whether the filter, when it was last used, chose among the rows of its blocks.
+func (f *Filter) Sifts() bool { return f.sifts }
+
+// needed reports whether the sieve can make a difference in s.
+func (v *Sieve) needed(s *Store) bool { return s.toggling || len(v.With)+len(v.AnyOf) > 0 }
+
+// Admits reports whether the living entity e passes the filter's sieve, if it has one.
+func (f *Filter) Admits(e Entity) bool {
+	if f.sifting == nil {
+		return true
+	}
+	v, has := f.sifting, func(c *Component) bool { return f.store.Value(c, e) != nil }
+	if slices.ContainsFunc(v.Without, has) || slices.ContainsFunc(v.With, func(c *Component) bool { return !has(c) }) ||
+		slices.ContainsFunc(v.AnyOf, func(choices []*Component) bool { return !slices.ContainsFunc(choices, has) }) {
+		return false
+	}
+	for sh := f.store.BlockOf(e).sheets; v.Allows != nil && sh != nil; sh = sh.next {
+		if !v.Allows(sh.component.id) && has(sh.component) {
+			return false
+		}
+	}
+	return true
+}
+
+// sift is catchUp for a filter whose sieve is needed.
+func (f *Filter) sift() {
+	s, v := f.store, f.sifting
+	if v.version.Load() == s.version+1 {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if v.version.Load() == s.version+1 {
+		return
+	}
+	// The filter's layout is never the store's, so that every use comes here.
+	if !f.sifts || f.layout.Load() != ^s.layout {
+		v.candidates = f.listBlocks(v.candidates[:0])
+		f.layout.Store(^s.layout)
+	}
+	f.sifts, f.blocks, f.runs, v.shares = true, f.blocks[:0], f.runs[:0], append(v.shares[:0], share{})
+	total := 0
+	for _, b := range v.candidates {
+		var rows int
+		if f.runs, rows = v.appendRuns(f.runs, b); rows > 0 {
+			total += rows
+			f.blocks, v.shares = append(f.blocks, b), append(v.shares, share{len(f.runs), total})
+		}
+	}
+	f.chunks = len(f.runs)
+	v.version.Store(s.version + 1)
+}
+
+// rowWords has a bit for each row of a block, and a word to spare.
+type rowWords [MaxBlockRows/64 + 1]uint64
+
+// appendRuns appends the runs that the sieve selects in b, and counts their rows.
+func (v *Sieve) appendRuns(runs []run, b *Block) (_ []run, rows int) {
+	for _, c := range v.With {
+		if c.sheetIn(b.id) == nil {
+			return runs, 0
+		}
+	}
+	if b.sheets == nil && len(v.AnyOf) == 0 {
+		return append(runs, run{b.place(0), uint32(b.len)}), int(b.len)
+	}
+	var match, cut rowWords
+	words := int(b.len+63) / 64
+	v.match(match[:words], b)
+	v.cut(cut[:words], b)
+
+	// A run begins at each bit of firsts, and ends at the next bit of lasts.
+	var begun place // the first row of a run that goes on from an earlier word
+	var before uint64
+	for i, word := range match[:words] {
+		if word == 0 {
+			before = 0
+			continue
+		}
+		firsts := word & (^(word<<1 | before) | cut[i])
+		lasts := word & (^(word>>1 | match[i+1]<<63) | cut[i]>>1 | cut[i+1]<<63)
+		base := b.place(int32(64 * i))
+		if word&^firsts&1 != 0 && lasts != 0 {
+			runs = append(runs, run{begun, uint32(base-begun) + uint32(bits.TrailingZeros64(lasts)) + 1})
+			lasts &= lasts - 1
+		}
+		for ; lasts != 0; firsts, lasts = firsts&(firsts-1), lasts&(lasts-1) {
+			first := bits.TrailingZeros64(firsts)
+			runs = append(runs, run{base + place(first), uint32(bits.TrailingZeros64(lasts) - first + 1)})
+		}
+		if firsts != 0 {
+			begun = base + place(bits.TrailingZeros64(firsts))
+		}
+		before, rows = word>>63, rows+bits.OnesCount64(word)
+	}
+	return runs, rows
+}
+
+// bitsIn returns up to n words of the bits of the toggled component c in b. The rest are zero.
+func (c *Component) bitsIn(b *Block, n int) []uint64 {
+	if sh := c.sheetIn(b.id); sh != nil {
+		return sh.bits[:min(n, len(sh.bits))]
+	}
+	return nil
+}
+
+// match sets in dst the bits of the rows of b that pass.
+func (v *Sieve) match(dst []uint64, b *Block) {
+	for i := range dst {
+		dst[i] = ^uint64(0)
+	}
+	dst[len(dst)-1] >>= -uint(b.len) % 64
+	keep := func(words []uint64) {
+		for i, word := range words {
+			dst[i] &= word
+		}
+		clear(dst[len(words):])
+	}
+	drop := func(c *Component) {
+		for i, word := range c.bitsIn(b, len(dst)) {
+			dst[i] &^= word
+		}
+	}
+	for _, c := range v.With {
+		keep(c.bitsIn(b, len(dst)))
+	}
+	for _, c := range v.Without {
+		drop(c)
+	}
+	for sh := b.sheets; v.Allows != nil && sh != nil; sh = sh.next {
+		if !v.Allows(sh.component.id) {
+			drop(sh.component)
+		}
+	}
+	for _, choices := range v.AnyOf {
+		if slices.ContainsFunc(choices, func(c *Component) bool { return c.In(b) != nil }) {
+			continue
+		}
+		var union rowWords
+		for _, c := range choices {
+			if !c.toggled {
+				continue
+			}
+			for i, word := range c.bitsIn(b, len(dst)) {
+				union[i] |= word
+			}
+		}
+		keep(union[:len(dst)])
+	}
+}
+
+// cut sets in dst the bits of the rows of b in which a column comes or goes, or begins a strip.
+func (v *Sieve) cut(dst []uint64, b *Block) {
+	for _, c := range v.Columns {
+		// Dividing by a run of ones gives a one at every multiple of its length.
+		starts := uint64(1)
+		if c.stripMask < 63 {
+			starts = ^uint64(0) / (1<<(c.stripMask+1) - 1)
+		}
+		var before uint64
+		words := c.bitsIn(b, len(dst))
+		for i, word := range words {
+			if dst[i] |= word ^ (word<<1 | before); uintptr(64*i)&c.stripMask == 0 {
+				dst[i] |= word & starts
+			}
+			before = word >> 63
+		}
+		if len(words) < len(dst) {
+			dst[len(words)] |= before
+		}
+	}
+}
+
+// shareOf returns the shares before and after b, one of the blocks of a filter that sifts.
+func (f *Filter) shareOf(b *Block) (before, after share) {
+	order := b.Order()
+	i := sort.Search(len(f.blocks), func(i int) bool { return f.blocks[i].Order() >= order })
+	return f.sifting.shares[i], f.sifting.shares[i+1]
+}
+
+// CountIn returns the number of rows that the filter selects in b, which is one of its blocks.
+func (f *Filter) CountIn(b *Block) int {
+	if !f.sifts {
+		return b.Len()
+	}
+	before, after := f.shareOf(b)
+	return after.rows - before.rows
+}
+
+// Count returns the number of rows that the filter selects.
+func (f *Filter) Count() (rows int) {
+	blocks := f.Blocks()
+	if f.sifts {
+		return f.sifting.shares[len(blocks)].rows
+	}
+	for _, b := range blocks {
+		rows += b.Len()
+	}
+	return rows
+}
+
+// Selected yields the parts of c, a valid chunk from [Filter.Chunk] or [Filter.Tile], that
+// its filter selects. They keep its lane.
+func (c Chunk) Selected() iter.Seq[Chunk] {
+	return func(yield func(Chunk) bool) {
+		var whole [1]run
+		from, to := c.start.at, c.start.at+place(c.len)
+		for _, r := range c.filter.runsOver(from, to, &whole) {
+			first := max(r.at, from)
+			if !yield(Chunk{c.filter, c.version, int(min(r.at+place(r.len), to) - first), start{first, c.start.lane}}) {
+				return
+			}
+		}
+	}
+}
+
+// runsOver returns the runs that have a row between two places of one block. If the
+// filter does not sift, that is one run, which it puts in whole.
+func (f *Filter) runsOver(from, to place, whole *[1]run) []run {
+	if !f.sifts {
+		whole[0] = run{from, uint32(to - from)}
+		return whole[:]
+	}
+	b := f.store.blocks[from.block()]
+	before, after := f.shareOf(b)
+	runs := f.runs[before.runs:after.runs]
+	if from != b.place(0) {
+		runs = runs[sort.Search(len(runs), func(i int) bool { return runs[i].at+place(runs[i].len) > from }):]
+	}
+	if to != b.place(b.len) {
+		runs = runs[:sort.Search(len(runs), func(i int) bool { return runs[i].at >= to })]
+	}
+	return runs
+}

@@ -1,0 +1,289 @@
+package archetype
+
+// This file is what the store's operations do about toggled components. sheet.go says
+// how those are kept, and sieve.go how a filter finds them.
+
+import (
+	"iter"
+	"math/bits"
+	"reflect"
+	"slices"
+
+	"github.com/colonnade-ecs/colonnade/column"
+)
+
+// Toggled, embedded in the type of a component, keeps it out of every table's mask. An
+// entity then gains and loses it without moving.
+type Toggled struct{}
+
+// IsToggled reports whether t is a struct with a field of type [Toggled], or one
+// that embeds such a struct.
+func IsToggled(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	for f := range t.Fields() {
+		if f.Type == reflect.TypeFor[Toggled]() || f.Anonymous && IsToggled(f.Type) {
+			return true
+		}
+	}
+	return false
+}
+
+// Toggled reports whether the component's type embeds [Toggled].
+func (c *Component) Toggled() bool { return c.toggled }
+
+// stripBytes is the most that a strip takes, unless one value is larger.
+const stripBytes = 4096
+
+// makeToggled chooses the length of c's strips. A chunk ends where a strip does, and a
+// float sum depends on where chunks end. So this goes by a size that is the same on
+// every architecture.
+func (c *Component) makeToggled() {
+	c.toggled, c.stripShift = true, rowBits
+	if size := portableSize(c.typ.Reflect()); size > 0 {
+		c.stripShift = uint8(bits.Len(uint(max(stripBytes/size, 1))) - 1)
+	}
+	c.stripMask = 1<<c.stripShift - 1
+}
+
+// portableSize returns the size of a t without padding, where a word has eight bytes.
+func portableSize(t reflect.Type) (size int) {
+	switch t.Kind() {
+	case reflect.Struct:
+		for f := range t.Fields() {
+			size += portableSize(f.Type)
+		}
+		return size
+	case reflect.Array:
+		return t.Len() * portableSize(t.Elem())
+	case reflect.Slice:
+		return 24
+	case reflect.String, reflect.Interface:
+		return 16
+	case reflect.Int, reflect.Uint, reflect.Uintptr, reflect.Pointer, reflect.UnsafePointer, reflect.Map, reflect.Chan, reflect.Func:
+		return 8
+	default:
+		return int(t.Size())
+	}
+}
+
+// toggles is the toggled part of a bundle.
+type toggles struct {
+	only   *Component // if that is all of the bundle
+	fields []Field
+	absent []*Component
+}
+
+// togglesOf returns the toggled part of b, or nil if it has none.
+func togglesOf(b *Bundle) *toggles {
+	var part toggles
+	for _, f := range b.fields {
+		if f.Component.toggled {
+			part.fields = append(part.fields, f)
+		}
+	}
+	for _, c := range b.absent {
+		if c.toggled {
+			part.absent = append(part.absent, c)
+		}
+	}
+	if part.fields == nil && part.absent == nil {
+		return nil
+	}
+	if len(b.fields) == 1 && len(b.absent) == 0 {
+		part.only = b.fields[0].Component
+	}
+	return new(part)
+}
+
+// HasToggled reports whether the bundle adds or takes away a toggled component.
+func (b *Bundle) HasToggled() bool { return b.toggles != nil }
+
+// in returns the address of the field in the struct at value, or nil for a tag, whose
+// offset may lie past the struct's end.
+func (f Field) in(value column.Pointer) column.Pointer {
+	if f.Component.typ.Size() == 0 {
+		return nil
+	}
+	// Safety: the struct has this field.
+	return column.At(value, f.Offset, 1)
+}
+
+// Toggled yields the toggled components that some row of b has, in no fixed order.
+func (b *Block) Toggled() iter.Seq[*Component] {
+	return func(yield func(*Component) bool) {
+		for sh := b.sheets; sh != nil && yield(sh.component); sh = sh.next {
+		}
+	}
+}
+
+// HasToggled reports whether some row of b has a toggled component.
+func (b *Block) HasToggled() bool { return b.sheets != nil }
+
+// BlockOf returns the block that holds e, or nil if e is not alive.
+func (s *Store) BlockOf(e Entity) *Block {
+	if r := s.find(e); r != nil {
+		return s.blocks[r.at.block()]
+	}
+	return nil
+}
+
+// AddToggled is [Store.Add] for the toggled component c. It returns nil if e is not alive.
+func (s *Store) AddToggled(e Entity, c *Component, size uintptr) column.Pointer {
+	r := s.find(e)
+	if r == nil {
+		return nil
+	}
+	return s.put(c, r.at, size)
+}
+
+// RemoveToggled is [Store.Remove] for the toggled component c.
+func (s *Store) RemoveToggled(e Entity, c *Component) bool {
+	r := s.find(e)
+	if r == nil {
+		return false
+	}
+	sh, row := c.sheetIn(r.at.block()), r.at.row()
+	if !sh.has(row) {
+		return false
+	}
+	s.unset(sh, row)
+	return true
+}
+
+// writeToggles gives the living entity e the toggled fields of the struct at value, and
+// takes away the absent ones.
+func (s *Store) writeToggles(e Entity, part *toggles, value column.Pointer) {
+	for _, f := range part.fields {
+		s.putCopy(f.Component, s.records[e.slot].at, f.in(value))
+	}
+	for _, c := range part.absent {
+		s.RemoveToggled(e, c)
+	}
+}
+
+// fillToggles is writeToggles for n rows of a block. part may be nil.
+func (s *Store) fillToggles(b *Block, row, n int, part *toggles, value column.Pointer) {
+	if part == nil {
+		return
+	}
+	for _, f := range part.fields {
+		s.fillRows(f.Component, b, row, n, f.in(value))
+	}
+	for _, c := range part.absent {
+		if sh := c.sheetIn(b.id); sh != nil {
+			s.unsetRows(sh, row, n)
+		}
+	}
+}
+
+// insertWithToggles is [Store.Insert] for a bundle with toggled components.
+func (s *Store) insertWithToggles(e Entity, b *Bundle, value column.Pointer) *Table {
+	before := s.TableOf(e)
+	if before == nil {
+		return nil
+	}
+	if b.toggles.only == nil {
+		rt, block, row := s.move(e, b, &b.add)
+		rt.write.Scatter(block.arrays.Row(row), value)
+	}
+	s.writeToggles(e, b.toggles, value)
+	return before
+}
+
+// removeWithToggles is [Store.Remove] for a bundle of several components, some of them toggled.
+func (s *Store) removeWithToggles(e Entity, b *Bundle) (had bool) {
+	rt, _, _ := s.move(e, b, &b.remove)
+	had = rt != nil && rt.to != rt.from
+	for _, f := range b.toggles.fields {
+		had = s.RemoveToggled(e, f.Component) || had
+	}
+	return had
+}
+
+// FillChunk gives each row of a chunk the toggled component c, copied from value. The
+// chunk was valid before the present series of calls to FillChunk and ClearChunk, which
+// move no row.
+func (s *Store) FillChunk(rows Chunk, c *Component, value column.Pointer) {
+	at := rows.start.at
+	s.fillRows(c, s.blocks[at.block()], int(at.row()), rows.len, value)
+}
+
+// ClearChunk takes the toggled component c from the rows of a chunk, which is as for
+// [Store.FillChunk], and returns the number that had it.
+func (s *Store) ClearChunk(rows Chunk, c *Component) int {
+	if sh := c.sheetIn(rows.start.at.block()); sh != nil {
+		return s.unsetRows(sh, int(rows.start.at.row()), rows.len)
+	}
+	return 0
+}
+
+// cloneToggles gives n rows of dst the toggled components of the row at a place, less those of without.
+func (s *Store) cloneToggles(dst *Block, row, n int, original place, without *Bundle) {
+	for sh := range sheetsOf(s.blocks[original.block()]) {
+		c := sh.component
+		if sh.has(original.row()) && !slices.ContainsFunc(without.fields, func(f Field) bool { return f.Component == c }) {
+			s.fillRows(c, dst, row, n, sh.at(original.row(), uintptr(c.typ.Size())))
+		}
+	}
+}
+
+// carry moves the toggled components of one row to another, which has none.
+func (s *Store) carry(to, from place) {
+	for sh := range sheetsOf(s.blocks[from.block()]) {
+		if c, row := sh.component, from.row(); sh.has(row) {
+			// Within one block a row only moves down, so this never replaces sh.
+			s.putCopy(c, to, sh.at(row, uintptr(c.typ.Size())))
+			s.unset(sh, row)
+		}
+	}
+}
+
+// closeGap does for toggled components what leave is about to do for the rest. The row
+// at the gap has none left.
+func (s *Store) closeGap(gap place) {
+	tail := s.blocks[gap.block()].table.tail
+	if last := tail.place(tail.len - 1); last != gap {
+		s.carry(gap, last)
+	}
+}
+
+// makeWay returns the block of t that takes the row at a place, and moves the toggled
+// components to where the rows are about to be.
+func (s *Store) makeWay(t *Table, from place) *Block {
+	dst := t.tail
+	if !dst.open() {
+		dst = s.room(t, 1)
+	}
+	if s.toggling {
+		s.carry(dst.place(dst.len), from)
+		s.closeGap(from)
+	}
+	return dst
+}
+
+// discardToggles drops the toggled components of e, which is about to be despawned if it is alive.
+func (s *Store) discardToggles(e Entity) {
+	r := s.find(e)
+	if r == nil {
+		return
+	}
+	for sh := range sheetsOf(s.blocks[r.at.block()]) {
+		if sh.has(r.at.row()) {
+			s.unset(sh, r.at.row())
+		}
+	}
+	s.closeGap(r.at)
+}
+
+// followRecords copies the toggled components of b's rows to where their entities'
+// records now point, which is in other blocks.
+func (s *Store) followRecords(b *Block) {
+	for sh := range sheetsOf(b) {
+		c := sh.component
+		for row := range bitsOf(sh.bits) {
+			s.putCopy(c, s.records[b.Entities()[row].slot].at, sh.at(uintptr(row), uintptr(c.typ.Size())))
+		}
+	}
+}
