@@ -37,16 +37,11 @@ func (q *modelQuery) accepts(members set) bool {
 		!slices.ContainsFunc(q.anyOf, func(choices set) bool { return members&choices == 0 })
 }
 
-func (q *modelQuery) tables() (tables []*table) {
-	for _, t := range q.m.order {
-		if len(t.rows) > 0 && q.accepts(t.members) {
-			tables = append(tables, t)
-		}
-	}
-	return tables
+func (q *modelQuery) rows() []entity {
+	return slices.DeleteFunc(rowsOf(q.m.order), func(e entity) bool { return !q.Matches(e) })
 }
 
-func (q *modelQuery) Count() int            { return len(rowsOf(q.tables())) }
+func (q *modelQuery) Count() int            { return len(q.rows()) }
 func (q *modelQuery) Matches(e entity) bool { return q.m.alive(e) && q.accepts(q.m.componentsOf(e)) }
 
 // cell adds to a value if its column is writable, and returns it.
@@ -67,8 +62,10 @@ func (q *modelQuery) cell(column int, e entity, add uint8) int {
 
 func (q *modelQuery) chunks(add uint8, visit func([]entity, []int) bool) {
 	var chunks [][]entity
-	for _, t := range q.tables() {
-		chunks = slices.AppendSeq(chunks, slices.Chunk(t.rows, q.m.blockRows))
+	for _, t := range q.m.order {
+		for block := range slices.Chunk(t.rows, q.m.blockRows) {
+			chunks = append(chunks, q.cut(block)...)
+		}
 	}
 	var values []int
 	for rows := range guarded(q.m, slices.Values(chunks)) {
@@ -93,7 +90,7 @@ func (q *modelQuery) visit(rows []entity, add uint8, yield func(entity, int) boo
 }
 
 func (q *modelQuery) each(add uint8) iter.Seq2[entity, int] {
-	return func(yield func(entity, int) bool) { q.visit(rowsOf(q.tables()), add, yield) }
+	return func(yield func(entity, int) bool) { q.visit(q.rows(), add, yield) }
 }
 
 func (q *modelQuery) zip(add uint8) iter.Seq2[int, int] {
@@ -113,7 +110,7 @@ func (q *modelQuery) byKey(key func(int) int) func(a, b entity) int {
 
 func (q *modelQuery) sorted(key func(int) int) iter.Seq2[entity, int] {
 	return func(yield func(entity, int) bool) {
-		compare, rows := q.byKey(key), rowsOf(q.tables())
+		compare, rows := q.byKey(key), q.rows()
 		slices.SortStableFunc(rows, compare)
 		q.visit(rows, 0, yield)
 	}
@@ -123,8 +120,11 @@ func (q *modelQuery) sort(key func(int) int) {
 	must(q.m.change(func() {
 		defer q.m.lock()()
 		compare := q.byKey(key)
-		for _, t := range q.tables() {
+		for _, t := range q.m.order {
+			others := slices.DeleteFunc(slices.Clone(t.rows), q.Matches)
+			t.rows = slices.DeleteFunc(t.rows, func(e entity) bool { return !q.Matches(e) })
 			slices.SortStableFunc(t.rows, compare)
+			t.rows = append(t.rows, others...)
 		}
 		q.m.version++
 	}))
@@ -151,9 +151,9 @@ func (t *modelTracker) changes(yield func(change) bool) {
 		}
 	}
 	slices.SortFunc(candidates, bySlot)
-	for _, table := range t.m.order {
-		if table.members.has(t.kind) {
-			candidates = append(candidates, table.rows...)
+	for _, e := range rowsOf(t.m.order) {
+		if t.m.componentsOf(e).has(t.kind) {
+			candidates = append(candidates, e)
 		}
 	}
 	for e := range guarded(t.m, slices.Values(candidates)) {

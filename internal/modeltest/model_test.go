@@ -69,7 +69,7 @@ type match struct {
 }
 
 func newMatch(t *rapid.T, s *setting, libraries ...*library) *match {
-	m := &match{t: t, model: newPlayer(s, newModel(s.blockRows)), libraries: libraries, burst: 1, limit: math.MaxInt}
+	m := &match{t: t, model: newPlayer(s, newModel(s.blockRows, s.toggled)), libraries: libraries, burst: 1, limit: math.MaxInt}
 	for _, r := range libraries {
 		m.players = append(m.players, newPlayer(s, r))
 	}

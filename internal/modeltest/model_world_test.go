@@ -31,6 +31,7 @@ type state struct {
 
 type thing struct {
 	table   *table
+	members set // those of its table, and the toggled ones
 	values  [kinds]uint8
 	targets [relations]entity
 	sources [relations][]entity // in the order linked
@@ -45,6 +46,7 @@ type table struct {
 type model struct {
 	state
 	blockRows int
+	toggled   set
 	version   int // counts structural changes
 	locked    bool
 	observers [2][]*modelObserver // of additions and of removals
@@ -57,8 +59,8 @@ type model struct {
 	checkpoints [slots]*modelCheckpoint
 }
 
-func newModel(blockRows int) *model {
-	m := &model{blockRows: blockRows}
+func newModel(blockRows int, toggled set) *model {
+	m := &model{blockRows: blockRows, toggled: toggled}
 	m.state = state{things: map[entity]*thing{}, tables: map[set]*table{}, generations: []uint32{0}, reserved: map[entity]bool{}}
 	m.reactions = &modelBuffer{m: m}
 	return m
@@ -80,13 +82,13 @@ func (m *model) nth(i int) entity {
 
 func (m *model) componentsOf(e entity) set {
 	if it := m.things[e]; it != nil {
-		return it.table.members
+		return it.members
 	}
 	return 0
 }
 
 func (m *model) get(k shape, e entity, _ route) int {
-	if it := m.things[e]; it != nil && it.table.members.has(k) {
+	if it := m.things[e]; it != nil && it.members.has(k) {
 		return int(it.values[k])
 	}
 	return absent
@@ -105,7 +107,7 @@ func (m *model) getAll(k shape, entities []entity) iter.Seq2[int, int] {
 }
 
 func (m *model) poke(k shape, e entity, v uint8, _ route) {
-	if it := m.things[e]; it != nil && it.table.members.has(k) && k.holdsValue() {
+	if it := m.things[e]; it != nil && it.members.has(k) && k.holdsValue() {
 		it.values[k] = v
 	}
 }
@@ -128,7 +130,7 @@ func (m *model) survey(notes []note) []note {
 		for _, e := range t.rows {
 			it := m.things[e]
 			notes = append(notes, note{"entity", int64(e.Bits())})
-			for k := range t.members.all {
+			for k := range it.members.all {
 				if k.relation() {
 					notes = append(notes, note{"target", int64(it.targets[k-kChildOf].Bits())})
 				} else {
@@ -177,6 +179,8 @@ func (m *model) cancel(e entity) {
 
 // enter makes e the last row of the table for members.
 func (m *model) enter(e entity, members set) {
+	m.things[e].members = members
+	members &^= m.toggled
 	t := m.tables[members]
 	if t == nil {
 		t = &table{members: members}
@@ -199,9 +203,12 @@ func (m *model) leave(e entity) {
 }
 
 func (m *model) move(e entity, members set) {
-	if m.componentsOf(e) != members {
+	if changed := m.componentsOf(e) ^ members; changed&^m.toggled != 0 {
 		m.leave(e)
 		m.enter(e, members)
+	} else if changed != 0 {
+		m.things[e].members = members
+		m.version++
 	}
 }
 
@@ -308,14 +315,12 @@ func rowsOf(tables []*table) (rows []entity) {
 	return rows
 }
 
-// moveAll moves each table's rows, in order, to the table that to names, and returns those that moved.
-func (m *model) moveAll(tables []*table, to func(set) set) (moved []entity) {
-	for _, t := range tables {
-		if members := to(t.members); members != t.members {
-			for _, e := range t.rows {
-				m.enter(e, members)
-			}
-			moved, t.rows = append(moved, t.rows...), nil
+// moveAll gives each of rows in turn the components that to names, and returns those that changed.
+func (m *model) moveAll(rows []entity, to func(set) set) (moved []entity) {
+	for _, e := range rows {
+		if members := to(m.componentsOf(e)); members != m.componentsOf(e) {
+			m.move(e, members)
+			moved = append(moved, e)
 		}
 	}
 	return moved
@@ -323,9 +328,8 @@ func (m *model) moveAll(tables []*table, to func(set) set) (moved []entity) {
 
 func (m *model) setAll(k shape, q query, v uint8) (n int) {
 	must(m.change(func() {
-		tables := q.(*modelQuery).tables()
-		rows := rowsOf(tables)
-		gainers := m.moveAll(tables, func(s set) set { return s | k.set() })
+		rows := q.(*modelQuery).rows()
+		gainers := m.moveAll(rows, func(s set) set { return s | k.set() })
 		for _, e := range rows {
 			m.poke(k, e, v, 0)
 		}
@@ -337,9 +341,9 @@ func (m *model) setAll(k shape, q query, v uint8) (n int) {
 
 func (m *model) removeAll(k shape, q query) (n int) {
 	must(m.change(func() {
-		tables := q.(*modelQuery).tables()
-		m.notify(removals, k.set(), rowsOf(tables)...)
-		n = len(m.moveAll(tables, func(s set) set { return s &^ k.set() }))
+		rows := q.(*modelQuery).rows()
+		m.notify(removals, k.set(), rows...)
+		n = len(m.moveAll(rows, func(s set) set { return s &^ k.set() }))
 	}))
 	return n
 }
@@ -360,7 +364,7 @@ func (m *model) destroy(e entity) error {
 
 func (m *model) despawnAll(q query) (n int) {
 	must(m.change(func() {
-		rows := rowsOf(q.(*modelQuery).tables())
+		rows := q.(*modelQuery).rows()
 		n = len(rows)
 		m.kill(rows)
 	}))

@@ -49,6 +49,7 @@ type setting struct {
 	blockRows, population     int
 	typed, relations, bundles []shape
 	data, kinds, parts        []shape // data is typed and defined, kinds adds relations, parts adds bundles
+	toggled                   set
 	systems                   bool
 	thrift                    int // the higher, the rarer are operations that cost much
 	menu                      []*operation
@@ -81,6 +82,7 @@ func newSetting(d *dice) *setting {
 		}
 		s.menu = append(s.menu, &operations[i%4]) // the first four keep a world populated
 	}
+	s.toggled = drawToggled(d)
 	return s
 }
 

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"reflect"
 
+	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/ecs"
 )
 
@@ -120,11 +121,7 @@ func (h *handles[T]) pointer(e entity, r route) (p *T) {
 }
 
 func plain[T any]() bool {
-	switch any((*T)(nil)).(type) {
-	case *label, *list, *mixed, *moment, *[2]string:
-		return false
-	}
-	return true
+	return !column.TypeOf(reflect.TypeFor[T]()).HasPointers()
 }
 
 func (h *handles[T]) get(e entity, r route) int { return h.read(h.pointer(e, r)) }
@@ -207,7 +204,7 @@ func (h *handles[T]) track(s ecs.Scope) iter.Seq[change] {
 
 type bundleType struct {
 	members set
-	meet    func(*ecs.World) bundle
+	meet    func(*library) bundle
 }
 
 type bundle interface {
@@ -224,7 +221,7 @@ type realBundle[B any] struct {
 }
 
 func bundleTypeOf[B any](members set, build func(uint8) B) bundleType {
-	return bundleType{members, func(w *ecs.World) bundle { return realBundle[B]{ecs.BundleOf[B](w), build} }}
+	return bundleType{members, func(r *library) bundle { return realBundle[B]{bundleOfTwins[B](r, members), build} }}
 }
 
 func (b realBundle[B]) spawn(v uint8) entity                           { return b.Spawn(b.make(v)) }

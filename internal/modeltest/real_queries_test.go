@@ -18,7 +18,7 @@ func (r *library) newQuery(spec querySpec) query { return r.queryIn(r.World, spe
 func (r *library) queryIn(s ecs.Scope, spec querySpec) *realQuery {
 	termsOf := func(members set, without bool) (terms []ecs.Term) {
 		for k := range members.all {
-			with, not := components[k].with, components[k].without
+			with, not := r.typeOf(k).with, r.typeOf(k).without
 			if !k.observable() || spec.route%2 == 0 {
 				with, not = r.component(k).dynamic().With(), r.component(k).dynamic().Without()
 			}
@@ -172,6 +172,9 @@ func (col *columnOf[T]) sort(key func(int) int) {
 
 func (col *columnOf[T]) zip(other realColumn, add uint8) iter.Seq2[int, int] {
 	if partner, ok := other.(*columnOf[position]); ok {
+		return zip(col, partner, add)
+	}
+	if partner, ok := other.(*columnOf[marked[position]]); ok {
 		return zip(col, partner, add)
 	}
 	return zip(col, col, add)

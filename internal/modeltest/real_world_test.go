@@ -17,6 +17,7 @@ type library struct {
 	*ecs.World
 	handleCache
 	blockRows   int
+	toggled     set
 	stays       bool // in one world, through restarts
 	schedule    schedule
 	program     []*systemSpec
@@ -31,7 +32,7 @@ type handleCache struct {
 }
 
 func newLibrary(s *setting, how schedule) *library {
-	return &library{World: newWorld(s.blockRows, s.salt), blockRows: s.blockRows, schedule: how}
+	return &library{World: newWorld(s.blockRows, s.salt), blockRows: s.blockRows, toggled: s.toggled, schedule: how}
 }
 
 func newWorld(blockRows int, seed uint64) *ecs.World {
@@ -40,14 +41,14 @@ func newWorld(blockRows int, seed uint64) *ecs.World {
 
 func (r *library) component(k shape) component {
 	if r.components[k] == nil {
-		r.components[k] = components[k].meet(r.World)
+		r.components[k] = r.typeOf(k).meet(r.World)
 	}
 	return r.components[k]
 }
 
 func (r *library) bundle(s shape) bundle {
 	if r.bundles[s-kinds] == nil {
-		r.bundles[s-kinds] = bundles[s-kinds].meet(r.World)
+		r.bundles[s-kinds] = bundles[s-kinds].meet(r)
 	}
 	return r.bundles[s-kinds]
 }
@@ -136,7 +137,7 @@ func (r *library) survey(notes []note) []note {
 		for _, b := range t.Blocks() {
 			for _, e := range b.Entities() {
 				notes = append(notes, note{"entity", int64(e.Bits())})
-				for k := range members.all {
+				for k := range (members | r.toggledOn(e)).all {
 					if k.relation() {
 						target, _ := r.target(k, e)
 						notes = append(notes, note{"target", int64(target.Bits())})
@@ -177,10 +178,13 @@ func (r *library) kindOf(id int) shape {
 }
 
 var kindByLabel = sync.OnceValue(func() map[string]shape {
-	r, byLabel := &library{World: ecs.NewWorld()}, map[string]shape{}
-	for k := range kinds {
-		r.component(k)
-		byLabel[r.core().Components()[k].Label] = k
+	byLabel := map[string]shape{}
+	for _, toggled := range []set{0, toggleable} {
+		r := &library{World: ecs.NewWorld(), toggled: toggled}
+		for k := range kinds {
+			r.component(k)
+			byLabel[r.core().Components()[k].Label] = k
+		}
 	}
 	return byLabel
 })
@@ -201,9 +205,12 @@ func (r *library) resource(which int, add uint8) int {
 }
 
 var kindByName = sync.OnceValue(func() map[string]shape {
-	r, byName := &library{World: ecs.NewWorld()}, map[string]shape{}
-	for k := range kinds {
-		byName[r.component(k).dynamic().Name()] = k
+	byName := map[string]shape{}
+	for _, toggled := range []set{0, toggleable} {
+		r := &library{World: ecs.NewWorld(), toggled: toggled}
+		for k := range kinds {
+			byName[r.component(k).dynamic().Name()] = k
+		}
 	}
 	return byName
 })
@@ -247,6 +254,18 @@ func (r *library) census() (counts []tableCount) {
 			rows[k], tables[k], width = rows[k]+t.Rows, tables[k]+1, width+int(r.component(k).dynamic().Type().Size())
 		}
 		expect(t.Memory.Used == width*t.Rows && t.Memory.Used <= t.Memory.Reserved, "a table's bytes follow from its rows")
+	}
+	for t := range r.core().Store().Occupied() {
+		var seen set
+		for _, e := range core.AppendLast(nil, t, t.Len()) {
+			for k := range r.toggledOn(e).all {
+				rows[k]++
+				seen |= k.set()
+			}
+		}
+		for k := range seen.all {
+			tables[k]++
+		}
 	}
 	for _, c := range stats.Components {
 		k := kindByName()[c.Name]
