@@ -44,11 +44,8 @@ func (l loop) goOn() {
 // The functions below give Each and Zip the chunks of a column's query, without checking
 // them. They are here for the reason that [loop] gives.
 
-func (b *binding) countChunks() int {
-	b.filter.Blocks()
-	return b.filter.NumChunks()
-}
-
+func (b *binding) catchUp()                      { b.filter.Blocks() }
+func (b *binding) numChunks() int                { return b.filter.NumChunks() }
 func (b *binding) chunkAt(i int) archetype.Chunk { return b.filter.ChunkAt(i) }
 func (b *binding) firstIn(c archetype.Chunk, size uintptr) column.Pointer {
 	return c.First(b.index, size)

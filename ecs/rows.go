@@ -17,9 +17,10 @@ import (
 func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		col.query.mayLoop()
+		col.catchUp()
 		loop := beginLoop(col.query.store())
 	chunks:
-		for i := range col.countChunks() {
+		for i := range col.numChunks() {
 			c := col.chunkAt(i)
 			entities := entitiesIn(c)
 			// Safety: no chunk is empty, its array of T is as long as
@@ -48,9 +49,10 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 			panic(errZip)
 		}
 		a.query.mayLoop()
+		a.catchUp()
 		loop := beginLoop(a.query.store())
 	chunks:
-		for i := range a.countChunks() {
+		for i := range a.numChunks() {
 			c := a.chunkAt(i)
 			// Safety: as in Each. A tag's address does not move, so there the
 			// rows are counted; the compiler keeps only one of the two tests.
