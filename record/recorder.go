@@ -32,8 +32,8 @@ func New(w *ecs.World, s *scheduler.Scheduler) *Recorder {
 	return &Recorder{world: w, scheduler: s}
 }
 
-// steps returns the step count that the scheduler's systems go by.
-func (r *Recorder) steps() uint64 { return r.world.Steps() }
+// steps returns the scheduler's step count, which is the world's unless it is [scheduler.Named].
+func (r *Recorder) steps() uint64 { return r.scheduler.Status("").Steps }
 
 // An Option configures one file.
 type Option func(*table)
@@ -58,6 +58,12 @@ func Where(terms ...ecs.Term) Option {
 	return func(t *table) { t.terms = append(t.terms, terms...) }
 }
 
+// In puts the file's system in a group, as returned by [scheduler.Scheduler.Group]. It then goes by
+// the group's step count, so it records sub-steps, and nothing while the group is paused.
+func In(group scheduler.SystemOption) Option {
+	return func(t *table) { t.groups = append(t.groups, group) }
+}
+
 // Overwrite gives up the guard against destroying another run's results. A new run
 // replaces whatever file it finds, and a resumed run drops the rows that follow its
 // checkpoint without comparing them with its own.
@@ -66,14 +72,15 @@ func Overwrite() Option { return func(t *table) { t.overwrite = true } }
 // add puts the system of t last in the order. It runs in every step, and not only in those
 // that it records, because only then does it see every rollback.
 func (r *Recorder) add(path string, options []Option, setup func(*table, *scheduler.System)) {
-	t := &table{recorder: r, path: path, every: 1, added: r.steps()}
+	t := &table{recorder: r, path: path, every: 1}
 	for _, option := range options {
 		option(t)
 	}
 	r.scheduler.Add("record "+path, func(sys *scheduler.System) scheduler.Job {
+		t.system, t.added = sys, sys.Steps()
 		setup(t, sys)
 		return scheduler.Serial(func() error { return t.guard(t.step) })
-	})
+	}, t.groups...)
 	r.tables = append(r.tables, t)
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 )
 
-// Run takes steps until the step count is steps, and then closes the files. If the checkpoint
+// Run takes steps until the scheduler's step count is steps, and then closes the files. If the checkpoint
 // exists, the run first resumes from it. So set the world up as for a new run, and call Run last.
 // A second call with the same checkpoint loads it only if a step of the first failed.
 //

@@ -8,6 +8,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/internal/tabular"
+	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
 // A stream is a file of either format, seen as the bytes of its encoded rows.
@@ -35,7 +36,9 @@ type table struct {
 	every      uint64
 	conditions []func() bool
 	terms      []ecs.Term
+	groups     []scheduler.SystemOption
 	overwrite  bool
+	system     *scheduler.System
 	added      uint64 // the step count when it was added
 
 	columns []tabular.Column
@@ -73,7 +76,7 @@ func (t *table) guard(do func(now uint64) error) (err error) {
 			_ = t.release() // the first error says more
 		}
 	}()
-	if err := do(t.recorder.steps()); err != nil {
+	if err := do(t.system.Steps()); err != nil {
 		return fmt.Errorf("record %s: %w", t.path, err)
 	}
 	succeeded = true

@@ -99,11 +99,14 @@ func appendDecimal(dst []byte, digits uint64, places int) []byte {
 
 // AppendUint32 appends n in decimal, faster than strconv does.
 func AppendUint32(dst []byte, n uint32) []byte {
+	if n < 10 {
+		return append(dst, '0'+byte(n))
+	}
 	digits, skip := eightDigits(uint64(n%1e8)), 0
 	if n >= 1e8 {
 		dst = AppendUint32(dst, n/1e8)
 	} else {
-		skip = min(bits.TrailingZeros64(digits)/8, 7)
+		skip = bits.TrailingZeros64(digits) / 8
 	}
 	return binary.LittleEndian.AppendUint64(dst, (digits|zeros)>>(8*skip))[:len(dst)+8-skip]
 }

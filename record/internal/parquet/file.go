@@ -25,6 +25,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/internal/tabular"
 )
@@ -161,6 +162,9 @@ func (f *File) Append(rows []byte) error {
 		if err := f.takeBack(g.streamEnd()); err != nil {
 			return err
 		}
+	}
+	if len(f.rows)+len(rows) > max(cap(f.rows), f.full/8) {
+		f.rows = slices.Grow(f.rows, 2*(f.full+len(rows))-len(f.rows)) // to grow by degrees would copy it many times
 	}
 	if f.rows = append(f.rows, rows...); len(f.rows) >= 2*f.full {
 		return f.writeGroup()

@@ -8,7 +8,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/parquet-go/parquet-go/compress/snappy"
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -31,7 +31,6 @@ var (
 	labelTag   = [4]byte{'r', 'o', 'w', 's'}
 	errDamaged = errors.New("a group of rows is damaged")
 
-	codec    snappy.Codec
 	protocol thrift.CompactProtocol
 )
 
@@ -75,7 +74,7 @@ func (f *File) findGroups() error {
 func (f *File) writeGroup() error {
 	s, g := &f.scratch, f.last().following()
 	rows := s.split(f.rows, f.columns)
-	s.body = append(s.body[:0], make([]byte, labelSize)...)
+	s.body = slices.Grow(s.body[:0], labelSize+len(f.rows))[:labelSize]
 	described := format.RowGroup{NumRows: int64(rows), FileOffset: g.offset + labelSize, Ordinal: int16(len(f.groups))}
 	for i, c := range f.columns {
 		page, err := s.appendPage(c, s.values[i], rows)
@@ -103,13 +102,11 @@ func (f *File) writeGroup() error {
 }
 
 // appendPage adds a column's values to s.body, and describes them with an offset within that.
-func (s *scratch) appendPage(c tabular.Column, values []byte, rows int) (_ format.ColumnMetaData, err error) {
+func (s *scratch) appendPage(c tabular.Column, values []byte, rows int) (format.ColumnMetaData, error) {
 	if c.Kind == tabular.Bool {
 		values = packBits(values)
 	}
-	if s.compressed, err = codec.Encode(s.compressed[:cap(s.compressed)], values); err != nil {
-		return format.ColumnMetaData{}, err
-	}
+	s.compressed = s2.EncodeSnappy(s.compressed[:cap(s.compressed)], values)
 	header, err := thrift.Marshal(&protocol, &format.PageHeader{
 		Type:                 format.DataPage,
 		UncompressedPageSize: int32(len(values)),
@@ -124,7 +121,7 @@ func (s *scratch) appendPage(c tabular.Column, values []byte, rows int) (_ forma
 		Type:                  physicalType(c),
 		Encoding:              []format.Encoding{format.Plain},
 		PathInSchema:          []string{c.Name},
-		Codec:                 codec.CompressionCodec(),
+		Codec:                 format.Snappy,
 		NumValues:             int64(rows),
 		TotalUncompressedSize: int64(len(header) + len(values)),
 		TotalCompressedSize:   int64(len(s.body) - offset),
@@ -148,7 +145,7 @@ func (f *File) readGroup(g group) ([]byte, error) {
 		var header format.PageHeader
 		err := thrift.NewDecoder(protocol.NewReader(pages)).Decode(&header)
 		if err == nil {
-			s.values[i], err = codec.Decode(s.values[i][:cap(s.values[i])], pages.Next(max(int(header.CompressedPageSize), 0)))
+			s.values[i], err = s2.Decode(s.values[i][:cap(s.values[i])], pages.Next(max(int(header.CompressedPageSize), 0)))
 		}
 		if err != nil || header.DataPageHeader.V.NumValues != int32(g.Rows) {
 			return nil, errDamaged

@@ -43,28 +43,55 @@ func (s *scratch) clear(columns int) {
 	}
 }
 
-// split deals packed rows out to s.values, and returns their number.
+// split deals packed rows out to s.values, and returns their number. It takes a few hundred
+// rows at a time, which stay in the cache while one column after another is taken from them.
 func (s *scratch) split(packed []byte, columns []tabular.Column) (rows int) {
 	s.clear(len(columns))
 	sizes := widths(columns)
-	values := s.values[:len(sizes)]
-	for at := 0; at < len(packed); rows++ {
-		for i, size := range sizes {
-			switch size {
-			case 8:
-				values[i] = binary.LittleEndian.AppendUint64(values[i], binary.LittleEndian.Uint64(packed[at:]))
-			case 4:
-				values[i] = binary.LittleEndian.AppendUint32(values[i], binary.LittleEndian.Uint32(packed[at:]))
-			case 0:
-				size = 4 + int(binary.LittleEndian.Uint32(packed[at:]))
-				fallthrough
-			default:
-				values[i] = append(values[i], packed[at:at+size]...)
+	var places [256]int // of the next value in each row
+	for at := 0; at < len(packed); {
+		n, start := 0, at
+		for ; n < len(places) && at < len(packed); n++ {
+			places[n] = at
+			for _, size := range sizes {
+				at += sizeAt(packed, at, size)
 			}
-			at += size
 		}
+		for i, size := range sizes {
+			s.values[i] = gather(s.values[i], packed, places[:n], size)
+			if start == 0 { // make room for a little more than these rows suggest
+				s.values[i] = slices.Grow(s.values[i], len(s.values[i])*(len(packed)/at*9/8))
+			}
+		}
+		rows += n
 	}
 	return rows
+}
+
+// sizeAt returns the size of the value at packed[at], in a column of the given [Width].
+func sizeAt(packed []byte, at, width int) int {
+	if width == 0 {
+		return 4 + int(binary.LittleEndian.Uint32(packed[at:]))
+	}
+	return width
+}
+
+// gather appends the values at the given places to dst, and moves each place past its value.
+func gather(dst, packed []byte, places []int, width int) []byte {
+	le := binary.LittleEndian
+	for i, at := range places {
+		size := sizeAt(packed, at, width)
+		switch size {
+		case 8:
+			dst = le.AppendUint64(dst, le.Uint64(packed[at:]))
+		case 4:
+			dst = le.AppendUint32(dst, le.Uint32(packed[at:]))
+		default:
+			dst = append(dst, packed[at:at+size]...)
+		}
+		places[i] = at + size
+	}
+	return dst
 }
 
 // join is the reverse of split, into s.packed. It reports whether the columns had that many values.
