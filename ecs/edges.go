@@ -123,7 +123,7 @@ type edgeLoop struct {
 	version uint64
 }
 
-var errEdgesMoved = world.Misuse("an edge was made or removed inside a loop over edges of its type that then went on: record the change in a Commands and Apply it after the loop, or break")
+var errEdgesMoved = world.Misuse("the edges of one type changed inside a loop over them that then went on: record the change in a Commands and Apply it after the loop, or break")
 
 func beginEdgeLoop(n *edge.Network) edgeLoop { return edgeLoop{n, n.Version} }
 

@@ -145,6 +145,7 @@ func newCaravan(p plan, how schedule) *caravan {
 			return nil
 		})
 	})
+	c.addTrade()
 	c.steps.Add(lastTrip, c.trip(lastTrip))
 	return c
 }

@@ -135,6 +135,7 @@ type modelTracker struct {
 	kind     shape
 	reported map[entity]int
 	loops    int
+	targets  bool // of the relation that kind is
 }
 
 func (m *model) newTracker(k shape) iter.Seq[change] {
@@ -161,7 +162,7 @@ func (t *modelTracker) changes(yield func(change) bool) {
 			return // a nested loop has taken over
 		}
 		old, known := t.reported[e]
-		c := change{e, ecs.Changed, old, t.m.get(t.kind, e, 0)}
+		c := change{e, ecs.Changed, old, t.value(e)}
 		t.reported[e] = c.new
 		switch {
 		case c.new == absent:

@@ -151,6 +151,7 @@ func (m *model) kill(roots []entity) {
 		for r := kChildOf; r < kinds; r++ {
 			m.unlink(r, e)
 		}
+		m.isolate(e)
 		m.leave(e)
 		m.release(e)
 		delete(m.things, e)
@@ -191,6 +192,7 @@ func (m *model) clone(root entity, n int, tree bool) (made []entity) {
 				}
 			}
 		}
+		m.cloneEdges(members, index, made, n)
 		m.notify(additions, everything, made...)
 	}))
 	return made[:n]

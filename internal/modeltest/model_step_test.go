@@ -110,6 +110,7 @@ func (s state) clone() state {
 			for r := range it.sources {
 				it.sources[r] = slices.Clone(it.sources[r])
 			}
+			it.cloneEdges()
 			it.table, things[e] = order[i], &it
 		}
 	}
@@ -148,6 +149,7 @@ func (m *model) load(slot int, damage uint32) {
 	saved := m.checkpoints[slot]
 	m.state = saved.clone()
 	m.version++
+	m.moveEdges()
 	for i, sys := range m.systems {
 		sys.tracker.reported, *sys.inbox = maps.Clone(saved.reported[i]), saved.inboxes[i].clone()
 	}

@@ -35,6 +35,7 @@ type thing struct {
 	values  [kinds]uint8
 	targets [relations]entity
 	sources [relations][]entity // in the order linked
+	edges   [networks]modelEdges
 }
 
 type table struct {
@@ -53,6 +54,8 @@ type model struct {
 	reactions *modelBuffer        // what observers have recorded
 	settling  bool
 	inboxes   [channels][]*modelInbox
+
+	edgeVersions [networks]int // as version, for the loops over each type of edge
 
 	systems     []modelSystem
 	stepping    bool
@@ -384,7 +387,7 @@ func (m *model) reset() {
 	}))
 }
 
-func (m *model) compact() { must(m.change(func() { m.version++ })) }
+func (m *model) compact() { must(m.change(func() { m.version++; m.moveEdges() })) }
 
 // guarded is seq under the rule of loops: it panics if the body changes the
 // structure and goes on.

@@ -90,6 +90,7 @@ func init() { // because operations perform operations
 			p.refused = true
 		}},
 	}
+	operations = append(operations, edgeOperations()...)
 }
 
 func (p *player) crowded() bool  { return p.w.size() >= p.population }
@@ -234,7 +235,9 @@ func (p *player) record(b buffer) {
 	}
 	for more := true; more; more = p.oneIn(3) {
 		roll := p.below(16)
-		p.note("command", roll)
+		if p.note("command", roll); p.oneIn(6) {
+			p.recordEdge(b, e)
+		}
 		switch {
 		case roll < 4:
 			b.set(p.shape(p.parts), e, p.value(), p.route())

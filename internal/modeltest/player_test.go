@@ -285,7 +285,7 @@ func (p *player) audit() {
 	p.refused = false
 	p.note("audit", p.w.size())
 	p.note("steps", int(p.w.steps()))
-	p.notes = p.w.survey(p.notes)
+	p.notes = p.w.surveyEdges(p.w.survey(p.notes))
 	for _, e := range p.recent {
 		p.noteIf("alive", p.w.alive(e))
 	}

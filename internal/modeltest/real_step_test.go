@@ -161,6 +161,7 @@ func (r *library) restart(f format, d dice) {
 	for channel := range channels {
 		r.newInbox(channel, 1) // so that the world has met the events that are on their way
 	}
+	r.meetNetworks()
 	r.install(r.program)
 	c.put(r.World)
 	differences, err := ecs.Diff(old, r.World, 1)

@@ -23,6 +23,7 @@ type library struct {
 	program     []*systemSpec
 	scheduler   *scheduler.Scheduler
 	checkpoints [slots]realCheckpoint
+	metNetworks [networks]bool
 }
 
 type handleCache struct {
@@ -273,7 +274,7 @@ func (r *library) census() (counts []tableCount) {
 		tables[k] = 0
 	}
 	expect(tables == [kinds]int{} && entities == stats.Entities && stats.Memory.Used <= stats.Memory.Reserved, "the census adds up")
-	expect(len(stats.Tables) > 8 || strings.Count(stats.String(), "\n") == 5+len(stats.Tables)+len(stats.Components), "the text has a line for each table and component")
+	expect(len(stats.Tables) > 8 || strings.Count(stats.String(), "\n") == 5+len(stats.Tables)+len(stats.Components)+len(stats.Edges)+2*min(len(stats.Edges), 1), "the text has a line for each table and component")
 	return counts
 }
 

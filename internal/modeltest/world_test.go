@@ -14,6 +14,7 @@ type route int
 
 // A world is what a player needs, and what both the library and the model provide.
 type world interface {
+	edgeWorld
 	size() int
 	nth(i int) entity // in iteration order
 	alive(entity) bool
@@ -98,6 +99,7 @@ type inbox interface {
 }
 
 type buffer interface {
+	edgeBuffer
 	Reserve() entity
 	Despawn(entity)
 	Apply() error
