@@ -22,14 +22,14 @@ import (
 //
 // Keys compare as in [cmp.Compare], so NaN comes first. Numbers take linear time.
 func Sort[T any, K cmp.Ordered](col Column[T], key func(*T) K) {
-	sortRows("Sort", col.query, func(c Chunk, keys []K) { keysOfValues(keys, col.Of(c), key) })
+	sortRows("Sort", col.query, func(c Chunk, keys []K) { keysOfValues(keys, col, c, key) })
 }
 
 // Sorted is [Each] by ascending key across all tables, as for drawing. Equal keys
 // come in iteration order. It sorts when the loop starts, and moves no row.
 func Sorted[T any, K cmp.Ordered](col Column[T], key func(*T) K) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
-		eachSorted("Sorted", col, func(c Chunk, keys []K) { keysOfValues(keys, col.Of(c), key) }, yield)
+		eachSorted("Sorted", col, func(c Chunk, keys []K) { keysOfValues(keys, col, c, key) }, yield)
 	}
 }
 
@@ -50,9 +50,12 @@ func SortedBy[T any, K comparable](col Column[T], key func(c Chunk, row int) K) 
 	}
 }
 
-func keysOfValues[T, K any](keys []K, values []T, key func(*T) K) {
+// keysOfValues stops at a structural change, after which the values are no longer their rows'.
+func keysOfValues[T, K any](keys []K, col Column[T], c Chunk, key func(*T) K) {
+	values, loop := col.Of(c), beginLoop(col.query.store())
 	for i := range keys {
 		keys[i] = key(&values[i])
+		loop.goOn()
 	}
 }
 
