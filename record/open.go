@@ -106,7 +106,7 @@ func (t *table) mayReplace(now uint64, why string) error {
 
 func (t *table) missing(now uint64) error {
 	return fmt.Errorf("%w: the run is at step %d, and those from step %d on are not in the file as they were written; "+
-		"put it back, or to begin a new file here, load the checkpoint before adding the file to the recorder", ErrMissing, now, t.firstUnseen())
+		"put it back, start the run afresh, or to begin a new file here, load the checkpoint before adding the file to the recorder", ErrMissing, now, t.firstUnseen())
 }
 
 // begin empties the files, and writes what comes before the first step.

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -342,4 +343,48 @@ func TestRunFindsABadCheckpointAtOnce(t *testing.T) {
 	if h.steps() != 2 {
 		t.Errorf("%d steps were taken", h.steps())
 	}
+}
+
+// testdata/killed is a herd that was saved at step 5 and killed at step 9, with journals of version 1.
+func TestAStoredRecordingResumes(t *testing.T) {
+	h, unbroken := newHerd(t.TempDir(), 1), newHerd(t.TempDir(), 1)
+	ok(t, os.CopyFS(h.dir, os.DirFS("testdata/killed")))
+	h.wind = 1 // only its marks let it drop the later rows
+	ok(t, errors.Join(h.Run(t.Context(), 12, h.path("run.ckpt"), time.Hour), unbroken.stepTo(5)))
+	unbroken.wind = 1
+	ok(t, unbroken.finishAt(12))
+	// Compressed bytes may change with the compressor, but the sums of the rows may not.
+	for _, name := range outputs {
+		if !bytes.Equal(read(t, h.path(name+journalEnding))[headerSize:], read(t, unbroken.path(name+journalEnding))[headerSize:]) {
+			t.Errorf("%s has other rows than the unbroken run's", name)
+		}
+	}
+}
+
+func TestAKilledRunsFilesAreMadeReadableByLoadingAndClosing(t *testing.T) {
+	for steps, save := range map[int]func(h *herd) error{
+		5: func(h *herd) error { return h.SaveFile(h.path("run.ckpt")) },
+		9: func(h *herd) error { return h.world.SaveFile(h.path("run.ckpt")) }, // later rows may be another run's, and stay
+	} {
+		h := newHerd(t.TempDir(), 1)
+		ok(t, errors.Join(h.stepTo(5), save(h), h.stepTo(9)))
+		h.kill()
+		h = newHerd(h.dir, 1)
+		if err := errors.Join(h.LoadFile(h.path("run.ckpt")), h.Close()); steps == 9 {
+			wantError(t, err, ErrOtherRun, "it goes on to step 8")
+		} else {
+			ok(t, err)
+		}
+		wantUnbroken(t, h.dir, steps)
+	}
+}
+
+func TestAWorldMayBeLoadedWhileOldRowsAreBeingCompared(t *testing.T) {
+	first := newHerd(t.TempDir(), 1)
+	var middle, end ecs.Snapshot
+	ok(t, errors.Join(first.stepTo(6), first.world.Snapshot(&middle), first.finishAt(12), first.world.Snapshot(&end)))
+	h := newHerd(first.dir, 1)
+	ok(t, errors.Join(h.stepTo(2), h.world.Restore(&middle), h.stepTo(9), h.world.Restore(&middle), h.stepTo(7), h.world.Restore(&end)))
+	ok(t, h.finishAt(15))
+	wantUnbroken(t, h.dir, 15)
 }

@@ -47,7 +47,7 @@ func TestCtrlCAndResumeEndLikeAnUnbrokenRun(t *testing.T) {
 	}
 
 	// This run cannot end by itself before the signal, however slow the test is.
-	broken := command("-size 130 -seed 5 -steps 1000000 -workers 1")
+	broken := command("-size 130 -seed 5 -steps 1000000 -workers 1 -tracks predators.parquet")
 	var stderr strings.Builder
 	broken.Stderr = &stderr
 	stdout, err := broken.StdoutPipe()
@@ -83,12 +83,12 @@ func TestCtrlCAndResumeEndLikeAnUnbrokenRun(t *testing.T) {
 		}
 		return find(`hash (\w{16})`, string(out))
 	}
-	resumed := finish("-resume predators.ckpt -workers 4")
-	unbroken := finish("-size 130 -seed 5 -workers 2 -o unbroken.png -csv unbroken.csv")
+	resumed := finish("-resume predators.ckpt -workers 4 -tracks predators.parquet")
+	unbroken := finish("-size 130 -seed 5 -workers 2 -o unbroken.png -csv unbroken.csv -tracks unbroken.parquet")
 	if resumed != unbroken {
 		t.Errorf("resumed at step %d it ends on %s, and unbroken on %s", step, resumed, unbroken)
 	}
-	for _, ext := range []string{".csv", ".png"} {
+	for _, ext := range []string{".csv", ".png", ".parquet"} {
 		if !bytes.Equal(read("predators"+ext), read("unbroken"+ext)) {
 			t.Errorf("the %s file differs from that of the unbroken run", ext)
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/examples/internal/cli"
 	"github.com/colonnade-ecs/colonnade/examples/internal/picture"
+	"github.com/colonnade-ecs/colonnade/record"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
@@ -27,10 +28,11 @@ const reportEvery = 100 // steps
 
 func main() { cli.Main(run) }
 
-func run(args []string, out io.Writer) error {
+func run(args []string, out io.Writer) (err error) {
 	flags := cli.NewFlags("predators", "Simulates wolves, sheep and grass. Ctrl-C saves a checkpoint.")
 	plotPath := flags.File("o", "predators.png", "`file` for the plot")
 	csvPath := flags.File("csv", "predators.csv", "`file` for the numbers")
+	tracksPath := flags.File("tracks", "", "CSV or Parquet `file` for each wolf's position and energy at every step")
 	savePath := flags.File("checkpoint", "predators.ckpt", "`file` that Ctrl-C saves to")
 	resume := flags.String("resume", "", "checkpoint `file` to go on from, with its size, seed and steps")
 	width := flags.Range("width", 1200, 300, 4096, "width of the plot in `pixels`")
@@ -60,11 +62,17 @@ func run(args []string, out io.Writer) error {
 		populate(w, *size)
 	}
 
+	rec := record.New(w, s)
+	defer func() { err = errors.Join(err, rec.Close()) }()
+	if *tracksPath != "" {
+		record.Rows[Animal[Wolf]](rec, *tracksPath, record.Overwrite())
+	}
+
 	var interrupted error
 	for left := settings.Steps - int(w.Steps()); left > 0; left = settings.Steps - int(w.Steps()) {
 		err := s.Run(ctx, min(left, reportEvery))
 		if errors.Is(err, context.Canceled) {
-			if err := w.SaveFile(*savePath); err != nil {
+			if err := rec.SaveFile(*savePath); err != nil {
 				return err
 			}
 			interrupted = fmt.Errorf("%w at step %d and saved to %s, from which -resume goes on", cli.ErrInterrupted, w.Steps(), *savePath)
@@ -80,7 +88,7 @@ func run(args []string, out io.Writer) error {
 	}
 
 	// The history is a resource, so after a resume it still begins at the first step.
-	err := errors.Join(cli.WriteFile(*csvPath, history.writeCSV), picture.WritePNG(*plotPath, history.plot(settings.Size, w.Seed(), *width)))
+	err = errors.Join(cli.WriteFile(*csvPath, history.writeCSV), picture.WritePNG(*plotPath, history.plot(settings.Size, w.Seed(), *width)))
 	if err == nil {
 		fmt.Fprintf(out, "wrote %s and %s\n", *plotPath, *csvPath)
 	}

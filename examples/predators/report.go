@@ -1,25 +1,25 @@
 package main
 
 import (
-	"encoding/csv"
 	"fmt"
 	"image"
 	"io"
-	"strconv"
 
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/colonnade-ecs/colonnade/examples/internal/chart"
+	"github.com/colonnade-ecs/colonnade/record"
 )
 
 func (h *History) writeCSV(w io.Writer) error {
-	rows := [][]string{{"step", "grass", "sheep", "wolves"}}
+	type row struct{ step, grass, sheep, wolves int }
+	var rows []row
 	for i, c := range h.Censuses {
-		rows = append(rows, []string{strconv.Itoa(i + 1), strconv.Itoa(c.Grass), strconv.Itoa(c.Sheep), strconv.Itoa(c.Wolves)})
+		rows = append(rows, row{i + 1, c.Grass, c.Sheep, c.Wolves})
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	return record.WriteCSV(w, rows)
 }
 
 func (h *History) plot(size int, seed uint64, width int) image.Image {
