@@ -29,10 +29,11 @@ func WriteEdges[E any](q *Query) EdgeColumn[E] {
 	return EdgeColumn[E]{n, q.filter()}
 }
 
-// Of is [Edges.From] for the entity in one row of c. It panics unless c is a chunk of the
-// column's query, and has that row.
+// Of is [Edges.From] for the entity in one row of c. The loop panics unless c is a chunk
+// of the column's query, and has that row.
 func (col EdgeColumn[E]) Of(c Chunk, row int) iter.Seq2[Entity, *E] {
-	return outgoing[E](col.network, sourceIn(c, row, col.filter), true)
+	// The checks are inside the function, where they do not keep Of from being inlined.
+	return func(yield func(Entity, *E) bool) { outgoing[E](col.network, sourceIn(c, row, col.filter), true)(yield) }
 }
 
 var errForeignEdges = world.Misuse("a column of edges is used with a chunk of another query or another world: take chunks from the query that made the column")
