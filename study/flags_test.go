@@ -93,7 +93,7 @@ func TestFieldsOfEveryKindAreColumns(t *testing.T) {
 	if status != 0 {
 		t.Fatal(printed)
 	}
-	mentions(t, string(table), "Home_X,Home_Y,Stock_0,Stock_1,Wait,Fast,Host,replicate,seed,Next,error\n"+`0.1,0,0,7,1000000,true,"192.0.2.8",1,`, `,"192.0.2.9",`+"\n")
+	mentions(t, string(table), "Home_X,Home_Y,Stock_0,Stock_1,Wait,Fast,Host,replicate,seed,Next,error\n"+`0.1,0,0,7,1000000,true,"192.0.2.8",1,`, `,"192.0.2.9",""`+"\n")
 	_, printed, _ = carryOut(t, s, "-help")
 	mentions(t, printed, "eastward (default 0)", "-home_y int\n    \twhere")
 }

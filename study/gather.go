@@ -112,7 +112,8 @@ func (c *command) writeResults(name string, ledger *folder.Ledger) error {
 			row = append(row, strings.Repeat(",", len(c.model.results))...)
 			return append(tabular.AppendText(row, values[0]), ',')
 		}
-		return append(appendCells(row, c.model.results, values), ',')
+		// Readers guess from the first rows whether a file has quotes, and the first message may come late.
+		return append(appendCells(row, c.model.results, values), `"",`...)
 	})
 }
 

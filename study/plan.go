@@ -137,7 +137,7 @@ func (c *command) admitBuild() error {
 	this := folder.ThisBuild()
 	switch {
 	case slices.ContainsFunc(builds, func(b folder.Build) bool { return b.ID == this.ID }):
-	case !c.ledger.AnyFinished || c.stored == nil:
+	case !c.ledger.ByOthers:
 		c.manifest.Builds = []folder.Build{this}
 	case c.mixBuilds:
 		c.manifest.Builds = append(slices.Clone(builds), this)

@@ -227,6 +227,23 @@ func TestDuckDBReadsTheTablesBackToTheSameValues(t *testing.T) {
 	}
 }
 
+// DuckDB guesses a file's form from its first 20,480 rows.
+func TestDuckDBReadsAFailureThatComesLate(t *testing.T) {
+	duckdb := need(t, "duckdb")
+	type number struct{ X int }
+	_, _, dir := carryOut(t, Study[number, struct{}]{Run: func(p number, _ uint64) (r struct{}, err error) {
+		if p.X == 25_000 {
+			err = errors.New("late, and last")
+		}
+		return r, err
+	}}, "-x", "1..25000")
+	cmd := exec.Command(duckdb, "-init", os.DevNull, "-list", "-c", "SELECT X, error FROM 'results.csv' WHERE error IS NOT NULL")
+	cmd.Dir = dir
+	if printed, err := cmd.CombinedOutput(); string(printed) != "X|error\n25000|late, and last\n" {
+		t.Errorf("%v: %.500s", err, printed)
+	}
+}
+
 // fakeSbatch puts an sbatch on PATH that notes its arguments, and then runs body with $n set to the number of
 // the call. The function that it returns gives the arguments of a call.
 func fakeSbatch(t *testing.T, body string) func(call int) []string {

@@ -105,6 +105,7 @@ func TestADesignIsReadAsMeantOrRefusedWithItsLine(t *testing.T) {
 		"betarate\n1.2.3\n":                       `line 2: BetaRate is "1.2.3": it is not a number`,
 		"betarate\n1 000'000\n":                   `line 2: BetaRate is "1 000'000": it is not a number`,
 		"betarate\n1e999\n":                       `line 2: BetaRate is "1e999": it is outside the range of float64`,
+		"agents\n#DIV/0!\n1\n":                    `line 2: Agents is "#DIV/0!": it is not a number`,
 		"agents\n0x10\n":                          `line 2: Agents is "0x10": it is not a number`,
 		"agents\n2.5\n":                           `line 2: Agents is "2.5": it is not a whole number`,
 		"level\n256\n":                            `line 2: Level is "256": it is outside the range of uint8`,

@@ -84,12 +84,11 @@ func tightenQuotes(text string, separator rune) string {
 	return strings.Join(parts, `"`)
 }
 
-// readRows returns the rows below the header, but for empty ones and copies of the header.
+// readRows returns the rows below the header, but for empty ones, comments and copies of the header.
 func (s *Space) readRows(h header, body string) ([]row, error) {
 	r := newReader(tightenQuotes(body, h.separator), h.separator)
-	if first := h.parameters[0]; first < 0 || isNumber(&s.Columns[first]) {
-		r.Comment = '#' // where no value can begin with it
-	}
+	// A comment needs its space, or a spreadsheet's #DIV/0! would pass for one.
+	mayComment := h.parameters[0] < 0 || isNumber(&s.Columns[h.parameters[0]])
 	var rows []row
 	for {
 		cells, err := r.Read()
@@ -100,7 +99,7 @@ func (s *Space) readRows(h header, body string) ([]row, error) {
 			return nil, fmt.Errorf("line %d: a quote is misplaced or not closed: put a whole value in double quotes, and double any within it", h.line+bad.StartLine)
 		}
 		empty := strings.Join(trimmed(cells), "") == "" || h.separator == noSeparator && strings.Trim(cells[0], ",;") == ""
-		if empty || slices.Equal(cells, h.names) {
+		if empty || slices.Equal(cells, h.names) || mayComment && strings.HasPrefix(cells[0], "# ") {
 			continue
 		}
 		line, _ := r.FieldPos(0)

@@ -19,11 +19,11 @@ type Ledger struct {
 	States []State  // by run
 	Values []string // by run, packed: the results, or the message of a failure. Only from ReadAll
 
-	AnyFinished bool            // whether any run has finished, in the design or out of it
-	Builds      map[string]bool // those that finished the design's runs, by ID
-	Shards      int             // the most shards that the study has been divided into
-	Damaged     []string        // the logs that have a bad record, other than a torn last one
-	Disputed    []int           // runs that finished twice, with different results. Only from ReadAll
+	ByOthers bool            // whether a build other than this one has finished any run, in the design or out of it
+	Builds   map[string]bool // those that finished the design's runs, by ID
+	Shards   int             // the most shards that the study has been divided into
+	Damaged  []string        // the logs that have a bad record, other than a torn last one
+	Disputed []int           // runs that finished twice, with different results. Only from ReadAll
 
 	manifest *Manifest
 	points   map[string]int // by packed values
@@ -106,7 +106,7 @@ func (l *Ledger) enter(line, build string) bool {
 		return false
 	}
 
-	l.AnyFinished = l.AnyFinished || state == Finished
+	l.ByOthers = l.ByOthers || state == Finished && build != ThisBuild().ID
 	index, ok := l.points[point]
 	if !ok || replicate > m.Replicates {
 		return true // it belongs to an earlier or a later design
