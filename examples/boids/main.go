@@ -26,12 +26,14 @@ func run(args []string, out io.Writer) error {
 	steps := flags.Range("steps", 120, 1, 1_000_000, "`number` of steps")
 	workers := flags.Workers()
 	seed := flags.Uint64("seed", 1, "seed of the random numbers")
+	inspect := flags.Inspect()
 	if err := flags.Parse(args, out); err != nil {
 		return err
 	}
 
 	w, s := newFlock(*count, *seed, scheduler.Workers(*workers))
 	defer s.Close()
+	defer inspect(s, out)()
 	film, order := newFilm(w, *width), ecs.ReadResource[Order](w)
 
 	var elapsed time.Duration

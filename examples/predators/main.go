@@ -40,6 +40,7 @@ func run(args []string, out io.Writer) (err error) {
 	steps := flags.Range("steps", 1000, 1, 1_000_000, "`step` at which to end")
 	workers := flags.Workers()
 	seed := flags.Uint64("seed", 1, "seed of the random numbers")
+	inspect := flags.Inspect()
 	if err := flags.Parse(args, out); err != nil {
 		return err
 	}
@@ -50,6 +51,7 @@ func run(args []string, out io.Writer) (err error) {
 
 	w, s := newSimulation(*seed, scheduler.Workers(*workers))
 	defer s.Close()
+	defer inspect(s, out)()
 	settings, history := ecs.WriteResource[Settings](w), ecs.ReadResource[History](w)
 	asked := Settings{Size: *size, Steps: *steps}
 	if flags.Given("resume") {

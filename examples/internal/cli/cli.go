@@ -42,6 +42,7 @@ type Flags struct {
 	*flag.FlagSet
 	summary string
 	outputs []output
+	inspect string // the address of -inspect
 }
 
 // NewFlags returns an empty set, whose help begins with summary.
@@ -84,6 +85,9 @@ func (f *Flags) Parse(args []string, out io.Writer) error {
 	}
 	if err == nil {
 		err = f.checkOutputs()
+	}
+	if err == nil {
+		err = f.checkInspect()
 	}
 	if err != nil {
 		return fmt.Errorf("%w (%w)", err, ErrUsage)

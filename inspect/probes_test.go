@@ -1,0 +1,176 @@
+package inspect_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/inspect"
+	"github.com/colonnade-ecs/colonnade/scheduler"
+	"github.com/colonnade-ecs/colonnade/space"
+)
+
+func TestWatchNamesTheSystemBehindEachChange(t *testing.T) {
+	p := newPond(t)
+	e, other := p.fish[50], p.fish[51]
+	p.s.Add("adopt", func(sys *scheduler.System) scheduler.Job {
+		parents, likes, tags := ecs.RelationOf[ecs.ChildOf](sys), ecs.EdgesOf[Likes](sys), ecs.ComponentOf[Fish](p.w)
+		return scheduler.Serial(func() error {
+			parents.SetLater(sys.Commands(), e, other)
+			likes.SetLater(sys.Commands(), e, other, Likes{2})
+			tags.RemoveLater(sys.Commands(), e)
+			return nil
+		})
+	}, scheduler.DeferCommands(), scheduler.Before("swim"))
+	fused, _ := p.s.Plan()
+
+	var got []string
+	stop := inspect.Watch(p.s, e, func(c inspect.Change) { got = append(got, c.String()) })
+	ecs.ComponentOf[Velocity](p.w).Get(e).Y = 0
+	must(p.s.Step())
+	want := []string{
+		`step 0: something between steps changed Velocity.Y from 0.5 to 0`,
+		`step 0: system "swim" changed Position.X from 50 to 51`,
+		`step 0: system "tire" changed Energy from 1000000050 to 1000000049`,
+		`step 0: system "adopt" changed ChildOf.target from absent to 52v1`,
+		`step 0: system "adopt" changed Likes.to[52v1] from absent to 52v1`,
+		`step 0: system "adopt" changed Likes.to[52v1].Much from absent to 2`,
+		`step 0: system "adopt" changed Fish from present to absent`,
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+
+	got = nil
+	*ecs.ComponentOf[Energy](p.w).Get(e) = 1
+	if must(p.s.Step()); !slices.Contains(got, `step 1: system "tire" changed alive from true to false`) {
+		t.Errorf("of its death:\n%s", strings.Join(got, "\n"))
+	}
+	stop()
+	if plan, _ := p.s.Plan(); plan != fused {
+		t.Errorf("after the watch the plan is\n%s", plan)
+	}
+}
+
+func TestStopAtNaNNamesTheSystemTheEntityAndTheField(t *testing.T) {
+	p := newPond(t)
+	p.spoil(p.fish[7], 2)
+	stop := inspect.StopAtNaN(p.s)
+	err := p.s.Run(t.Context(), 9)
+	found, ok := errors.AsType[*inspect.NaNError](err)
+	if !ok || found.Step != 2 || found.System != "spoil" || found.Entity != p.fish[7] || found.Field != "Velocity.Y" || p.w.Steps() != 2 {
+		t.Fatalf("got %v", err)
+	}
+	if err := p.s.Step(); err == nil || err.Error() != "inspect: something between steps left a NaN in Velocity.Y of entity 8v1, in step 2" {
+		t.Errorf("with the NaN still there: %v", err)
+	}
+	stop()
+	must(p.s.Step())
+}
+
+func TestStopAtNaNLooksEverywhereButWhereItIsTold(t *testing.T) {
+	type Route struct {
+		Legs  []Position
+		Costs map[string]float64
+	}
+	type Weight float32
+	nan := math.NaN()
+	for field, test := range map[string]struct {
+		except string
+		spoil  func(p *pond)
+	}{
+		"Label.Odd[2]": {"Label.Odd", func(p *pond) {
+			ecs.ComponentOf[Label](p.w).Get(p.fish[0]).Odd[2] = nan
+			ecs.ComponentOf[ecs.Disabled](p.w).Set(p.fish[0], ecs.Disabled{})
+		}},
+		"Route.Legs[1].Y": {"Route.Legs.Y", func(p *pond) {
+			ecs.ComponentOf[Route](p.w).Set(p.reeds[3], Route{Legs: []Position{{}, {0, float32(nan)}}})
+		}},
+		`Route.Costs["a"]`: {"Route", func(p *pond) {
+			ecs.WriteResource[Route](p.w).Costs = map[string]float64{"b": nan, "a": nan, "c": 1}
+		}},
+		"Likes.to[31v1].Much":  {"Likes.Much", func(p *pond) { ecs.EdgesOf[Likes](p.w).Get(p.fish[0], p.fish[30]).Much = nan }},
+		"Weight.to[1v1].value": {"Weight", func(p *pond) { must(ecs.EdgesOf[Weight](p.w).Set(p.fish[1], p.fish[0], Weight(nan))) }},
+		"Grid[Water].Cells[17].Warmth": {"Grid[Water].Cells", func(p *pond) {
+			ecs.WriteResource[space.Grid[Water]](p.w).Cells[17].Warmth = nan
+		}},
+	} {
+		p := newPond(t)
+		test.spoil(p)
+		stop := inspect.StopAtNaN(p.s, "Position.X")
+		if found, ok := errors.AsType[*inspect.NaNError](p.s.Step()); !ok || found.Field != field {
+			t.Errorf("got %v, want %s", found, field)
+		}
+		stop()
+		inspect.StopAtNaN(p.s, test.except)
+		if err := p.s.Step(); err != nil {
+			t.Errorf("except %s: %v", test.except, err)
+		}
+	}
+}
+
+func TestThePageFindsANaNAndThenWhatLedToIt(t *testing.T) {
+	p := newPond(t)
+	p.spoil(p.fish[7], 4)
+	e := p.fish[7].String()
+	c, resume := paused(t, p, func(ctx context.Context) error { return p.s.Run(ctx, 9) })
+	for _, action := range []string{"history", "nan"} {
+		c.do(action, "on", "true")
+	}
+	c.do("pause", "on", "false")
+	st := c.until(func(st status) bool { return st.Paused })
+	if got := fmt.Sprint(st.NaN.Found); st.Step != "5" || got != "&{4 spoil "+e+"  Velocity.Y 1}" {
+		t.Fatalf("at step %s it has found %s", st.Step, got)
+	}
+
+	c.do("back")
+	c.do("watch", "entity", e)
+	for range 2 { // the changes that are undone leave the list
+		c.step("1")
+		if got := fmt.Sprint(view[entityView](c, "entity", "entity", e).Changes); strings.Count(got, "{4 spoil Velocity.Y 0.5 NaN}") != 1 || strings.Contains(got, "{4  ") {
+			t.Errorf("the changes are %s", got)
+		}
+		c.do("back")
+	}
+	c.do("watch")
+
+	c.do("nan", "on", "true", "ignore", "true")
+	c.do("pause", "on", "false")
+	if st := c.until(func(st status) bool { return st.Paused }); st.NaN.Found.System != "swim" || st.NaN.Found.Field != "Position.Y" {
+		t.Errorf("past the first field it has found %+v", st.NaN.Found)
+	}
+	c.do("nan", "on", "false")
+	if resume(); p.w.Steps() != 9 {
+		t.Errorf("the run ended at step %d", p.w.Steps())
+	}
+}
+
+func TestMisusePanicsWithItsRemedy(t *testing.T) {
+	p := newPond(t)
+	for want, misuse := range map[string]func(){
+		"Handler needs a scheduler": func() { inspect.Handler(nil) },
+		"Watch needs a function":    func() { inspect.Watch(p.s, p.fish[0], nil) },
+		"History(-1)":               func() { inspect.History(-1) },
+		"a token of 6 bytes":        func() { inspect.AllowRemote("secret") },
+		"StopAtNaN during a step": func() {
+			p.s.Add("late", func(*scheduler.System) scheduler.Job {
+				return scheduler.Serial(func() error { inspect.StopAtNaN(p.s); return nil })
+			})
+			must(p.s.Step())
+		},
+	} {
+		func() {
+			defer func() {
+				if got := fmt.Sprint(recover()); !strings.Contains(got, want) {
+					t.Errorf("got %s, want %q in it", got, want)
+				}
+			}()
+			misuse()
+		}()
+	}
+}

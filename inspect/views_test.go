@@ -1,0 +1,301 @@
+package inspect_test
+
+import (
+	"fmt"
+	"math"
+	"net/http"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/inspect"
+	"github.com/colonnade-ecs/colonnade/scheduler"
+)
+
+const get, post = http.MethodGet, http.MethodPost
+
+type sized struct {
+	Name        string
+	Components  []string
+	Rows, Bytes int
+}
+
+type worldView struct {
+	Tables, Components, Edges list[sized]
+	Resources                 list[struct{ Name, Text string }]
+}
+
+func TestTheWorldListsLiveTablesBySize(t *testing.T) {
+	p := newPond(t)
+	p.w.Despawn(p.w.Spawn()) // leaves an empty table
+	got := view[worldView](idle(t, p.s), "world")
+	const want = "[{ [Energy Fish Position Velocity] 119 3332} { [ChildOf Position Reed] 29 464} { [Position Reed] 1 16}"
+	if tables := fmt.Sprint(got.Tables.Items); got.Tables.Total != 4 || !strings.HasPrefix(tables, want) {
+		t.Errorf("the tables are %s", tables)
+	}
+	if first := got.Components.Items[0]; first.Name != "Position" || first.Rows != fishes+reeds || first.Bytes != 8*(fishes+reeds) {
+		t.Errorf("the largest component is %+v", first)
+	}
+	if e := got.Edges.Items; len(e) != 1 || e[0].Name != "Likes" || e[0].Rows != 40 {
+		t.Errorf("the edges are %+v", e)
+	}
+	if r := fmt.Sprint(got.Resources.Items); !strings.Contains(r, "{Grid[Water] ") || !strings.Contains(r, "{Census Births 0, Changes 0, Sizes nil}") {
+		t.Errorf("the resources are %s", r)
+	}
+}
+
+type foundView = list[struct {
+	Entity     string
+	Components list[struct{ Name, Text string }]
+}]
+
+func (c client) count(filter string) int {
+	c.t.Helper()
+	return view[foundView](c, "entities", "filter", filter).Total
+}
+
+func TestFiltersFindByComponentsAndByFields(t *testing.T) {
+	p := newPond(t)
+	ecs.ComponentOf[ecs.Disabled](p.w).Set(p.fish[9], ecs.Disabled{})
+	ecs.ComponentOf[Velocity](p.w).Get(p.fish[5]).X = float32(math.NaN())
+	ecs.ComponentOf[Velocity](p.w).Get(p.fish[6]).X = 0.1
+	c := idle(t, p.s)
+	for filter, want := range map[string]int{
+		"": fishes + reeds, "Fish": fishes, "!Fish": reeds, "Fish, !Disabled": fishes - 1, "Disabled": 1,
+		"Position ! Velocity !ChildOf": 1, "inspect_test.Reed and ecs.ChildOf": reeds - 1, "Reed, Position, only": 1, "only": 0,
+		"Fish, Position.X < 10": 10, "Fish Position.X<=10": 11, "Fish && Position.X>=10 && Position.Y == 3": 11, "Position.X > 118": 1,
+		"Position.Y = -5": reeds, "Position.Y != -5": fishes, "Energy < 1000000002": 2,
+		"Velocity.X == NaN": 1, "Velocity.X != NaN": fishes - 1, "Velocity.X != 1": 2, "Velocity.X < Inf": fishes - 1, "Velocity.X == 0.1": 1,
+		"Label.Bigger == 18446744073709551615": 1, "Label.Bigger == 18446744073709551614": 0, "Label.Big < -9223372036854775806": 1,
+		"Label.Odd[1] == -Inf": 1, "Label.Awake == true": 1, "Label.Awake == false": 0, "Label.secret == 42": 1,
+		"Label.Friend == " + p.fish[1].String(): 1, "Label.Friend != " + p.fish[1].String(): 0,
+		"Label.Text == " + strconv.Quote(markup) + ", Fish": 1, "Label.Text > a": 0,
+	} {
+		if got := c.count(filter); got != want {
+			t.Errorf("%q finds %d, want %d", filter, got, want)
+		}
+	}
+}
+
+func TestABadFilterNamesItsCause(t *testing.T) {
+	c := idle(t, newPond(t).s)
+	for filter, cause := range map[string]string{
+		"posit":                     `no component is named "posit": try Position`,
+		"Positions":                 `no component is named "Positions"`,
+		"Position.Z > 1":            `Position has no field "Z": it has X, Y`,
+		"Position > 1":              "name a field, such as Position.X",
+		"Position.X":                "Position.X needs a comparison",
+		"Position.X >":              "needs a value",
+		"Position.X => 1":           `"=>" is not a comparison`,
+		"Position.X > ten":          `Position.X: "ten" is not a number`,
+		"Position.X < NaN":          "NaN has no order",
+		"Position.X[0] > 1":         "Position.X is not an array",
+		"Energy > 0.5":              `"0.5" is not a whole number`,
+		"Energy > 3000000000":       "does not fit in int32",
+		"Energy.X > 1":              "Energy has no fields",
+		"Fish > 1":                  "Fish is not a number",
+		"Label.Odd[3] > 0":          "has length 3, and no element [3]",
+		"Label.Odd[1 > 0":           "expected .Field or [index]",
+		"Label.Friend == 7":         "not a handle",
+		`Label.Text == "open`:       "closing quote",
+		"!Position.X > 1":           "the component is absent",
+		"Fish or Reed":              `has no "or"`,
+		"Fish, !Fish":               "both have and lack Fish",
+		"!":                         `no component is named ""`,
+		"\xff<":                     "no component is named",
+		strings.Repeat("Fish ", 65): "at most 64 terms",
+	} {
+		c.refused(cause, get, "entities", "filter", filter)
+	}
+	c.refused("from is", get, "entities", "from", "-1")
+}
+
+func TestPagesHoldEachEntityOnce(t *testing.T) {
+	p := newPond(t)
+	c := idle(t, p.s)
+	var got, want []string
+	for _, e := range slices.Concat(p.fish[3:], p.reeds[1:]) {
+		want = append(want, e.String())
+	}
+	for from := 0; from < 200; from += 50 {
+		for _, found := range view[foundView](c, "entities", "filter", "Position.X >= 3", "from", strconv.Itoa(from)).Items {
+			got = append(got, found.Entity)
+			if first := found.Components.Items[0]; first.Name != "Position" || !strings.HasPrefix(first.Text, "X ") {
+				t.Fatalf("the preview begins with %+v, not with what the filter names", first)
+			}
+		}
+	}
+	slices.Sort(got)
+	if slices.Sort(want); !slices.Equal(got, want) {
+		t.Errorf("got  %v\nwant %v", got, want)
+	}
+}
+
+func TestEveryComponentHasANameOfItsOwn(t *testing.T) {
+	w := ecs.NewWorld()
+	e := w.Spawn()
+	ecs.ComponentOf[Position](w).Set(e, Position{})
+	{
+		type Position struct{ Z int }
+		ecs.ComponentOf[Position](w).Set(e, Position{1})
+	}
+	for _, name := range []string{"hit points, max", "hit", markup, "only"} {
+		d, err := ecs.Define(w, name, reflect.TypeFor[int]())
+		must(err)
+		d.Set(e, reflect.ValueOf(len(name)))
+	}
+	c := idle(t, scheduler.New(w))
+	names := view[worldView](c, "world").Tables.Items[0].Components
+	if len(slices.Compact(slices.Clone(names))) != 6 || c.count(strings.Join(names, ", ")) != 1 {
+		t.Errorf("the names are %q", names)
+	}
+	if c.count("hit points, max == 15, hit == 3, Position#2.Z == 1") != 1 {
+		t.Error("the entity is not found by its values")
+	}
+	c.refused("could mean Position#1 or Position#2", get, "entities", "filter", "Position")
+}
+
+func TestAnEntityShowsExactValuesLinksAndEdges(t *testing.T) {
+	p := newPond(t)
+	gone := p.w.Spawn()
+	p.w.Despawn(gone)
+	ecs.ComponentOf[Label](p.w).Set(p.fish[2], Label{Text: strings.Repeat("é", 5000), Friend: gone})
+	c := idle(t, p.s)
+	first, second, parent, child := p.fish[0].String(), p.fish[1].String(), p.reeds[0].String(), p.reeds[1].String()
+	for e, want := range map[ecs.Entity]map[string]string{
+		p.fish[0]: {
+			"Position.X": "0", "Energy": "1000000000", "Fish": "", "Label.Text": strconv.Quote(markup), "Label.secret": "42",
+			"Label.Big": "-9223372036854775807", "Label.Bigger": "18446744073709551615", "Label.Odd[0]": "+Inf", "Label.Odd[2]": "0.1",
+			"Label.Friend": second, "Likes.to[" + second + "]": second, "Likes.to[" + second + "].Much": "0", "Likes.to": "15 more",
+		},
+		p.fish[1]:  {"Likes.from[" + first + "]": first},
+		p.reeds[0]: {"ChildOf.source[" + child + "]": child, "ChildOf.source": "more"},
+		p.reeds[1]: {"ChildOf.target": parent},
+	} {
+		rows := c.rows(e)
+		for path, text := range want {
+			if got, found := rows[path]; !found || got.Text != text {
+				t.Errorf("%v has %s = %+v, want %s", e, path, got, text)
+			}
+		}
+	}
+	if rows := c.rows(p.fish[2]); rows["Label.Friend"].Note != "not alive" || len(rows["Label.Text"].Text) > 1100 || rows["Label.Text"].Editable {
+		t.Errorf("a dead friend and a long text are %+v", rows)
+	}
+	for _, handle := range []string{gone.String(), "4000000000v1", "0v0"} {
+		if got := view[entityView](c, "entity", "entity", handle); got.Alive || got.Sections.Total != 0 {
+			t.Errorf("%s is %+v", handle, got)
+		}
+	}
+	c.refused("not a handle", get, "entity", "entity", "fish")
+}
+
+func TestLongListsGoOnWhereTheyStopped(t *testing.T) {
+	p := newPond(t)
+	c := idle(t, p.s)
+	must(p.s.Run(t.Context(), 30))
+	rows := view[section](c, "resource", "name", "Census").Rows
+	if last := rows[len(rows)-1]; last != (row{Path: ".Sizes", Text: "5 more", Kind: "more", From: 25}) {
+		t.Errorf("the resource ends with %+v", last)
+	}
+	parent, liker := p.reeds[0].String(), p.fish[0].String()
+	for _, test := range []struct {
+		kind, name, entity, path, first string
+		rows                            int
+	}{
+		{"resource", "Census", "", ".Sizes", ".Sizes[25]", 5},
+		{"links", "ChildOf", parent, ".source", ".source[" + p.reeds[26].String() + "]", 4},
+		{"edges", "Likes", liker, ".to", ".to[" + p.fish[26].String() + "]", 2 * 15},
+	} {
+		got := view[section](c, "more", "kind", test.kind, "name", test.name, "entity", test.entity, "path", test.path, "from", "25").Rows
+		if len(got) != test.rows || got[0].Path != test.first {
+			t.Errorf("%s goes on with %+v", test.name, got)
+		}
+	}
+	c.refused(`no resource is named "Sensus"`, get, "resource", "name", "Sensus")
+	c.refused("Fish is not a relation", get, "more", "kind", "links", "name", "Fish", "entity", liker)
+	c.refused("not alive", get, "more", "kind", "links", "name", "ChildOf", "entity", "9999v1")
+}
+
+func TestEditingIsOffUnlessTheProgramAllowsIt(t *testing.T) {
+	p := newPond(t)
+	before := p.w.Hash()
+	got := idle(t, p.s).try(post, "edit", "entity", p.fish[0].String(), "name", "Energy", "value", "1")
+	if got.Code != http.StatusForbidden || !strings.Contains(got.Error, "inspect.Editable") || p.w.Hash() != before {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnEditSetsOneValueOrNothing(t *testing.T) {
+	p := newPond(t)
+	c, e := idle(t, p.s, inspect.Editable()), p.fish[0].String()
+	c.do("edit", "entity", e, "name", "Label", "path", ".Big", "value", "9223372036854775807")
+	c.do("edit", "entity", e, "name", "Label", "path", ".Text", "value", `"two\nlines"`)
+	c.do("edit", "entity", p.fish[3].String(), "kind", "edges", "name", "Likes", "path", ".from["+e+"].Much", "value", "-Inf")
+	c.do("edit", "kind", "resource", "name", "Census", "path", ".Births", "value", " 12 ")
+	label := ecs.ComponentOf[Label](p.w).Get(p.fish[0])
+	if much := ecs.EdgesOf[Likes](p.w).Get(p.fish[0], p.fish[3]).Much; label.Big != math.MaxInt64 || label.Text != "two\nlines" ||
+		!math.IsInf(much, -1) || ecs.ReadResource[Census](p.w).Births != 12 {
+		t.Errorf("after the edits: %+v, %v", label, much)
+	}
+
+	before := p.w.Hash()
+	c.refused("does not fit in int32", post, "edit", "entity", e, "name", "Energy", "value", "1"+strings.Repeat("0", 10))
+	c.refused("has no value", post, "edit", "entity", e, "name", "Label", "path", ".Text")
+	c.refused("unexported", post, "edit", "entity", e, "name", "Label", "path", ".secret", "value", "1")
+	c.refused("is not a number, a bool", post, "edit", "entity", e, "name", "Position", "value", "1")
+	c.refused("has no Reed", post, "edit", "entity", e, "name", "Reed", "value", "1")
+	c.refused("there is no Likes", post, "edit", "entity", e, "kind", "edges", "name", "Likes", "path", ".to["+e+"].Much", "value", "1")
+	c.refused("names no edge", post, "edit", "entity", e, "kind", "edges", "name", "Likes", "path", ".Much", "value", "1")
+	c.refused("lattice", post, "edit", "kind", "resource", "name", "Grid[Water]", "path", ".X", "value", "100")
+	if p.w.Hash() != before {
+		t.Error("an edit that was refused has changed the world")
+	}
+}
+
+type systemsView struct {
+	Stages list[struct {
+		Depth        int
+		Group        bool
+		Title, Waits string
+		Passes       []struct {
+			Systems []struct{ Name, Notes string }
+			Manner  string
+		}
+	}]
+	Remarks []string
+	Stats   list[scheduler.Stats]
+}
+
+func TestThePlanIsTakenApartIntoGroupsStagesAndPasses(t *testing.T) {
+	p := newPond(t)
+	const odd = `a "b" + "c" (d): e`
+	nothing := func(*scheduler.System) scheduler.Job { return scheduler.Serial(func() error { return nil }) }
+	p.s.Add(odd, nothing, p.s.Group("rare", scheduler.Every(3)), scheduler.Every(2))
+	p.s.Add("off", nothing)
+	p.s.Pause("off")
+	c := idle(t, p.s)
+	must(p.s.Run(t.Context(), 5))
+	got := view[systemsView](c, "systems")
+	var lines []string
+	for _, st := range got.Stages.Items {
+		lines = append(lines, fmt.Sprint(st.Depth, st.Group, " ", st.Title, st.Passes))
+	}
+	want := []string{
+		"0 false stage 1[{[{swim } {tire }] fused, on all workers}]",
+		"0 true [{[{life }] }]",
+		"1 false stage 2[{[{breed }] serial}]",
+		"1 false stage 3[{[{count }] serial}]",
+		"0 true [{[{rare every 3 steps}] }]",
+		"1 false stage 4[{[{" + odd + " every 2 steps}] serial}]",
+	}
+	if !slices.Equal(lines, want) || got.Stages.Items[3].Waits != `"breed" runs alone` || !slices.Equal(got.Remarks, []string{`paused: "off"`}) {
+		t.Errorf("got\n%s\n%+v", strings.Join(lines, "\n"), got)
+	}
+	if swim := got.Stats.Items[0]; swim.Name != "swim" || swim.Runs != 5 {
+		t.Errorf("the first system has %+v", swim)
+	}
+}
