@@ -44,8 +44,8 @@ func (s *Scheduler) Plan() (string, error) {
 	if s.cells.Stranded() {
 		fmt.Fprintf(&text, "warning: an event that is on its way %s\n", schedule.NeverArrives)
 	}
-	for _, name := range slices.Sorted(slices.Values(s.cells.Unclaimed(s.name))) {
-		fmt.Fprintf(&text, "warning: the world holds the state of %q, and no group or system has that name\n", name)
+	for _, key := range s.cells.Unclaimed(s.name) {
+		fmt.Fprintf(&text, "warning: the world holds the state of %s, and nothing in this program has that name\n", schedule.Describe(key))
 	}
 	return text.String(), nil
 }

@@ -150,7 +150,7 @@ func TestFailedStepRepeatsWhatItsGroupsAndConditionsDid(t *testing.T) {
 
 	w, s = start(t, 0)
 	d.add(s, "never", s.Group("greedy", scheduler.When(func() bool { w.Spawn(); return true })))
-	wantFailure(t, w, s, "greedy", `while the condition of group "greedy" is running`)
+	_ = wantFailure(t, w, s, "greedy", `while the condition of group "greedy" is running`)
 }
 
 func TestStartupSystemThatJoinsAGroupLateIsReported(t *testing.T) {

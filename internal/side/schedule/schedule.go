@@ -15,6 +15,7 @@ package schedule
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -169,17 +170,19 @@ func (s *Cells) all(yield func(*Cell) bool) {
 	}
 }
 
-// Unclaimed returns the names, in no order, under which the world holds state for a
-// system or group of the given scheduler that no open scheduler has.
-func (s *Cells) Unclaimed(scheduler string) (names []string) {
+// Unclaimed returns, in order, the keys under which the world holds state that this program
+// has no use for so far: those of schedulers, and of the given one's groups and systems.
+func (s *Cells) Unclaimed(scheduler string) (keys []Key) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for c := range s.all {
-		if c.Scheduler == scheduler && c.Name != "" && c.Users == 0 && !c.Removed && (c.state() != state{} || c.waiting() > 0) {
-			names = append(names, c.Name)
+	for _, c := range s.byKey {
+		unused := c.Users == 0 && c.Taken == 0 && !c.Removed && (c.state() != state{} || c.waiting() > 0)
+		if unused && (c.Scheduler == scheduler || c.Name == "") {
+			keys = append(keys, c.Key)
 		}
 	}
-	return names
+	slices.SortFunc(keys, compareKeys)
+	return keys
 }
 
 // worldStandsStill reports whether the program seems to have only named schedulers, so

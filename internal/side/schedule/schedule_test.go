@@ -197,9 +197,6 @@ func TestImpossibleFilesAreRefused(t *testing.T) {
 	s := newStage(t)
 	must(s.Load(bells(1, 1<<64-1)))
 	must(s.Load(schedules("a", "b")))
-	if plan, err := s.plain.Plan(); err != nil || !strings.Contains(plan, `holds the state of "b", and no group or system has that name`) {
-		t.Errorf("got %v and\n%s", err, plan)
-	}
 	for i, file := range []*bytes.Buffer{schedules("b", "a"), schedules("a", "a"), schedules(""), bells(), bells(0), bells(2, 1), bells(1, 1)} {
 		if err := s.Load(file); !errors.Is(err, ecs.ErrCorrupt) {
 			t.Errorf("file %d: got %v, want ErrCorrupt", i, err)
@@ -227,6 +224,16 @@ func TestWorldWithoutTheSchedulersKeepsTheirState(t *testing.T) {
 		must(load(w, golden(name)))
 		if w.Compact(); !bytes.Equal(saved(w), golden("stage.checkpoint")) {
 			t.Errorf("%s: some state was lost", name)
+		}
+	}
+}
+
+func TestPlanWarnsOfLoadedStateUnderAnUnknownName(t *testing.T) {
+	for _, name := range []string{"menu", "fixed"} {
+		s := newStage(t)
+		must(s.ImportJSON(bytes.NewReader(bytes.ReplaceAll(golden("stage.json"), []byte(name), []byte("renamed")))))
+		if plan, err := s.plain.Plan(); err != nil || strings.Count(plan, "warning") != 1 || !strings.Contains(plan, `"renamed", and nothing in this program has that name`) {
+			t.Errorf("got %v and\n%s", err, plan)
 		}
 	}
 }
