@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 	"github.com/colonnade-ecs/colonnade/internal/base/keysort"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
@@ -28,9 +29,7 @@ func Sort[T any, K cmp.Ordered](col Column[T], key func(*T) K) {
 // Sorted is [Each] by ascending key across all tables, as for drawing. Equal keys
 // come in iteration order. It sorts when the loop starts, and moves no row.
 func Sorted[T any, K cmp.Ordered](col Column[T], key func(*T) K) iter.Seq2[Entity, *T] {
-	return func(yield func(Entity, *T) bool) {
-		eachSorted("Sorted", col, func(c Chunk, keys []K) { keysOfValues(keys, col, c, key) }, yield)
-	}
+	return sorted("Sorted", col, func(c Chunk, keys []K) { keysOfValues(keys, col, c, key) })
 }
 
 // SortBy is [Sort] for a key that is made from any of q's columns and the entity: key gets
@@ -45,9 +44,7 @@ func SortBy[K comparable](q *Query, key func(c Chunk, row int) K) {
 
 // SortedBy is [Sorted] for a key like that of [SortBy], which gets chunks of col's query.
 func SortedBy[T any, K comparable](col Column[T], key func(c Chunk, row int) K) iter.Seq2[Entity, *T] {
-	return func(yield func(Entity, *T) bool) {
-		eachSorted("SortedBy", col, func(c Chunk, keys []K) { keysOfRows(keys, c, key) }, yield)
-	}
+	return sorted("SortedBy", col, func(c Chunk, keys []K) { keysOfRows(keys, c, key) })
 }
 
 // keysOfValues stops at a structural change, after which the values are no longer their rows'.
@@ -55,7 +52,9 @@ func keysOfValues[T, K any](keys []K, col Column[T], c Chunk, key func(*T) K) {
 	values, loop := col.Of(c), beginLoop(col.query.store())
 	for i := range keys {
 		keys[i] = key(&values[i])
-		loop.goOn()
+		if loop.broken() {
+			panic(errMoved)
+		}
 	}
 }
 
@@ -65,10 +64,56 @@ func keysOfRows[K any](keys []K, c Chunk, key func(Chunk, int) K) {
 	}
 }
 
-// A listing is the entities of a query in iteration order, each with its key.
+// A listing is the rows of a query, numbered in iteration order, each with its key.
 type listing[K any] struct {
 	*keysort.Sorter[K]
+	numbering
+}
+
+// A numbering finds a row by its number. It is small enough to stay in the cache, which
+// the entities' records would not, as sorted rows come from all over.
+type numbering struct {
+	runs  []numberedRun
+	leads []uint32 // for each multiple of leadRows, the run that has the row of that number
+}
+
+const leadRows = 16
+
+type numberedRun struct {
+	chunk    Chunk
 	entities []Entity
+	values   column.Pointer // of the column that the loop yields
+	from     uint           // the number of its first row
+}
+
+func (n *numbering) add(c Chunk, from, to int) {
+	for len(n.leads)*leadRows < to {
+		n.leads = append(n.leads, uint32(len(n.runs)))
+	}
+	n.runs = append(n.runs, numberedRun{chunk: c, entities: c.Entities(), from: uint(from)})
+}
+
+// point notes where each run's values of a column begin.
+func (n *numbering) point(col *binding) {
+	for i := range n.runs {
+		n.runs[i].values = col.first(n.runs[i].chunk, uintptr(col.index.Type().Size()), false)
+	}
+}
+
+// find returns the entity in the row that item numbers, and the address of its value, which
+// has the given size. Without a call of point, the size must be 0.
+func (n *numbering) find(item keysort.Item, size uintptr) (e Entity, value column.Pointer) {
+	inline.Do(func() {
+		number := uint(item.Index())
+		for i := n.leads[number/leadRows]; ; i++ {
+			if run := &n.runs[i]; number-run.from < uint(len(run.entities)) {
+				// Safety: the row is within the run, and no structural change has moved that.
+				e, value = run.entities[number-run.from], column.At(run.values, uintptr(number-run.from), size)
+				return
+			}
+		}
+	})
+	return e, value
 }
 
 // list returns a listing from the world's pool. fill sets the keys of one chunk.
@@ -81,32 +126,41 @@ func list[K any](op string, q *Query, fill func(Chunk, []K)) *listing[K] {
 		}
 		l = &listing[K]{Sorter: sorter}
 	}
-	n := q.Count()
-	l.Keys, l.entities = slices.Grow(l.Keys[:0], n)[:n], slices.Grow(l.entities[:0], n)
+	n, from := q.Count(), 0
+	l.Keys = slices.Grow(l.Keys[:0], n)[:n]
 	for c := range q.Chunks() {
-		first := len(l.entities)
-		l.entities = append(l.entities, c.Entities()...)
-		fill(c, l.Keys[first:len(l.entities)])
+		to := from + c.Len()
+		l.add(c, from, to)
+		fill(c, l.Keys[from:to])
+		from = to
 	}
 	return l
 }
 
-func (l *listing[K]) recycle(w *world.World) {
-	clear(l.Keys) // they may hold strings
-	w.SortBuffers(reflect.TypeFor[K]()).Put(l)
+// recycle returns l to the pool, where it must keep neither strings nor tables alive.
+func (l *listing[K]) recycle(q *Query) {
+	clear(l.Keys)
+	clear(l.runs)
+	l.runs, l.leads = l.runs[:0], l.leads[:0]
+	q.core().World().SortBuffers(reflect.TypeFor[K]()).Put(l)
 }
 
-func eachSorted[T, K any](op string, col Column[T], fill func(Chunk, []K), yield func(Entity, *T) bool) {
-	l, store := list(op, col.query, fill), col.query.store()
-	loop := beginLoop(store)
-	for _, item := range l.Order(0, len(l.entities)) {
-		e := l.entities[item.Index()]
-		if !yield(e, column.As[T](store.At(col.index, e, column.SizeOf[T]()))) {
-			break
+// sorted is the loop of Sorted and SortedBy. It is kept short, so that it is inlined.
+func sorted[T, K any](op string, col Column[T], fill func(Chunk, []K)) iter.Seq2[Entity, *T] {
+	return func(yield func(Entity, *T) bool) {
+		l, loop := list(op, col.query, fill), beginLoop(col.query.store())
+		l.point(col.binding)
+		for _, item := range l.Order(0, len(l.Keys)) {
+			e, value := l.find(item, column.SizeOf[T]())
+			if !yield(e, column.As[T](value)) {
+				break
+			}
+			if loop.broken() {
+				panic(errMoved)
+			}
 		}
-		loop.goOn()
+		l.recycle(col.query)
 	}
-	l.recycle(col.query.core().World())
 }
 
 func sortRows[K any](op string, q *Query, fill func(Chunk, []K)) {
@@ -115,17 +169,22 @@ func sortRows[K any](op string, q *Query, fill func(Chunk, []K)) {
 	var l *listing[K]
 	w.WhileLocked("Sort is reading keys", func() { l = list(op, q, fill) })
 	w.Store().Touch()
-	first := 0
+	entityAt := func(number int) Entity {
+		e, _ := l.find(keysort.Item(number), 0)
+		return e
+	}
+	from := 0
 	for _, t := range w.TablesOf(q.core(), op) {
 		// The listing has the matching rows of each table together, which need not be all.
-		entities, n := l.entities[first:], t.Len()
+		n := t.Len()
 		if q.filter().Sifts() {
-			n = sort.Search(len(entities), func(i int) bool { return w.Store().TableOf(entities[i]) != t })
+			n = sort.Search(len(l.Keys)-from, func(i int) bool { return w.Store().TableOf(entityAt(from+i)) != t })
 		}
-		order := l.Order(first, first+n)
-		if first += n; n < t.Len() || !slices.IsSortedFunc(order, func(a, b keysort.Item) int { return a.Index() - b.Index() }) {
-			w.Reorder(t, n, func(i int) Entity { return entities[order[i].Index()] })
+		order := l.Order(from, from+n)
+		if n < t.Len() || !slices.IsSortedFunc(order, func(a, b keysort.Item) int { return a.Index() - b.Index() }) {
+			w.Reorder(t, n, func(i int) Entity { return entityAt(from + order[i].Index()) })
 		}
+		from += n
 	}
-	l.recycle(w)
+	l.recycle(q)
 }

@@ -100,7 +100,9 @@ func poissonHat(mean float64) hat {
 	h := hatAround(mean, math.MaxInt)
 	h.b = 0.931 + mul(2.53, math.Sqrt(mean))
 	h.a, h.shift = mul(0.02483, h.b)-0.059, 0.43
-	h.scale, h.safe = 1.1239+1.1328/(h.b-3.4), 0.9277-3.6224/(h.b-2)
+	// With the published constants, a few chances are 0.6% over the hat or under its safe
+	// part. The two factors make room for them.
+	h.scale, h.safe = mul(1.01, 1.1239+1.1328/(h.b-3.4)), mul(0.98, 0.9277-3.6224/(h.b-2))
 	return h
 }
 

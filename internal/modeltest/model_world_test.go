@@ -27,6 +27,7 @@ type state struct {
 	resources   [resources]uint8
 	timed       []timedEvent
 	stepCount   uint64
+	reseeded    int // what has been added to the seed
 }
 
 type thing struct {

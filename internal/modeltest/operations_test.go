@@ -91,6 +91,7 @@ func init() { // because operations perform operations
 		}},
 	}
 	operations = append(operations, edgeOperations()...)
+	operations = append(operations, chanceOperations()...)
 }
 
 func (p *player) crowded() bool  { return p.w.size() >= p.population }

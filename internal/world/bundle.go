@@ -47,6 +47,9 @@ func (w *World) BundleOf(t reflect.Type) *Bundle {
 }
 
 func checkBundle(t reflect.Type) {
+	if absentType(t) != nil {
+		panic(Misuse("BundleOf[%v]: Absent serves only as a field of a bundle: use struct{ _ %[1]v }", t))
+	}
 	if t.Kind() != reflect.Struct {
 		panic(Misuse("BundleOf[%v]: a bundle is a struct of components: use ComponentOf, or struct{ %[1]v }", t))
 	}

@@ -4,20 +4,19 @@
 // and the elements of an array, in order. The list is sorted by the first part, each run
 // of keys that agree in it by the second, and so on.
 //
-// What gets moved is an item of 64 bits, with the key's index in the low half. For a
-// number, the high half is the leading 32 bits of its distance from the least in the run:
+// What gets moved is an item of 64 bits. Its low half is the key's index, and its high half
+// the rank of one part: an unsigned number of 32 bits that is ordered as the part is.
 //
-//	keys     -3      70000   5       -3
-//	items    0|0     70003|1 8|2     0|3       distance|index
-//	sorted   0|0     0|3     8|2     70003|1
+//	uint16 keys   9     70    5     9
+//	items         9|0   70|1  5|2   9|3      rank|index
+//	sorted        5|2   9|0   9|3   70|1
 //
-// So close numbers need few passes, whatever their type, and equal keys keep their order.
-// Where 32 bits cannot tell numbers apart, their run is sorted by the same part once more.
+// So equal keys keep their order. A number of 64 bits has for its rank the leading 32 bits of
+// its distance from the least in the run. Where those tie, it is sorted once more.
 package keysort
 
 import (
 	"cmp"
-	"math/bits"
 	"reflect"
 	"slices"
 )
@@ -41,6 +40,8 @@ type Item uint64
 // Index returns the key's place among those that were sorted.
 func (it Item) Index() int { return int(uint32(it)) }
 
+func (it Item) ranked(rank uint32) Item { return Item(rank)<<32 | Item(uint32(it)) }
+
 // Order returns an item for each of Keys[from:to], indexed from 0, by ascending key and
 // then by index. Numbers compare as in [cmp.Compare]: NaN comes first, and -0 equals 0.
 // The slice is valid until the next call.
@@ -60,38 +61,25 @@ type list struct {
 	parts        []part
 	keys         keys
 	items, spare []Item
-	counts       [1 << widestDigit]uint32
+	counts       [3]counts
 }
 
 // sort orders items, which are in the order of their indexes, by parts.
 func (l *list) sort(items []Item, parts []part) {
-	for ; len(items) > 1 && len(parts) > 0; parts = parts[1:] {
-		if parts[0].kind == reflect.String {
-			l.sortStrings(items, parts)
-			return
-		}
-		ranks := l.spare[:len(items)]
-		if least, most := l.keys.rank(parts[0], items, ranks); least != most {
-			l.sortNumbers(items, parts, least, bits.Len64(uint64(most-least)))
-			return
-		}
+	if len(items) < 2 || len(parts) == 0 {
+		return
 	}
-}
-
-// sortNumbers is sort for a first part whose ranks are in l.spare, and are less than
-// 2^width from the least.
-func (l *list) sortNumbers(items []Item, parts []part, least Item, width int) {
-	dropped := max(width-32, 0)
-	for i, rank := range l.spare[:len(items)] {
-		items[i] = (rank-least)>>(dropped&63)<<32 | Item(uint32(items[i]))
+	if parts[0].kind == reflect.String {
+		l.sortStrings(items, parts)
+		return
+	}
+	if exact := l.keys.rank(parts[0], items); exact {
+		parts = parts[1:]
 	}
 	if len(items) < fewestForRadix {
 		slices.Sort(items)
 	} else {
-		l.radix(items, width-dropped)
-	}
-	if dropped == 0 {
-		parts = parts[1:]
+		l.radix(items)
 	}
 	l.sortTies(items, parts, func(a, b Item) bool { return a>>32 == b>>32 })
 }
@@ -117,43 +105,48 @@ func (l *list) sortTies(items []Item, parts []part, tied func(a, b Item) bool) {
 }
 
 const (
-	// Below this many items, comparing them is faster than counting digits.
-	fewestForRadix = 64
-	// The counts for a digit of this many bits fit the first-level cache.
-	widestDigit = 11
+	// Below this many items, comparing them is faster than going through the values of a digit.
+	fewestForRadix = 200
+	// Three digits of this size hold a rank, and their counts fit the first-level cache.
+	digitBits, digitMask = 11, 1<<11 - 1
 )
 
-// radix orders items by the low width bits of their high halves, a digit at a time from
-// the least significant. Fewer items get narrower digits, so as not to count empty bins.
-func (l *list) radix(items []Item, width int) {
-	widest := min(widestDigit, bits.Len(uint(len(items))))
-	passes := (width + widest - 1) / widest
-	digit := (width + passes - 1) / passes
-	from, to := items, l.spare[:len(items)]
-	for pass := range passes {
-		l.distribute(to, from, uint(32+pass*digit), 1<<digit)
-		from, to = to, from
+// counts has the number of items with each value of one digit.
+type counts [digitMask + 1]uint32
+
+// radix orders items by rank, one digit after another from the least significant.
+func (l *list) radix(items []Item) {
+	clear(l.counts[:])
+	for _, it := range items {
+		l.counts[0][it>>32&digitMask]++
+		l.counts[1][it>>(32+digitBits)&digitMask]++
+		l.counts[2][it>>(32+2*digitBits)]++
 	}
-	if passes%2 == 1 {
+	from, to := items, l.spare[:len(items)]
+	for digit := range l.counts {
+		c, shift := &l.counts[digit], 32+digit*digitBits
+		if allAlike := int(c[from[0]>>shift&digitMask]) == len(items); !allAlike {
+			c.distribute(to, from, shift)
+			from, to = to, from
+		}
+	}
+	if &from[0] != &items[0] {
 		copy(items, from)
 	}
 }
 
-// distribute copies from into to, in the order of one digit, which has that many values.
-func (l *list) distribute(to, from []Item, shift uint, values int) {
-	// The masks tell the compiler that the shift and the index are in range.
-	counts, shift, mask := &l.counts, shift&63, Item(values-1)&(1<<widestDigit-1)
-	clear(counts[:values])
-	for _, it := range from {
-		counts[it>>shift&mask]++
-	}
+// distribute copies from into to, in the order of the digit that was counted. Inlined, it
+// would run out of registers.
+//
+//go:noinline
+func (c *counts) distribute(to, from []Item, shift int) {
 	total := uint32(0)
-	for value, n := range counts[:values] {
-		counts[value], total = total, total+n
+	for value, n := range c {
+		c[value], total = total, total+n
 	}
 	for _, it := range from {
-		next := &counts[it>>shift&mask]
-		to[*next] = it
-		*next++
+		next := &c[it>>(shift&63)&digitMask]
+		at := *next
+		*next, to[at] = at+1, it
 	}
 }

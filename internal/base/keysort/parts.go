@@ -3,6 +3,7 @@ package keysort
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"reflect"
 	"unsafe"
 )
@@ -57,40 +58,71 @@ func at[T any](k keys, p part, it Item) *T {
 	return (*T)(unsafe.Add(k.first, uintptr(uint32(it))*k.size+p.offset))
 }
 
-// rank sets each of ranks to an unsigned number that is ordered as that item's part is,
-// and returns the least and the greatest.
-func (k keys) rank(p part, items, ranks []Item) (least, most Item) {
-	switch p.size {
-	case 1:
-		return rankAs[uint8](k, p, items, ranks, 0)
-	case 2:
-		return rankAs[uint16](k, p, items, ranks, 0)
-	case 4:
-		return rankAs(k, p, items, ranks, math.Float32bits(float32(math.Inf(1))))
+// rank gives each item the rank of one part, which is a number. It reports whether items of
+// equal rank are equal in that part.
+func (k keys) rank(p part, items []Item) (exact bool) {
+	switch {
+	case p.size == 8:
+		return k.rankWide(p, items)
+	case p.kind == reflect.Float32:
+		for i, it := range items {
+			items[i] = it.ranked(uint32(orderedFloat(uint64(*at[uint32](k, p, it))<<32, 0xff<<55) >> 32))
+		}
+	case p.size == 4:
+		rankIntegers[uint32](k, p, items)
+	case p.size == 2:
+		rankIntegers[uint16](k, p, items)
+	default:
+		rankIntegers[uint8](k, p, items)
 	}
-	return rankAs(k, p, items, ranks, math.Float64bits(math.Inf(1)))
+	return true
 }
 
-// rankAs is rank for a part with the size of U. infinity is the bits of +Inf at that size.
-func rankAs[U uint8 | uint16 | uint32 | uint64](k keys, p part, items, ranks []Item, infinity U) (least, most Item) {
-	sign := ^(^U(0) >> 1)
-	var flip U // flipping the sign bit puts the negative integers first
-	if p.kind == reflect.Int {
-		flip = sign
-	}
-	float := p.kind == reflect.Float32 || p.kind == reflect.Float64
-	least, ranks = math.MaxUint64, ranks[:len(items)]
+func rankIntegers[U uint8 | uint16 | uint32](k keys, p part, items []Item) {
+	flip := U(p.signBit())
 	for i, it := range items {
-		rank := *at[U](k, p, it) ^ flip
-		if float {
-			// A float is a sign and a magnitude, and the magnitude's bits rise with its value.
-			// Counting up or down from the middle makes the two zeros one.
-			magnitude, negative := rank&^sign, -(rank / sign)
-			if rank = sign + (magnitude ^ negative) - negative; magnitude > infinity {
-				rank = 0 // NaN
-			}
-		}
-		ranks[i], least, most = Item(rank), min(least, Item(rank)), max(most, Item(rank))
+		items[i] = it.ranked(uint32(*at[U](k, p, it) ^ flip))
 	}
-	return least, most
+}
+
+func (k keys) rankWide(p part, items []Item) (exact bool) {
+	flip := p.signBit()
+	ordered := func(it Item) uint64 {
+		if p.kind == reflect.Float64 {
+			return orderedFloat(*at[uint64](k, p, it), 0x7ff<<52)
+		}
+		return *at[uint64](k, p, it) ^ flip
+	}
+	least, most := uint64(math.MaxUint64), uint64(0)
+	for _, it := range items {
+		x := ordered(it)
+		least, most = min(least, x), max(most, x)
+	}
+	dropped := max(bits.Len64(most-least)-32, 0)
+	for i, it := range items {
+		items[i] = it.ranked(uint32((ordered(it) - least) >> (dropped & 63)))
+	}
+	return dropped == 0
+}
+
+// signBit is 0 unless p is a signed integer. Flipping it puts the negative ones first.
+func (p part) signBit() uint64 {
+	if p.kind == reflect.Int {
+		return 1 << (8*p.size - 1)
+	}
+	return 0
+}
+
+// orderedFloat turns the bits of a float, from the top of x, into a number in the same order.
+// infinity is the bits of +Inf, placed likewise.
+//
+// A float is a sign and a magnitude, whose bits rise with its value. Counting up or down
+// from the middle by the magnitude makes the two zeros one. Every NaN becomes 0.
+func orderedFloat(x, infinity uint64) uint64 {
+	const middle = 1 << 63
+	magnitude, negative := x&^middle, -(x >> 63)
+	if magnitude > infinity {
+		return 0
+	}
+	return middle + (magnitude ^ negative) - negative
 }
