@@ -12,7 +12,7 @@ import (
 )
 
 type (
-	picture struct{ name string }
+	picture struct{ Name string }
 	// A Sprite has an asset, which files know by name.
 	Sprite struct {
 		Name  string
