@@ -26,6 +26,10 @@ type (
 		Poses  map[string]Sprite
 		Mesh   []int `ecs:"shared"`
 	}
+	glow struct {
+		ecs.Toggled
+		Sprite Sprite
+	}
 	window struct {
 		ecs.NotSaved
 		Icon  *picture `ecs:"shared"`
@@ -108,6 +112,7 @@ func TestOnLoadBindsEveryValueThatIsRead(t *testing.T) {
 		build := func() (*ecs.World, *ecs.Inbox[Sprite]) {
 			w, inbox := inboxWorld[Sprite](t, 4)
 			ecs.ComponentOf[Costume](w)
+			ecs.ComponentOf[glow](w)
 			ecs.EdgesOf[Sprite](w)
 			ecs.ReadResource[Sprite](w)
 			return w, inbox
@@ -116,6 +121,7 @@ func TestOnLoadBindsEveryValueThatIsRead(t *testing.T) {
 		e := from.Spawn()
 		ecs.ComponentOf[Costume](from).Set(e, costume())
 		ecs.ComponentOf[ecs.Disabled](from).Set(e, ecs.Disabled{})
+		ecs.ComponentOf[glow](from).Set(e, glow{Sprite: sprite("bat")})
 		ecs.EventsOf[Sprite](from).Send(sprite("cat"))
 		must(t, ecs.EdgesOf[Sprite](from).Set(e, e, sprite("bat")))
 		*ecs.WriteResource[Sprite](from) = sprite("cat")
@@ -125,6 +131,7 @@ func TestOnLoadBindsEveryValueThatIsRead(t *testing.T) {
 		must(t, via(t, from)(w))
 		wantSame(t, from, w)
 		wantDeep(t, "the component is bound", ecs.ComponentOf[Costume](w).Get(e).bound(), true)
+		wantDeep(t, "toggled", ecs.ComponentOf[glow](w).Get(e).Sprite, sprite("bat"))
 		wantDeep(t, "events", slices.Collect(inbox.Read()), []Sprite{sprite("cat")})
 		wantDeep(t, "edge", *ecs.EdgesOf[Sprite](w).Get(e, e), sprite("bat"))
 		wantDeep(t, "resource", *ecs.ReadResource[Sprite](w), sprite("cat"))

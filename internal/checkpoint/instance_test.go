@@ -31,7 +31,7 @@ const shipText = `{"entities": [
 	{"id": "ship", "components": {"Position": {"X": 3}, "Crew": {
 		"Captain": "ann", "Watch": [{"Who": "bob"}, {"Who": null}], "Shifts": [["ann", "bob"], []],
 		"Pay": {"ann": 9, "bob": 4}, "Posts": {"helm": ["bob"]}}}},
-	{"id": "ann", "relations": {"ChildOf": "ship", "Likes": "bob"}, "components": {"Health": {"Last": "ship"}}},
+	{"id": "ann", "relations": {"ChildOf": "ship", "Likes": "bob"}, "components": {"Health": {"Last": "ship"}, "Seasick": {"Helpers": ["bob"]}}},
 	{"id": "bob", "relations": {"ChildOf": "ship"}, "components": {"Disabled": {}, "Bag": {"Items": ["rope"]}}},
 	{"relations": {"ChildOf": "bob"}}],
 	"sources": {"ChildOf": ["bob", "ann"]},
@@ -40,6 +40,12 @@ const shipText = `{"entities": [
 		{"from": "ann", "to": "ann"},
 		{"from": "ship", "to": "bob", "rank": 2},
 		{"from": "bob", "to": "bob", "rank": 0}]}}}`
+
+// Seasick is toggled.
+type Seasick struct {
+	ecs.Toggled
+	Helpers []ecs.Entity
+}
 
 // A Debt is an edge.
 type Debt struct{ Witnesses []ecs.Entity }
@@ -51,6 +57,7 @@ type dock struct {
 	health   ecs.Component[Health]
 	bag      ecs.Component[Bag]
 	position ecs.Component[Position]
+	seasick  ecs.Component[Seasick]
 	likes    ecs.Relation[Likes]
 	debts    ecs.Edges[Debt]
 	commands *ecs.Commands
@@ -59,7 +66,7 @@ type dock struct {
 func newDock() *dock {
 	w := newWorld(3)
 	return &dock{w, ecs.ComponentOf[Crew](w), ecs.ComponentOf[Health](w), ecs.ComponentOf[Bag](w), ecs.ComponentOf[Position](w),
-		ecs.RelationOf[Likes](w), ecs.EdgesOf[Debt](w), ecs.NewCommands(w)}
+		ecs.ComponentOf[Seasick](w), ecs.RelationOf[Likes](w), ecs.EdgesOf[Debt](w), ecs.NewCommands(w)}
 }
 
 func readScene(t testing.TB, w *ecs.World, text string, options ...ecs.LoadOption) *ecs.Scene {
@@ -102,6 +109,7 @@ func (d *dock) wantShip(t *testing.T, ship, ann, bob ecs.Entity) {
 	wantDeep(t, "children", slices.Collect(childOf.Sources(ship)), []ecs.Entity{bob, ann})
 	wantDeep(t, "grandchildren", len(slices.Collect(childOf.Sources(bob))), 1)
 	wantDeep(t, "admirers", slices.Collect(d.likes.Sources(bob)), []ecs.Entity{ann})
+	wantDeep(t, "the seasick", []*Seasick{d.seasick.Get(ann), d.seasick.Get(bob)}, []*Seasick{{Helpers: []ecs.Entity{bob}}, nil})
 	wantDeep(t, "debt", d.debts.Get(ann, bob), &Debt{[]ecs.Entity{ship}})
 	wantDeep(t, "creditors", ends(d.debts.From(ann)), []ecs.Entity{bob, ann})
 	wantDeep(t, "debtors", ends(d.debts.To(bob)), []ecs.Entity{bob, ann, ship})
@@ -146,7 +154,7 @@ func TestEachInstanceHasItsOwnHandlesSlicesAndMaps(t *testing.T) {
 			d.wantShip(t, ship, ann, bob)
 			crew := d.crew.Get(ship)
 			crew.Shifts[0][0], crew.Pay[ship], crew.Posts["helm"][0], d.bag.Get(bob).Items[0] = ship, 1, ship, "knife"
-			d.debts.Get(ann, bob).Witnesses[0] = ann
+			d.debts.Get(ann, bob).Witnesses[0], d.seasick.Get(ann).Helpers[0] = ann, ann
 		}
 		d.wantShip(t, keptShip, keptAnn, keptBob)
 		wantDeep(t, "entities", d.Len(), 24)

@@ -146,6 +146,7 @@ func newCaravan(p plan, how schedule) *caravan {
 		})
 	})
 	c.addTrade()
+	c.addEscorts()
 	c.steps.Add(lastTrip, c.trip(lastTrip))
 	return c
 }

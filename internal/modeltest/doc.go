@@ -6,6 +6,8 @@
 // order, values, observers' calls, errors and panics. Operations nest, so
 // observers, commands, loops and systems perform operations of their own.
 // In most runs some of the components, chosen at random, are toggled.
+// Scenes are captured, read and spawned among the rest, and one component has a registered
+// interface and a shared field.
 // TestMetamorphic plays one list under settings that may change no result.
 // TestResumeAtRandomSteps changes slices, maps, times and unsaved fields in place, and
 // compares a run that is rolled back, restarted and made to fail with an unbroken one.

@@ -96,7 +96,7 @@ type modelBuffer struct {
 type modelCommand struct {
 	run      func() error
 	needs    []entity // alive
-	reserved entity
+	reserved []entity
 }
 
 func (m *model) newBuffer() buffer { return &modelBuffer{m: m} }
@@ -107,7 +107,7 @@ func (b *modelBuffer) record(run func() error, needs ...entity) {
 
 func (b *modelBuffer) Reserve() entity {
 	e := b.m.reserve()
-	b.list = append(b.list, modelCommand{reserved: e, run: func() error {
+	b.list = append(b.list, modelCommand{reserved: []entity{e}, run: func() error {
 		if b.m.reserved[e] {
 			b.m.create(e, 0, 0)
 		} else {
@@ -147,7 +147,7 @@ func (b *modelBuffer) Discard()             { b.truncate(0) }
 
 func (b *modelBuffer) truncate(n int) {
 	for _, c := range slices.Backward(b.list[n:]) {
-		b.m.cancel(c.reserved)
+		b.m.cancelAll(c.reserved)
 	}
 	b.list = b.list[:n]
 }

@@ -107,6 +107,7 @@ func (m *match) inspect() {
 		if err := r.Check(); err != nil {
 			m.t.Fatalf("Check: %v", err)
 		}
+		r.checkAssets()
 	}
 	m.both((*player).audit)
 }

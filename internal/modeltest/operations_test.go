@@ -92,6 +92,7 @@ func init() { // because operations perform operations
 	}
 	operations = append(operations, edgeOperations()...)
 	operations = append(operations, chanceOperations()...)
+	operations = append(operations, sceneOperations()...)
 }
 
 func (p *player) crowded() bool  { return p.w.size() >= p.population }
@@ -230,6 +231,9 @@ func (p *player) noteChunk(entities []entity, values []int) {
 
 // record adds one command to b, or several about one entity.
 func (p *player) record(b buffer) {
+	if p.oneIn(6) {
+		p.recordScene(b)
+	}
 	e := p.entity()
 	if !p.crowded() && p.oneIn(5) {
 		e = p.keep("reserved", b.Reserve())
@@ -388,6 +392,7 @@ func (p *player) restart() {
 	}
 	clear(p.trackers[:])
 	clear(p.inboxes[:])
+	clear(p.scenes[:])
 	p.w.restart(p.format(), p.dice)
 	p.equip()
 	for slot, q := range p.queries {

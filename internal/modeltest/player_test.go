@@ -122,6 +122,7 @@ type player struct {
 	observers [4]heldObserver
 	trackers  [2]iter.Seq[change]
 	inboxes   [2]inbox
+	scenes    [2]scene
 }
 
 type heldQuery struct {

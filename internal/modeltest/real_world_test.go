@@ -37,7 +37,9 @@ func newLibrary(s *setting, how schedule) *library {
 }
 
 func newWorld(blockRows int, seed uint64) *ecs.World {
-	return ecs.NewWorld(ecs.Seed(seed), func(c *core.Config) { c.BlockRows = blockRows })
+	w := ecs.NewWorld(ecs.Seed(seed), func(c *core.Config) { c.BlockRows = blockRows })
+	ecs.OnLoad(w, bindMixed)
+	return w
 }
 
 func (r *library) component(k shape) component {

@@ -32,6 +32,8 @@ type (
 		N     uint8
 		Names [2]string
 		Map   map[uint8]bool
+		Mood  mood
+		Asset *uint8 `ecs:"shared"`
 		// These are nil after loading.
 		Func    func() uint8 `ecs:"-"`
 		Pointer *uint8       `ecs:"-"`
@@ -224,12 +226,12 @@ func makeMixed(v uint8) mixed {
 	if v == 0 {
 		return mixed{}
 	}
-	return mixed{v, [2]string{1: text(v)}, map[uint8]bool{v: true}, func() uint8 { return v }, new(v), 1000 + int(v)}
+	return mixed{v, [2]string{1: text(v)}, map[uint8]bool{v: true}, makeMood(v), &assets[v], func() uint8 { return v }, new(v), 1000 + int(v)}
 }
 
 func wholeMixed(p *mixed) (uint8, bool) {
 	v := p.N
-	saved := number(p.Names[1]) == v && p.Map[v] == (v != 0)
+	saved := number(p.Names[1]) == v && p.Map[v] == (v != 0) && p.wholeAssets()
 	if p.Func == nil {
 		return v, saved && p.Pointer == nil && p.Boxed == nil
 	}

@@ -14,6 +14,7 @@ type route int
 
 // A world is what a player needs, and what both the library and the model provide.
 type world interface {
+	sceneWorld
 	edgeWorld
 	size() int
 	nth(i int) entity // in iteration order
