@@ -91,15 +91,19 @@ func (c *command) execute(ctx context.Context, args []string) (err error) {
 	return c.gatherIfLast()
 }
 
-// runsToDo returns the runs for this process, in the order in which to begin them.
+// runsToDo returns the runs for this process, in the order in which to begin them: the first
+// replicate of every point, then the second, and so on. Cheap and costly points are then mixed,
+// so the pace so far tells the time left, and a study that is stopped has something on each point.
 //
 // A run that ends the whole process, by running out of memory or through os.Exit, cannot be
 // caught. It would stop the study at the same place each time. So the runs that were begun and never
 // ended are named, and go last.
 func (c *command) runsToDo() []int {
 	var first, last []int
-	for run, state := range c.ledger.States {
-		switch {
+	points := len(c.manifest.Points)
+	for i := range c.manifest.Runs() {
+		run := i%points*c.manifest.Replicates + i/points
+		switch state := c.ledger.States[run]; {
 		case !c.shard.Has(run) || state == folder.Finished || state == folder.Failed && c.gather:
 		case state == folder.Begun:
 			last = append(last, run)

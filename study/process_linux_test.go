@@ -88,7 +88,7 @@ func TestASignalCostsOnlyTheRunInProgress(t *testing.T) {
 		if _ = program.Wait(); program.ProcessState.ExitCode() != want {
 			t.Errorf("%v: %v, want status %d", signal, program.ProcessState, want)
 		}
-		y.do(0, 16, grid)
+		y.do(0, 22, grid)
 		y.matches(grid)
 	}
 }

@@ -230,22 +230,20 @@ func TestAnInterruptionKeepsFinishedRunsAndWaitsForNoOther(t *testing.T) {
 		}
 		return nil
 	}
-	mentions(t, y.doWith(ctx, 130, 9, grid+"-workers 1"), "run the command again")
+	mentions(t, y.doWith(ctx, 130, 3, grid+"-workers 1"), "run the command again")
 	y.lacks("results.csv")
-	mentions(t, y.do(0, 16, grid), "left 1 run unfinished", "agents=2 beta=0.25")
+	mentions(t, y.do(0, 22, grid), "left 1 run unfinished", "agents=2 beta=0.25")
 	y.matches(grid)
 }
 
 func TestTheSummaryHasStudentsIntervalAndLeavesOutNaN(t *testing.T) {
 	y := newToy(t)
-	sizes := []float64{1, 2, math.NaN(), 3, 4, 5,
-		0.1, 0.1, 0.1, 0.1, 0.1, 0.1,
-		1, math.Inf(1), 1, 1, 1, 1}
+	sizes := map[int][]float64{1: {1, 2, math.NaN(), 3, 4, 5}, 2: {0.1, 0.1, 0.1, 0.1, 0.1, 0.1}, 3: {1, math.Inf(1), 1, 1, 1, 1}}
 	y.Run = func(p toyParameters, _ uint64) (r toyResults, err error) {
 		if r.Size = math.NaN(); p.Agents == 5 {
 			err = errors.New("no")
-		} else if len(sizes) > 0 {
-			r.Size, sizes = sizes[0], sizes[1:]
+		} else if left := sizes[p.Agents]; left != nil {
+			r.Size, sizes[p.Agents] = left[0], left[1:]
 		}
 		r.Won = r.Size > 2
 		return r, err
@@ -275,8 +273,9 @@ func TestManyRunsMakeFewFiles(t *testing.T) {
 
 // BenchmarkEmptyRuns is a whole study of 100,000 runs that do nothing.
 func BenchmarkEmptyRuns(b *testing.B) {
-	type one struct{ X float64 }
-	empty := Study[one, one]{Run: func(one, uint64) (one, error) { return one{}, nil }}
+	type in struct{ X float64 }
+	type out struct{ Y float64 }
+	empty := Study[in, out]{Run: func(in, uint64) (out, error) { return out{}, nil }}
 	for b.Loop() {
 		var printed strings.Builder
 		if empty.Command(b.Context(), []string{"-x", "1..1000", "-replicates", "100", "-out", b.TempDir()}, &printed, &printed) != 0 {
