@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"time"
 )
 
 // A journal is the file beside a recording that says where each step's rows end. All its
@@ -60,6 +61,10 @@ func (e *entry) Write(rows []byte) (int, error) {
 // A run that resumes from that checkpoint and finds its mark knows that the file is its own.
 func (e entry) mark(hash uint64) uint64 { return hash ^ uint64(e.sum)<<32 ^ uint64(e.end) }
 
+// lockPatience is how long a lock is waited for. A process that was killed keeps its locks
+// until the system has cleared it away, and by then its successor may have started.
+var lockPatience = 5 * time.Second
+
 // openJournal opens or creates a journal, and locks it. The header is zero if it is new.
 func openJournal(path string) (*journal, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
@@ -67,8 +72,10 @@ func openJournal(path string) (*journal, error) {
 		return nil, err
 	}
 	j := &journal{file: file}
-	if !lock(file) {
-		return nil, errors.Join(fmt.Errorf("%w: another run or recorder is writing it", ErrOtherRun), file.Close())
+	for deadline := time.Now().Add(lockPatience); !lock(file); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return nil, errors.Join(fmt.Errorf("%w: another run or recorder is writing it", ErrOtherRun), file.Close())
+		}
 	}
 	size, err := file.Seek(0, io.SeekEnd)
 	if err == nil && size > 0 {

@@ -128,7 +128,26 @@ func TestCtrlCAndSIGTERMSaveAndFinishTheFiles(t *testing.T) {
 	}
 }
 
+func setLockPatience(t *testing.T, patience time.Duration) {
+	usual := lockPatience
+	lockPatience = patience
+	t.Cleanup(func() { lockPatience = usual })
+}
+
+func TestARunWaitsForOneThatIsStillDying(t *testing.T) {
+	setLockPatience(t, time.Minute)
+	dying := newHerd(t.TempDir(), 1)
+	ok(t, dying.stepTo(5))
+	done := make(chan error)
+	go func() { done <- newHerd(dying.dir, 1).finishAt(10) }()
+	time.Sleep(30 * time.Millisecond) // only makes it likely that the lock is met
+	dying.kill()
+	ok(t, <-done)
+	wantUnbroken(t, dying.dir, 10)
+}
+
 func TestAFileThatAnotherRunHasOpenIsRefused(t *testing.T) {
+	setLockPatience(t, 0)
 	first := newHerd(t.TempDir(), 1)
 	ok(t, first.stepTo(5))
 	wantError(t, newHerd(first.dir, 2, Overwrite()).finishAt(5), ErrOtherRun, "is writing it")
