@@ -102,10 +102,14 @@ func outgoing[E any](n *edge.Network, source Entity, inColumn bool) iter.Seq2[En
 // with its source, so it takes a lookup. Let edges point the way that is walked most.
 func (e Edges[E]) To(target Entity) iter.Seq2[Entity, *E] {
 	return func(yield func(Entity, *E) bool) {
+		var values edge.Batch
 		loop := beginEdgeLoop(e.network)
 		for sources, hints, more := e.network.First(target, edge.Incoming, false); ; sources, hints, more = loop.next(edge.Incoming, more) {
 			for i, slot := range sources {
-				if !yield(loop.entity(slot), column.As[E](e.network.Follow(slot, target.Slot(), hints, i))) {
+				if i%len(values) == 0 {
+					e.network.Follow(&values, target, sources, hints, i)
+				}
+				if !yield(loop.entity(slot), column.As[E](values[i%len(values)])) {
 					return
 				}
 				loop.goOn()

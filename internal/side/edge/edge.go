@@ -162,9 +162,14 @@ func (n *Network) First(e entity, d Direction, inColumn bool) (others []uint32, 
 	return n.Lists(d).First(e.Slot())
 }
 
-// Follow returns the address of the value of an incoming edge: entry i of a run with these hints.
-func (n *Network) Follow(from, to uint32, hints column.Pointer, i int) column.Pointer {
-	return n.follow(from, to, hintType.At(hints, i))
+// A Batch is the addresses of the values of some incoming edges.
+type Batch = [lists.Batch]column.Pointer
+
+// Follow fills found for a run of the edges to target, from its entry first on.
+func (n *Network) Follow(found *Batch, target entity, sources []uint32, hints column.Pointer, first int) {
+	end := min(first+len(found), len(sources))
+	// Safety: a run of incoming edges has a hint for each source.
+	n.out.FindInEach(found, sources[first:end], target.Slot(), column.Slice[lists.Hint](hints, end)[first:])
 }
 
 // Page yields the other end and the value of e's edges in one direction, after the first

@@ -175,6 +175,35 @@ func (l *Lists) Find(slot, key uint32, hint Hint) (column.Pointer, Hint) {
 	}
 }
 
+// Batch is the most lists that FindInEach searches at once.
+const Batch = 16
+
+// FindInEach is [Lists.Find] of one key in the lists of up to Batch slots, which all have it.
+//
+// A search reads a head, then keys, and its caller then a value, and among many lists each
+// of those is a cache miss. Taking each step for all the slots before the next lets the
+// processor wait for those misses together.
+func (l *Lists) FindInEach(found *[Batch]column.Pointer, slots []uint32, key uint32, hints []Hint) {
+	var heads [Batch]run
+	for i, slot := range slots {
+		heads[i] = l.heads.Get(slot)
+	}
+	var likely [2 * Batch]column.Pointer
+	for i, head := range heads[:len(slots)] {
+		if !head.long {
+			keys, values := l.entries(head)
+			at := min(int(hints[i]), len(keys)-1)
+			likely[2*i], likely[2*i+1] = column.Addr(&keys[at]), l.value(values, at)
+		}
+	}
+	column.Prefetch(likely[:2*len(slots)])
+	for i, slot := range slots {
+		if found[i] = likely[2*i+1]; heads[i].long || *column.As[uint32](likely[2*i]) != key {
+			found[i], _ = l.Find(slot, key, hints[i])
+		}
+	}
+}
+
 // Remove takes key from slot's list, and reports whether it was there.
 func (l *Lists) Remove(slot, key uint32, hint Hint) bool {
 	head := l.heads.Get(slot)
