@@ -131,7 +131,12 @@ var errEdgesMoved = world.Misuse("the edges of one type changed inside a loop ov
 
 func beginEdgeLoop(n *edge.Network) edgeLoop { return edgeLoop{n, n.Version} }
 
-func (l edgeLoop) entity(slot uint32) Entity { return l.network.Store.InSlot(slot) }
+func (l edgeLoop) entity(slot uint32) Entity {
+	if l.network.Recycled {
+		return l.network.Store.InSlot(slot)
+	}
+	return edge.FirstIn(slot)
+}
 
 func (l edgeLoop) next(d edge.Direction, more uint32) ([]uint32, column.Pointer, uint32) {
 	return l.network.Lists(d).Next(more)

@@ -20,17 +20,18 @@ type inner struct {
 	last  uint32 // the source of one of them
 }
 
-// copy gives the copies, in n, the edges that leave the members in src. An edge to a
+// copy gives the copies, in n, the edges that leave the members in n. An edge to a
 // member points at that member's copy, and any other at the same target. Both
 // directions keep their order.
-func (k *copier) copy(n *Network, src *graph, c *world.Copies) {
+func (k *copier) copy(n *Network, c *world.Copies) {
 	before := n.len()
 	for _, member := range c.Members() {
-		k.copyOutgoing(n, src, c, member.Slot())
+		n.admit(c.Of(member.Slot())...)
+		k.copyOutgoing(n, c, member.Slot())
 	}
 	for _, member := range c.Members() {
 		if k.inner.Get(member.Slot()).count > 0 {
-			k.copyIncoming(n, src, c, member.Slot())
+			k.copyIncoming(n, c, member.Slot())
 		}
 	}
 	if k.values.Clear(); n.len() != before {
@@ -39,10 +40,10 @@ func (k *copier) copy(n *Network, src *graph, c *world.Copies) {
 }
 
 // copyOutgoing leaves the edges between members to be completed by copyIncoming.
-func (k *copier) copyOutgoing(n *Network, src *graph, c *world.Copies, member uint32) {
+func (k *copier) copyOutgoing(n *Network, c *world.Copies, member uint32) {
 	k.others = k.others[:0]
 	k.values.Reset(n.Type, 0)
-	for targets, values := range src.out.Runs(member) {
+	for targets, values := range n.out.Runs(member) {
 		k.others = append(k.others, targets...)
 		k.values.Add(values, len(targets))
 	}
@@ -65,12 +66,12 @@ func (k *copier) copyOutgoing(n *Network, src *graph, c *world.Copies, member ui
 	}
 }
 
-func (k *copier) copyIncoming(n *Network, src *graph, c *world.Copies, member uint32) {
+func (k *copier) copyIncoming(n *Network, c *world.Copies, member uint32) {
 	edges := k.inner.At(member)
 	k.others = append(k.others[:0], edges.last)
 	if edges.count > 1 { // only the member's own list tells their order
 		k.others = k.others[:0]
-		for from := range src.in.Entries(member, 0) {
+		for from := range n.in.Entries(member, 0) {
 			if c.Has(from) {
 				k.others = append(k.others, from)
 			}

@@ -27,6 +27,10 @@ type Network struct {
 	Store *archetype.Store
 	// Version changes whenever a value may have moved.
 	Version uint64
+	// Recycled is set once an end of an edge may be in a slot that another entity had before.
+	// The lists hold only slots, so until then a loop knows each handle without reading its
+	// record, which in a large network is a cache miss for each edge.
+	Recycled bool
 	// SetLater takes a [Pending], and RemoveLater the target. The command's entity is the source.
 	SetLater, RemoveLater world.Action
 
@@ -73,6 +77,28 @@ func (r remover) Run(from entity, value column.Pointer) (alive bool, err error) 
 
 func (n *Network) bothAlive(from, to entity) bool { return n.Store.Alive(from) && n.Store.Alive(to) }
 
+// FirstIn returns the first entity that slot ever has.
+func FirstIn(slot uint32) entity { return archetype.EntityOf(1<<32 | uint64(slot)) }
+
+// admit is told of the entities that are about to get edges.
+func (n *Network) admit(ends ...entity) {
+	for _, e := range ends {
+		n.Recycled = n.Recycled || e != FirstIn(e.Slot())
+	}
+}
+
+// hasRecycled reports whether some end of an edge is not the first in its slot.
+func (n *Network) hasRecycled() bool {
+	for _, l := range [...]*lists.Lists{&n.out, &n.in} {
+		for slot := range l.Slots() {
+			if n.Store.InSlot(slot) != FirstIn(slot) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (n *Network) requireDeclared() {
 	if n.Denial != nil {
 		panic(n.Denial)
@@ -99,6 +125,7 @@ func (n *Network) put(from, to entity) column.Pointer {
 	}
 	n.world.RequireUnlocked("Set", n.Label, from, "record it with SetLater")
 	n.Version++
+	n.admit(from, to)
 	return n.add(from.Slot(), to.Slot())
 }
 

@@ -143,6 +143,7 @@ func (s *side) Install(part checkpoint.Part, borrowed bool) {
 			n.graph = newGraph(n.Type)
 		}
 		n.Version++
+		n.Recycled = n.hasRecycled()
 	}
 }
 

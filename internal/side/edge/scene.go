@@ -51,6 +51,7 @@ func (n *Network) excerpt(x *world.Extraction) *excerpt {
 func (e *excerpt) spawn(instance []entity) {
 	n := e.into
 	n.Version++
+	n.admit(instance...)
 	for i, edge := range e.out {
 		n.Type.Copy(n.out.Append(instance[edge.from].Slot(), instance[edge.to].Slot(), 0), e.values.At(i), 1)
 	}

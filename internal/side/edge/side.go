@@ -67,7 +67,7 @@ func (s *side) Forget(entities []entity) {
 func (s *side) Clone(c *world.Copies) {
 	for _, n := range s.networks {
 		if n.len() > 0 {
-			s.copier.copy(n, &n.graph, c)
+			s.copier.copy(n, c)
 		}
 	}
 }
@@ -85,6 +85,9 @@ func (s *side) Check() error {
 	for _, n := range s.all() {
 		if err := n.check(func(slot uint32) bool { return n.Store.InSlot(slot) != entity{} }); err != nil {
 			return fmt.Errorf("edges %s: %w", n.Label, err)
+		}
+		if !n.Recycled && n.hasRecycled() {
+			return fmt.Errorf("edges %s: an end in a recycled slot has gone unnoticed", n.Label)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 )
 
 // MaxRun is the most entries that lie together in memory.
@@ -80,11 +81,14 @@ func (l *Lists) runOf(o owner) *run {
 
 // entries returns the keys and the values of r, which has a room. The capacity of
 // the keys is that of the room.
-func (l *Lists) entries(r run) ([]uint32, column.Pointer) {
-	s := &l.shelves[r.shelf]
-	p, i := s.locate(r.room)
-	at := i * s.capacity
-	return p.keys[at : at+int(r.len) : at+s.capacity], l.value(p.values, at)
+func (l *Lists) entries(r run) (keys []uint32, values column.Pointer) {
+	inline.Do(func() {
+		s := &l.shelves[r.shelf]
+		p, i := s.locate(r.room)
+		at := i * s.capacity
+		keys, values = p.keys[at:at+int(r.len):at+s.capacity], l.value(p.values, at)
+	})
+	return keys, values
 }
 
 // value returns the address of value i of an array.
