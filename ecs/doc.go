@@ -16,7 +16,8 @@
 //	Loop over entities              NewQuery, then Read or Write, then Chunks, Each or Zip
 //	Change structure in a loop      NewCommands and the methods that end in Later
 //	Reach other data from a system  ReadLookup, ReadResource
-//	Link entities                   RelationOf, ChildOf
+//	Link entities                   RelationOf, ChildOf, SpawnLinked
+//	Build a network                 EdgesOf, WriteEdges
 //	React to change                 OnAdd, OnRemove, NewTracker
 //	Tell another system             EventsOf, NewInbox, Events.After
 //	Hide an entity                  Disabled
