@@ -9,7 +9,7 @@ import (
 
 // Most of the time that a CSV file takes goes into spelling floats. strconv must serve every
 // exponent and layout. This file serves only the sizes that are written without an exponent,
-// where plain 128-bit integers are exact, and gives the same digits in under half the time.
+// where plain 128-bit integers are exact, and gives the same digits in about half the time.
 
 // The sizes that are written without an exponent.
 const leastPlain, beyondPlain = 1e-5, 1e15
