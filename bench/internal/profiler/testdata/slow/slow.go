@@ -31,12 +31,14 @@ func despawning() { work() }
 
 var sink []byte
 
+// work computes for several ticks of a CPU profile, however busy the machine is. Its loop
+// touches no memory, since a sample inside the race detector does not say who called.
 func work() {
 	sink = make([]byte, 1000)
-	for start := time.Now(); time.Since(start) < 10*time.Millisecond; {
-		for i := range sink {
-			sink[i]++
-		}
+	x := uint64(len(sink))
+	for range 30_000_000 {
+		x = x*x + 1
 	}
+	sink[0] = byte(x)
 	<-time.After(time.Millisecond)
 }
