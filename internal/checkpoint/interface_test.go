@@ -213,6 +213,19 @@ func TestBadInterfacesInJSONAreRefused(t *testing.T) {
 	}
 }
 
+type otherIdle struct{ idle }
+
+func (otherIdle) StableName() string { return "engine.Idle" }
+
+func TestShortNameOfAVariantMustBeUnique(t *testing.T) {
+	type state interface{ act() }
+	type machine struct{ Now state }
+	ecs.Register[state](idle{}, otherIdle{})
+	w, _ := worldWith(machine{})
+	err := w.ImportJSON(strings.NewReader(`{"entities": [{"components": {"machine": {"Now": "Idle"}}}]}`))
+	wantError(t, err, ecs.ErrCorrupt, `"Idle" could be "ai.Idle" or "engine.Idle"`)
+}
+
 // resealed returns a file of the given version with these sections, and correct checksums.
 func resealed(version int, list [][]byte) []byte {
 	var buf bytes.Buffer
