@@ -18,7 +18,7 @@
 //	choose when it runs         [Before], [After], [Every], [Startup], [When], [Upon]
 //	stop it                     [Scheduler.Pause], [Scheduler.Remove], [Scheduler.Status]
 //	pause or repeat several     [Scheduler.Group], [Repeat]
-//	keep separate step counts   [Named], [System.Steps]
+//	keep separate step counts   [Named], [NotSaved], [System.Steps]
 //	run steps                   [Scheduler.Step], [Scheduler.Run], [Scheduler.RunUntil], [Clock]
 //	look in from a goroutine    [Scheduler.Between], [Scheduler.Share]
 //	find a wrong declaration    [Checked]

@@ -48,7 +48,7 @@ func ExampleScheduler_Group() {
 
 func ExampleNamed() {
 	w := ecs.NewWorld()
-	frame := scheduler.New(w, scheduler.Named("frame"))
+	frame := scheduler.New(w, scheduler.Named("frame"), scheduler.NotSaved())
 	defer frame.Close()
 	fixed := scheduler.New(w, scheduler.Named("fixed"))
 	defer fixed.Close()

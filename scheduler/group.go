@@ -60,12 +60,25 @@ func Named(name string) Option {
 	return func(s *Scheduler) { s.name = name }
 }
 
+// NotSaved keeps a [Named] scheduler out of checkpoints, snapshots and the hash: its counts,
+// pauses and removals, its answers to [Upon], the events that wait on its counts, and its
+// systems' trackers and inboxes. A load or a rollback leaves all that as it is, and a tracker
+// then reports the jump. It is for the frames of a game, which go on while the fixed steps are
+// taken back. What its systems write to the world is saved as ever. [New] panics if the
+// scheduler has no name.
+func NotSaved() Option {
+	return func(s *Scheduler) { s.notSaved = true }
+}
+
 // openRoot gives the scheduler its clock, once its options are known.
 func (s *Scheduler) openRoot() {
 	s.cells, s.root.labels = schedule.Of(s.world), s.labels
-	key := schedule.Key{Scheduler: s.name}
+	if s.notSaved && s.name == "" {
+		panic(errors.New("scheduler: NotSaved on a scheduler without a name, whose count is the world's: add Named"))
+	}
+	key := schedule.Key{Scheduler: s.name, NotSaved: s.notSaved}
 	if s.name != "" {
-		if s.cells.Claimed(key) {
+		if s.cells.Claimed(key) || s.cells.Claimed(schedule.Key{Scheduler: s.name, NotSaved: !s.notSaved}) {
 			panic(fmt.Errorf("scheduler: two open schedulers of one world are named %q: give each its own name, or close the first", s.name))
 		}
 		s.root.labels = pprof.WithLabels(s.labels, pprof.Labels("scheduler", s.name))

@@ -27,6 +27,7 @@ type Scheduler struct {
 	world      *world.World
 	turn       *turn.Turn // the world's
 	name       string     // empty unless Named
+	notSaved   bool
 	cells      *schedule.Cells
 	loads      uint64 // cells.Loads, when the scheduler last looked
 	taken      uint64 // the root clock's Taken, after this scheduler's last step
@@ -141,7 +142,7 @@ func (s *Scheduler) newSystem(name string, g *group, options []SystemOption) *Sy
 
 // enrol gives sys its name, its state in the world, and its group.
 func (s *Scheduler) enrol(sys *System) {
-	key := schedule.Key{Scheduler: s.name, Name: sys.name()}
+	key := schedule.Key{Scheduler: s.name, Name: sys.name(), NotSaved: s.notSaved}
 	if old := s.named[key.Name]; old != nil { // the set-up has added and removed it
 		s.forget(old)
 	}

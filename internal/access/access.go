@@ -40,9 +40,17 @@ type System struct {
 // IsRemoved reports whether sys is a removed system. A nil System stands for the world.
 func (sys *System) IsRemoved() bool { return sys != nil && sys.Removed != nil && *sys.Removed }
 
+// IsSaved reports whether checkpoints hold the trackers and inboxes of sys. Those of the
+// world, for which nil stands, they do not.
+func (sys *System) IsSaved() bool { return sys != nil && !sys.Clock.NotSaved }
+
 // A ScheduleKey names a scheduler or, if Name is set, one of its groups or systems.
 // Scheduler is empty for a scheduler without a name.
-type ScheduleKey struct{ Scheduler, Name string }
+type ScheduleKey struct {
+	Scheduler, Name string
+	// NotSaved is set if checkpoints leave the scheduler out. No key that was loaded has it.
+	NotSaved bool
+}
 
 // A Preparation is a phase like scheduler.PerRange, which uses only the columns of Query.
 type Preparation struct {

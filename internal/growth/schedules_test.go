@@ -44,6 +44,19 @@ var scheduleTrials = []trial{
 			s.Close()
 		}
 	}},
+	{"a snapshot beside many groups that are not saved", linear, 100, func(n int) func() {
+		w := populated(2)
+		s := schedulerOf(w, scheduler.Named("frame"), scheduler.NotSaved())
+		for i := range n {
+			s.Add(name(i), overlaps, s.Group(name(-1-i)))
+		}
+		must(s.Step())
+		return func() {
+			var snapshot ecs.Snapshot
+			must(w.Snapshot(&snapshot))
+			must(w.Restore(&snapshot))
+		}
+	}},
 	{"one event among many on their way", constant, 1000, func(n int) func() {
 		w, s, events := alarms(n)
 		inbox := ecs.NewInbox[alarm](w.World, 1)

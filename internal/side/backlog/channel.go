@@ -64,8 +64,7 @@ func Channels(w *world.World) []*Channel {
 func (c *Channel) NewInbox(sys *access.System, limit int) *Inbox {
 	t := c.Later.Type
 	in := &Inbox{Events: arena.NewQueue(t), limit: limit, channel: c, owner: sys}
-	if sys != nil {
-		sys.Declare(access.Use{Via: access.ViaInbox, Label: c.Later.Label})
+	if sys.Declare(access.Use{Via: access.ViaInbox, Label: c.Later.Label}); sys.IsSaved() {
 		c.side.add(sys, c.Name+" inbox", t, in)
 	}
 	c.side.mu.Lock()

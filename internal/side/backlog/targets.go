@@ -33,7 +33,7 @@ func NewTargets(r *relation.Relation, t *column.Type, sys *access.System) *Targe
 	filter := marker.World.Store().NewFilter(func(m mask.Mask) bool { return m.Has(marker.ID()) })
 	targets := &Targets{relation: r, filter: filter}
 	declareTracker(marker, filter, sys)
-	if sys != nil {
+	if sys.IsSaved() {
 		kind.Of(marker.World).add(sys, marker.Name+" target tracker", t, targets)
 	}
 	return targets

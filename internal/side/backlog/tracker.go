@@ -16,12 +16,12 @@ import (
 )
 
 // NewTracker returns the shadow through which sys, or the world if that is nil,
-// tracks c. A system's tracker goes back in time with the world, so it must not see
+// tracks c. A saved tracker goes back in time with the world, so it must not see
 // the fields that a checkpoint lacks.
 func NewTracker(c *world.Component, sys *access.System) *shadow.Shadow {
-	deep := checkpoint.Watch(c.Type, sys != nil)
+	deep := checkpoint.Watch(c.Type, sys.IsSaved())
 	s := shadow.New(c.World.Store(), c.Stored, deep)
-	if declareTracker(c, s.Filter(), sys); sys != nil {
+	if declareTracker(c, s.Filter(), sys); sys.IsSaved() {
 		kind.Of(c.World).add(sys, c.Name+" tracker", c.Type, tracker{s, deep})
 	}
 	return s

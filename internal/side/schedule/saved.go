@@ -59,7 +59,7 @@ func (s *Cells) Capture(reuse checkpoint.Part) checkpoint.Part {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p.entries = p.entries[:0]
-	for c := range s.all {
+	for c := range s.saved {
 		if now := c.state(); now != (state{}) {
 			p.entries = append(p.entries, entry{c.Key, now})
 		}
@@ -73,7 +73,7 @@ func (s *Cells) Install(part checkpoint.Part, _ bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.Loads++
-	for c := range s.all {
+	for c := range s.saved {
 		c.set(state{})
 	}
 	if part != nil {

@@ -170,6 +170,11 @@ func (s *Cells) all(yield func(*Cell) bool) {
 	}
 }
 
+// saved is like all, but leaves out the Cells that checkpoints neither hold nor change.
+func (s *Cells) saved(yield func(*Cell) bool) {
+	s.all(func(c *Cell) bool { return c.NotSaved || yield(c) })
+}
+
 // Unclaimed returns, in order, the keys under which the world holds state that this program
 // has no use for so far: those of schedulers, and of the given one's groups and systems.
 func (s *Cells) Unclaimed(scheduler string) (keys []Key) {

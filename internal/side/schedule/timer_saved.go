@@ -57,7 +57,7 @@ func (s *timers) Capture(reuse checkpoint.Part) checkpoint.Part {
 	cells := Of(s.world)
 	cells.mu.Lock()
 	defer cells.mu.Unlock()
-	for c := range cells.all {
+	for c := range cells.saved {
 		for _, q := range c.queues {
 			if q.len == 0 {
 				continue
@@ -174,7 +174,7 @@ func (s *timers) Install(part checkpoint.Part, _ bool) {
 	cells := Of(s.world)
 	cells.mu.Lock()
 	defer cells.mu.Unlock()
-	for c := range cells.all {
+	for c := range cells.saved {
 		for _, q := range c.queues {
 			q.clear()
 		}
