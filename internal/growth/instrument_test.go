@@ -43,6 +43,9 @@ func writeOverlay(t *testing.T) string {
 	dir, copies := t.TempDir(), map[string]string{}
 	for line := range strings.Lines(string(list)) {
 		pkg, file, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if pkg == module+"/space/internal/slots" {
+			continue // its kernels refuse to start if their source has changed
+		}
 		source, err := os.ReadFile(file)
 		must(err)
 		copied := filepath.Join(dir, fmt.Sprint(len(copies), ".go"))
