@@ -64,23 +64,23 @@ func TestEdgesMayBeMadeInALoopOverAQueryButNotOverThemselves(t *testing.T) {
 		w.Despawn(w.Spawn())
 	}
 	wantEqual(t, "replaced", spelled(ties.From(es[0])), "1:1 2:1 3:1")
-	wantPanic(t, func() { ties.From(es[0])(func(ecs.Entity, *tie) bool { return w.Despawn(es[2]) }) }, "changed inside a loop", "Commands")
+	_ = wantPanic(t, func() { ties.From(es[0])(func(ecs.Entity, *tie) bool { return w.Despawn(es[2]) }) }, "changed inside a loop", "Commands")
 }
 
 func TestMisuseOfEdgesIsLoud(t *testing.T) {
 	w, ties, es := tied(2)
 	ecs.OnAdd(w, func(ecs.Entity, *alpha, *ecs.Commands) {
-		wantPanic(t, func() { _ = ties.Set(es[0], es[1], tie{}) }, "Set[ecs_test.tie]", "SetLater")
-		wantPanic(t, func() { ties.Remove(es[0], es[1]) }, "Remove[ecs_test.tie]", "RemoveLater")
+		_ = wantPanic(t, func() { _ = ties.Set(es[0], es[1], tie{}) }, "Set[ecs_test.tie]", "SetLater")
+		_ = wantPanic(t, func() { ties.Remove(es[0], es[1]) }, "Remove[ecs_test.tie]", "RemoveLater")
 	})
 	ecs.ComponentOf[alpha](w).Set(es[0], alpha{})
-	wantPanic(t, func() { ecs.EdgesOf[*tie](w) }, "EdgesOf[*ecs_test.tie]", "use ecs_test.tie")
-	wantPanic(t, func() { ties.SetLater(ecs.NewCommands(ecs.NewWorld()), es[0], es[1], tie{}) }, "another world")
+	_ = wantPanic(t, func() { ecs.EdgesOf[*tie](w) }, "EdgesOf[*ecs_test.tie]", "use ecs_test.tie")
+	_ = wantPanic(t, func() { ties.SetLater(ecs.NewCommands(ecs.NewWorld()), es[0], es[1], tie{}) }, "another world")
 	column, other := ecs.WriteEdges[tie](ecs.NewQuery(w)), ecs.NewQuery(w)
 	for c := range other.Chunks() {
-		wantPanic(t, func() { spelled(column.Of(c, 0)) }, "another query")
+		_ = wantPanic(t, func() { spelled(column.Of(c, 0)) }, "another query")
 	}
-	wantPanic(t, func() { ecs.WriteEdges[tie](other) }, "WriteEdges[ecs_test.tie]", "already run")
+	_ = wantPanic(t, func() { ecs.WriteEdges[tie](other) }, "WriteEdges[ecs_test.tie]", "already run")
 }
 
 func TestRemovedEdgesReleaseWhatTheyPointTo(t *testing.T) {
@@ -193,8 +193,8 @@ func TestMisuseOfSpawnLinkedIsLoud(t *testing.T) {
 	bodies, like := ecs.BundleOf[body](w), ecs.RelationOf[likes](w)
 	err := wantPanic(t, func() { ecs.SpawnLinked(w, bodies, body{}, like, ecs.Entity{}) }, "SpawnLinked[ecs_test.body]")
 	wantEqual(t, "ErrDead", errors.Is(err, ecs.ErrDead), true)
-	wantPanic(t, func() { ecs.SpawnLinked(other, bodies, body{}, like, es[0]) }, "another world")
-	wantPanic(t, func() { ecs.SpawnLinked(w, ecs.BundleOf[body](other), body{}, like, es[0]) }, "another world")
+	_ = wantPanic(t, func() { ecs.SpawnLinked(other, bodies, body{}, like, es[0]) }, "another world")
+	_ = wantPanic(t, func() { ecs.SpawnLinked(w, ecs.BundleOf[body](other), body{}, like, es[0]) }, "another world")
 	wantEqual(t, "entities", w.Len(), 1)
 	ecs.SpawnLinked(w, bodies, body{}, like, es[0])
 	wantEqual(t, "tables", len(w.Stats().Tables), 2)

@@ -119,7 +119,7 @@ func TestCheckedKnowsEdges(t *testing.T) {
 			q := ecs.NewQuery(sys)
 			return scheduler.PerChunk(q, do(w, sys, q))
 		})
-		wantFailure(t, w, s, "trespass", phrase)
+		_ = wantFailure(t, w, s, "trespass", phrase)
 		all := everyEntity(w)
 		must(ecs.EdgesOf[spring](w).Set(all[0], all[3], spring{})) // the watch has ended
 	}
