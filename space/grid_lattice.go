@@ -139,34 +139,45 @@ func gridShift(at, offset, size int) int {
 // X. It never yields the cell itself, nor any cell twice, however small a lattice that
 // wraps. The loop does not allocate, and panics if there is no such cell.
 func (l Lattice) Neighbours(cell int, n Neighbourhood) iter.Seq[int] {
+	// This is small, and calls yield in one place, so that Go inlines it and the caller's loop.
 	return func(yield func(int) bool) {
-		var list [26]int32
-		count := l.adjacent(&list, cell, n)
-		if count == 0 {
-			l.walk(cell, n, yield)
-		}
-		for _, other := range list[:count] {
-			if !yield(int(other)) {
+		var w gridWalk
+		for {
+			for i := range w.fill(&l, cell, n) {
+				if !yield(int(w.list[i%gridBatch])) {
+					return
+				}
+			}
+			if !w.more {
 				return
 			}
 		}
 	}
 }
 
-// adjacent is the short way for the usual case: a radius of 1, and a cell that is on
-// no edge. It lists the neighbours and returns their number, or else returns 0.
-func (l *Lattice) adjacent(list *[26]int32, cell int, n Neighbourhood) int {
-	if n.radius != 1 || uint(cell) >= uint(l.Len()) {
-		return 0
+const gridBatch = 32
+
+// A gridWalk lists the neighbours of a cell, a batch at a time.
+type gridWalk struct {
+	list       [gridBatch]int32
+	more       bool  // the list was too short, and
+	dx, dy, dz int32 // this is the offset at which to go on
+}
+
+// fill lists the next neighbours, and returns their number. It has a short way for the usual
+// case: a radius of 1, and a cell that is on no edge.
+func (w *gridWalk) fill(l *Lattice, cell int, n Neighbourhood) uint {
+	list, c, row, plane := &w.list, int32(cell), int32(l.X), int32(l.X*l.Y)
+	if n.radius != 1 || uint(cell) >= uint(l.X*l.Y*max(l.Z, 1)) {
+		return w.fillAny(l, cell, n)
 	}
-	c, row, plane := int32(cell), int32(l.X), int32(l.X*l.Y)
 	x, inPlane := int32(uint32(c)%uint32(row)), c
 	if l.Z > 1 {
 		inPlane = int32(uint32(c) % uint32(plane))
 	}
 	switch {
 	case x == 0 || x == row-1 || inPlane < row || inPlane >= plane-row:
-		return 0
+		return w.fillAny(l, cell, n)
 	case l.Z <= 1 && n.summed:
 		list[0], list[1], list[2], list[3] = c-row, c-1, c+1, c+row
 		return 4
@@ -174,8 +185,8 @@ func (l *Lattice) adjacent(list *[26]int32, cell int, n Neighbourhood) int {
 		list[0], list[1], list[2], list[3] = c-row-1, c-row, c-row+1, c-1
 		list[4], list[5], list[6], list[7] = c+1, c+row-1, c+row, c+row+1
 		return 8
-	case c < plane || cell >= l.Len()-int(plane):
-		return 0
+	case c < plane || cell >= (l.Z-1)*int(plane):
+		return w.fillAny(l, cell, n)
 	case n.summed:
 		list[0], list[1], list[2], list[3], list[4], list[5] = c-plane, c-row, c-1, c+1, c+row, c+plane
 		return 6
@@ -190,21 +201,39 @@ func (l *Lattice) adjacent(list *[26]int32, cell int, n Neighbourhood) int {
 	return 26
 }
 
-// walk yields the neighbours in any case.
-func (l *Lattice) walk(cell int, n Neighbourhood, yield func(int) bool) {
+// fillAny is fill for any case.
+func (w *gridWalk) fillAny(l *Lattice, cell int, n Neighbourhood) (count uint) {
 	x, y, z := l.Coordinates(cell)
 	depth := max(l.Z, 1)
-	for dz, lastZ := gridReach(z, depth, l.WrapZ, gridRadius(n.radius)); dz <= lastZ; dz++ {
+	dz, lastZ := gridReach(z, depth, l.WrapZ, gridRadius(n.radius))
+	if w.more {
+		dz = int(w.dz)
+	}
+	for ; dz <= lastZ; dz++ {
 		plane, radius := gridShift(z, dz, depth)*l.Y, n.after(n.radius, dz)
-		for dy, lastY := gridReach(y, l.Y, l.WrapY, radius); dy <= lastY; dy++ {
+		dy, lastY := gridReach(y, l.Y, l.WrapY, radius)
+		if w.more {
+			dy = int(w.dy)
+		}
+		for ; dy <= lastY; dy++ {
 			row := (plane + gridShift(y, dy, l.Y)) * l.X
-			for dx, lastX := gridReach(x, l.X, l.WrapX, n.after(radius, dy)); dx <= lastX; dx++ {
-				if other := row + gridShift(x, dx, l.X); other != cell && !yield(other) {
-					return
+			dx, lastX := gridReach(x, l.X, l.WrapX, n.after(radius, dy))
+			if w.more {
+				dx, w.more = int(w.dx), false
+			}
+			for ; dx <= lastX; dx++ {
+				if count >= gridBatch {
+					w.more, w.dx, w.dy, w.dz = true, int32(dx), int32(dy), int32(dz)
+					return count
+				}
+				if other := row + gridShift(x, dx, l.X); other != cell {
+					w.list[count] = int32(other)
+					count++
 				}
 			}
 		}
 	}
+	return count
 }
 
 // RandomNeighbour returns one of [Lattice.Neighbours], each as likely as another, or -1
@@ -232,7 +261,11 @@ func (l Lattice) RandomNeighbour(cell int, n Neighbourhood, r *scheduler.Rand) i
 
 // CellRand is [scheduler.System.Rand] for a cell: a stream that depends only on the
 // world's seed and step count, the system's name and the cell. No entity has the same.
+// It panics on a number that no lattice has a cell for, such as -1.
 func CellRand(sys *scheduler.System, cell int) scheduler.Rand {
+	if uint(cell) >= gridMaxCells {
+		panic(gridNoCell{cell, gridMaxCells})
+	}
 	// No entity has generation 0, and the zero Entity is left its own stream.
 	return sys.Rand(archetype.EntityOf(uint64(uint32(cell) + 1)))
 }

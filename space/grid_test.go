@@ -251,6 +251,7 @@ func TestGridMisuseIsLoud(t *testing.T) {
 		"the limit is 2147483647 cells": func() { space.NewGrid[int](w, space.Lattice{X: math.MaxInt, Y: math.MaxInt, Z: 4}) },
 		"no cell 10 in a lattice of 10": func() { l.Coordinates(10) },
 		"-1 stands for none":            func() { _ = slices.Collect(l.Neighbours(-1, space.Moore(1))) },
+		"test for it before using":      func() { space.CellRand(nil, -1) },
 		"radius of at least 1":          func() { space.VonNeumann(0) },
 		"make it with Moore":            func() { l.RandomNeighbour(0, space.Neighbourhood{}, new(scheduler.Rand)) },
 		"needs a system and a function": func() { space.PerCell(nil, gridCountUp) },

@@ -53,7 +53,8 @@ func (o *Occupancy[K]) Put(e ecs.Entity, cell int) bool { return o.state.put(e, 
 
 // PutLater records [Occupancy.Put], for a job on several workers or an entity that is only
 // reserved. If by then e is not alive or the cell is full, the command is skipped. So the
-// earlier row wins a cell: for a fair draw, see [scheduler.Contend].
+// earlier row wins a cell: for a fair draw, see [scheduler.Contend]. The command fails if
+// the lattice has been replaced by one without that cell.
 func (o *Occupancy[K]) PutLater(cmds *ecs.Commands, e ecs.Entity, cell int) {
 	o.state.at(cell)
 	o.state.index.putLater(cmds, e, cell)

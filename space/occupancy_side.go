@@ -55,9 +55,16 @@ func (s *gridSide) adopt(layer gridLayer) {
 	}
 }
 
-// Run applies one PutLater.
-func (s *gridOccupants) Run(e ecs.Entity, cell column.Pointer) (bool, error) {
-	return s.index.alive(e) && s.put(e, *column.As[int](cell)), nil
+// Run applies one PutLater. The lattice may have been replaced since it was recorded.
+func (s *gridOccupants) Run(e ecs.Entity, value column.Pointer) (bool, error) {
+	switch cell := *column.As[int](value); {
+	case !s.index.alive(e):
+		return false, nil
+	case cell >= len(s.index.cells):
+		return true, fmt.Errorf("PutLater of %v, after the lattice was replaced: %w", e, s.noCell(cell))
+	default:
+		return s.put(e, cell), nil
+	}
 }
 
 func (s *gridSide) FollowsEntities() bool { return true }
@@ -73,7 +80,6 @@ func (s *gridSide) Forget(entities []ecs.Entity) {
 func (s *gridSide) Compact() {
 	for _, layer := range s.layers {
 		layer.index.slots.Compact()
-		layer.index.order = nil
 	}
 }
 

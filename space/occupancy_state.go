@@ -13,9 +13,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"math"
+	"sync"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/base/keysort"
 	"github.com/colonnade-ecs/colonnade/internal/base/paged"
 )
 
@@ -39,8 +41,7 @@ type gridIndex struct {
 	rings   []gridRing
 	slots   paged.Array[int32] // one more than the place, or 0
 	version uint64
-	invalid error   // why there are no cells, if what was loaded is impossible
-	order   []int32 // scratch for rebuild
+	invalid error // why there are no cells, if what was loaded is impossible
 
 	// These lead to the world. Checked would follow a pointer, and does not follow a function.
 	alive    func(ecs.Entity) bool
@@ -202,21 +203,32 @@ func (s *gridOccupants) rebuild(l Lattice) error {
 
 var errGridEmpty = errors.New("the field Empty must list each cell that has no member, once")
 
+var gridSorters = sync.Pool{New: func() any {
+	sorter, _ := keysort.New[uint64]() // numbers have an order
+	return sorter
+}}
+
 func (s *gridOccupants) indexLists(cells int) error {
 	if len(s.Members)+len(s.Empty) < cells { // before allocating for a size that is merely claimed
 		return errGridEmpty
 	}
+	if s.Arrivals > math.MaxInt64 { // no run counts so far, and further ones would wrap round to 0
+		return fmt.Errorf("the field Arrivals is %d, and the limit is %d", s.Arrivals, int64(math.MaxInt64))
+	}
 	x := &s.index
-	x.cells, x.rings, x.order = resized(x.cells, cells), resized(x.rings, len(s.Members)), x.order[:0]
+	x.cells, x.rings = resized(x.cells, cells), resized(x.rings, len(s.Members))
 	for cell := range x.cells {
 		x.cells[cell] = gridCell{index: -1}
 	}
+	arrivals := gridSorters.Get().(*keysort.Sorter[uint64])
+	defer gridSorters.Put(arrivals)
+	arrivals.Keys = resized(arrivals.Keys, len(s.Members))
 	for i := range s.Members {
-		x.order = append(x.order, int32(i))
+		arrivals.Keys[i] = s.Members[i].Arrival
 	}
-	slices.SortFunc(x.order, func(a, b int32) int { return cmp.Compare(s.Members[a].Arrival, s.Members[b].Arrival) })
 	unlisted, arrival := cells, uint64(0)
-	for _, i := range x.order {
+	for _, item := range arrivals.Order(0, len(s.Members)) {
+		i := int32(item.Index())
 		m := s.Members[i]
 		switch {
 		case uint(m.Cell) >= uint(cells) || int(x.cells[m.Cell].count) == s.Limit:

@@ -198,6 +198,7 @@ func TestAnImpossibleOccupancyIsNamedByCheckAndByEveryUse(t *testing.T) {
 		{`"Cell":2`, `"Cell":1`, "2v1 is in cell 1"},
 		{`"Arrival":2`, `"Arrival":1`, "an Arrival of its own"},
 		{`"Arrivals":2`, `"Arrivals":1`, "an Arrival of its own"},
+		{`"Arrivals":2`, `"Arrivals":18446744073709551615`, "the limit is"},
 		{`"Entity":"2v1"`, `"Entity":"1v1"`, "a member twice"},
 		{`[0,3]`, `[0,0]`, "Empty must list"},
 		{`[0,3]`, `[0,1]`, "Empty must list"},
@@ -259,5 +260,33 @@ func TestOccupancyMisuseIsLoud(t *testing.T) {
 	})
 	if err := s.Step(); !errors.Is(err, scheduler.ErrAccess) {
 		t.Errorf("Put without WriteResource: got %v", err)
+	}
+}
+
+func TestPutLaterInACellThatIsGoneFailsAndSparesTheOtherCommands(t *testing.T) {
+	w, o, a, b := gridTwoGuests()
+	cmds := ecs.NewCommands(w)
+	o.PutLater(cmds, a, 3)
+	o.PutLater(cmds, b, 0)
+	space.NewOccupancy[gridGuest](w, space.Lattice{X: 1, Y: 1}, 1)
+	if err := cmds.Apply(); !strings.Contains(fmt.Sprint(err), "no cell 3") || o.CellOf(b) != 0 {
+		t.Errorf("got %v, and the second guest is in cell %d", err, o.CellOf(b))
+	}
+}
+
+func BenchmarkRestoreOccupancy(b *testing.B) {
+	w, r := ecs.NewWorld(), scheduler.NewRand(1)
+	o, guests := space.NewOccupancy[gridGuest](w, space.Lattice{X: 300, Y: 300}, space.AnyNumber), make([]ecs.Entity, 37_000)
+	for i := range guests {
+		guests[i] = w.Spawn()
+		o.Put(guests[i], 0)
+	}
+	for range 10 * len(guests) {
+		o.Put(guests[r.IntN(len(guests))], r.IntN(o.Len()))
+	}
+	var snapshot ecs.Snapshot
+	gridMust(b, w.Snapshot(&snapshot))
+	for b.Loop() {
+		gridMust(b, w.Restore(&snapshot))
 	}
 }
