@@ -312,3 +312,11 @@ func TestMisuseOfRegisterPanics(t *testing.T) {
 	wantPanic(t, "with nil", func() { ecs.Register[behaviour](nil) })
 	wantPanic(t, `both named "ai.Idle"`, func() { ecs.Register[behaviour](&idle{}) })
 }
+
+// The first value of a type is found by reflection, and later ones by a shortcut.
+func TestANilPointerInAnInterfaceIsRefusedAfterAGoodOneOfItsType(t *testing.T) {
+	w, _ := worldWith(Brain{Plans: []behaviour{&chase{}, &chase{}, (*chase)(nil)}})
+	for _, err := range []error{w.Save(new(bytes.Buffer)), w.Snapshot(new(ecs.Snapshot))} {
+		wantError(t, err, ecs.ErrUnsavable, "holds a nil *checkpoint_test.chase")
+	}
+}

@@ -78,6 +78,16 @@ func (t *Type) cloneSlice(r Ref) Ref {
 	return RefOf(*header)
 }
 
+// An interface is two words, as the runtime's iface and eface. The first tells its concrete
+// type, and is nil if it has none. If that type is a pointer, the second is that pointer.
+type interfaceWords struct{ kind, data unsafe.Pointer }
+
+func (r Ref) words() *interfaceWords {
+	// Safety: called only where the Type's kind is interface. Only data is ever written,
+	// and only with a pointer of the type that kind tells.
+	return (*interfaceWords)(r.p)
+}
+
 // value returns the value at r, settable even if it is an unexported field.
 func (t *Type) value(r Ref) reflect.Value {
 	// Safety: the precondition of Ref.

@@ -20,6 +20,9 @@ import (
 type variants struct {
 	compiler *Compiler
 	byType   atomic.Pointer[map[reflect.Type]*variant] // replaced, never edited
+	// byWord has the variants that have been met, by the first word of an interface that held
+	// them. It spares the reflection that would take most of a snapshot's time. It too is replaced.
+	byWord atomic.Pointer[map[uintptr]*compiledVariant]
 }
 
 // A variant is a type that an interface may hold. If that is a pointer, what is saved is
@@ -34,6 +37,7 @@ type compiledVariant struct {
 	*variant
 	typ         *Type // of the value, also if the interface holds a pointer to it
 	description string
+	pointer     bool // held is a pointer
 }
 
 // ValueType returns the type that is saved for a variant: t, or what it points to.
@@ -64,6 +68,7 @@ func (c *Compiler) Register(iface, held reflect.Type, name string) error {
 	}
 	if set == nil {
 		set = &variants{compiler: c}
+		set.byWord.Store(&map[uintptr]*compiledVariant{})
 		if c.interfaces == nil {
 			c.interfaces = map[reflect.Type]*variants{}
 		}
@@ -87,7 +92,7 @@ func (s *variants) compile(v *variant) (*compiledVariant, error) {
 	var w wire.Writer
 	w.Text(v.name)
 	t.WriteSchema(&w)
-	v.compiled.CompareAndSwap(nil, &compiledVariant{v, t, string(w.Collected())})
+	v.compiled.CompareAndSwap(nil, &compiledVariant{v, t, string(w.Collected()), v.held.Kind() == reflect.Pointer})
 	return v.compiled.Load(), nil
 }
 
@@ -122,10 +127,14 @@ const unknownVariant = "%s holds a %q, which is not among its registered types: 
 // variantOf returns the variant that the interface at src holds, or nil if it is nil. depth
 // is that of the interface.
 func (t *Type) variantOf(src Ref, depth int) (*compiledVariant, error) {
-	held := t.value(src).Elem()
-	if !held.IsValid() {
+	words, met := src.words(), t.variants.byWord.Load()
+	if words.kind == nil {
 		return nil, nil
 	}
+	if v := (*met)[uintptr(words.kind)]; v != nil && depth < MaxDepth && (!v.pointer || words.data != nil) {
+		return v, nil
+	}
+	held := t.value(src).Elem()
 	v := (*t.variants.byType.Load())[held.Type()]
 	switch {
 	case v == nil:
@@ -135,7 +144,13 @@ func (t *Type) variantOf(src Ref, depth int) (*compiledVariant, error) {
 	case depth >= MaxDepth:
 		return nil, t.checkDepth(depth, 1)
 	}
-	return t.variants.compile(v)
+	compiled, err := t.variants.compile(v)
+	if err == nil {
+		more := maps.Clone(*met)
+		more[uintptr(words.kind)] = compiled
+		t.variants.byWord.CompareAndSwap(met, &more) // if another goroutine came first, the next value tries again
+	}
+	return compiled, err
 }
 
 // open is variantOf that also returns the value. That is a copy, unless the interface holds a pointer.
@@ -144,8 +159,8 @@ func (t *Type) open(src Ref, depth int) (*compiledVariant, Ref, error) {
 	switch {
 	case v == nil:
 		return nil, Ref{}, err
-	case v.held.Kind() == reflect.Pointer:
-		return v, At(t.value(src).Elem().UnsafePointer()), nil
+	case v.pointer:
+		return v, At(src.words().data), nil
 	}
 	return v, v.copyOf(t.value(src).Elem()), nil
 }
@@ -153,14 +168,14 @@ func (t *Type) open(src Ref, depth int) (*compiledVariant, Ref, error) {
 // copyOf assigns the value in an interface to new memory.
 func (v *compiledVariant) copyOf(held reflect.Value) Ref {
 	own := v.typ.New(1)
-	v.typ.value(own).Set(reflect.Indirect(held))
+	v.typ.value(own).Set(held)
 	return own
 }
 
 // enclose makes the interface at dst hold the value at src, whose memory it may take.
 func (t *Type) enclose(dst Ref, v *compiledVariant, src Ref) {
 	value := v.typ.value(src)
-	if v.held.Kind() == reflect.Pointer {
+	if v.pointer {
 		value = value.Addr().Convert(v.held)
 	}
 	t.value(dst).Set(value)
@@ -174,7 +189,13 @@ func (t *Type) detachVariant(at Ref, c *copying) error {
 		}
 		return err
 	}
-	if v.held.Kind() != reflect.Pointer && !c.changes(v.typ) {
+	if v.pointer { // the type stays, so only the pointer has to change
+		words, own := at.words(), v.typ.New(1)
+		v.typ.value(own).Set(v.typ.value(At(words.data)))
+		words.data = own.p
+		return v.typ.detachInside(own, 1, c)
+	}
+	if !c.changes(v.typ) {
 		return nil // nobody can change a value that an interface holds, so it may be shared
 	}
 	own := v.copyOf(t.value(at).Elem())
