@@ -36,7 +36,9 @@ func (g *game) waves(sys *scheduler.System) scheduler.Job {
 			for range wave.Count {
 				g.spawn(cmds, wave.Of, g.hero().plus(heading(r.Float64()).times(offScreen)))
 			}
-			timers.After(int(wave.Every)).SendLater(cmds, due)
+			if wave.Every > 0 {
+				timers.After(int(wave.Every)).SendLater(cmds, due)
+			}
 			g.run.Waves++
 		}
 		return nil

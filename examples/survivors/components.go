@@ -40,7 +40,7 @@ type (
 		Speed        float32
 		Reload, Wait int32
 	}
-	// A Wave surrounds the hero with monsters, first after Start steps, and then again and again.
+	// A Wave surrounds the hero with monsters, first after Start steps, and then at intervals of Every, unless that is 0.
 	Wave struct {
 		Of                  Prefab
 		Count, Start, Every uint16

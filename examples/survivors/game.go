@@ -112,8 +112,12 @@ func (g *game) spawn(cmds *ecs.Commands, name Prefab, at Vector) ecs.Entity {
 func (g *game) hero() Vector { return g.positions.Get(g.run.Hero).Vector }
 func (g *game) step() uint64 { return g.fixed.Status("play").Steps }
 func (g *game) paused() bool { return g.fixed.Status("play").Paused }
-func (g *game) dead() bool   { return g.health.Get(g.run.Hero).Points <= 0 }
 func (g *game) over() bool   { return g.step() >= g.last || g.dead() }
+
+func (g *game) dead() bool {
+	h := g.health.Get(g.run.Hero)
+	return h == nil || h.Points <= 0
+}
 
 // steer is the only way in for the player.
 func (g *game) steer(sys *scheduler.System) scheduler.Job {

@@ -1,5 +1,7 @@
 package main
 
+//go:generate go tool kernelgen
+
 import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/scheduler"
@@ -17,12 +19,16 @@ var monsters = space.Where(ecs.With[Monster]())
 
 func (v Vector) point() space.Point { return space.Point{X: float64(v.X), Y: float64(v.Y)} }
 
-// jostle finds each monster's Push.
+// shove is what one neighbour adds to a monster's Push. From it go generate makes shovePairs.
+//
+//ecs:pairs
+func shove(push *Push, self, other *Body) {
+	away := self.Position.minus(other.Position.Vector)
+	push.Vector = push.plus(away.sized((elbowRoom - away.length()) / 8))
+}
+
 func jostle(sys *scheduler.System) scheduler.Job {
-	return space.Interact(sys, elbowRoom, space.LawOf(func(push *Push, self, other *Body) {
-		away := self.Position.minus(other.Position.Vector)
-		push.Vector = push.plus(away.sized((elbowRoom - away.length()) / 8))
-	}), monsters)
+	return space.Interact(sys, elbowRoom, shovePairs(), monsters)
 }
 
 // chill slows the chilled, until they thaw.

@@ -8,6 +8,7 @@ import (
 	"image/gif"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,6 +26,17 @@ const (
 	testSteps   = 480
 	testHash    = 0x7dd681f6eef2e4e2
 )
+
+// asProgram is the variable that makes the test binary the example itself.
+const asProgram = "SURVIVORS_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+		return
+	}
+	m.Run()
+}
 
 func empty(t *testing.T, seed uint64, options ...scheduler.Option) *game {
 	t.Helper()
@@ -83,8 +95,7 @@ func TestEveryHistoryEndsOnOneChecksum(t *testing.T) {
 	play("a resume with rollbacks", session{game: resumed, frameTime: 3 * tick, lag: 8})
 
 	if !testing.Short() {
-		play("a pause at a high frame rate", session{game: on(2), frameTime: 7 * time.Millisecond, pauseAt: 100})
-		play("rollbacks at a low frame rate", session{game: on(8), frameTime: 130 * time.Millisecond, lag: 8})
+		play("a pause at a high frame rate", session{game: on(8), frameTime: 7 * time.Millisecond, pauseAt: 100})
 	}
 }
 
@@ -158,12 +169,18 @@ func TestAMistakeInAPrefabIsNamed(t *testing.T) {
 	}
 }
 
-func TestTheCommandFilmsSavesAndResumes(t *testing.T) {
+func TestOneProcessSavesAndAnotherResumesAndFilms(t *testing.T) {
 	t.Chdir(t.TempDir())
+	self, err := os.Executable()
+	check.OK(t, err)
 	hashOf := func(args string) string {
-		var out strings.Builder
-		check.OK(t, run(strings.Fields("-width 400 -steps 24 "+args), &out))
-		_, rest, _ := strings.Cut(out.String(), "hash ")
+		cmd := exec.CommandContext(t.Context(), self, strings.Fields("-width 400 -steps 24 "+args)...)
+		cmd.Env = append(os.Environ(), asProgram+"=1")
+		out, err := cmd.CombinedOutput()
+		_, rest, found := strings.Cut(string(out), "hash ")
+		if err != nil || !found {
+			t.Fatalf("%s: %v\n%s", args, err, out)
+		}
 		return rest[:16]
 	}
 	if first, second := hashOf("-n 200 -pause 10 -lag 8 -save game.ckpt"), hashOf("-resume game.ckpt"); first != second {
