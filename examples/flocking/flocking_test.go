@@ -70,24 +70,11 @@ func TestBirdsFlyAsIfEachLookedAtAllTheOthersInTurn(t *testing.T) {
 	}
 }
 
-// agreement returns the mean cosine between the headings of birds that see each other.
-func agreement(w *ecs.World, p Params) float64 {
-	birds, sum, pairs := plainBirds(w), 0.0, 0.0
-	for e, a := range birds {
-		for other, b := range birds {
-			if other != e && cmplx.Abs(shorterWay(a.at, b.at, p.Side)) <= p.Vision {
-				sum, pairs = sum+real(a.heading*cmplx.Conj(b.heading)), pairs+1
-			}
-		}
-	}
-	return sum / pairs
-}
-
 func TestNeighboursComeToFlyTheSameWay(t *testing.T) {
 	w, s := check.Start(t, small.build, 1)
-	before := agreement(w, small)
+	before := agreement(w)
 	check.OK(t, s.Run(t.Context(), model.Steps))
-	if after := agreement(w, small); math.Abs(before) > 0.2 || after < 0.5 {
+	if after := agreement(w); math.Abs(before) > 0.2 || after < 0.5 {
 		t.Errorf("the agreement went from %.2f to %.2f", before, after)
 	}
 }
@@ -95,7 +82,7 @@ func TestNeighboursComeToFlyTheSameWay(t *testing.T) {
 func TestOneChecksum(t *testing.T) { check.OneHash(t, small.build, 10, 0x7e6bd9724d671d99) }
 
 func TestCommandLine(t *testing.T) {
-	check.Prints(t, model, "-large -steps 1", "step 0: the mean heading of 400 birds has length 0.0", "step 1: ")
+	check.Prints(t, model, "-large -steps 1", "step 0: 400 birds", "step 1: ")
 }
 
 func TestModelIsShort(t *testing.T) { check.Lines(t, "flocking", 136) }
