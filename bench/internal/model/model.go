@@ -64,6 +64,8 @@ func (c Component) Lanes() int { return len(c.Initial) }
 type Model struct {
 	Components []Component
 	Systems    []System
+	// Volatile is the components that living entities gain and lose.
+	Volatile Set
 	// Typed says that every component is named in this package, so that a
 	// store may give each a Go type. Otherwise layouts are known only at run time.
 	Typed bool

@@ -100,6 +100,9 @@ type Strategy struct {
 	AppendOnly bool
 	// Neighbours says that the store can find the entities near each other.
 	Neighbours bool
+	// Toggles says that the store differs from another only in how it keeps Model.Volatile,
+	// so that a model with no such component has nothing to show.
+	Toggles bool
 
 	New func(Config) Store
 	// Memory estimates the live bytes of a store, without its list of handles.

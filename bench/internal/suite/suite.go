@@ -53,7 +53,7 @@ func Workloads() []Workload { return workload.Builtin() }
 // Strategies returns the strategies, in the order that reports show them.
 func Strategies() []Strategy {
 	return []Strategy{
-		tables.Rows, tables.Columns, tables.SIMD,
+		tables.Rows, tables.Columns, tables.SIMD, tables.Toggled,
 		rival.SparseSet, rival.Bitmask, rival.Tree, rival.Map, rival.Objects, rival.Slices,
 	}
 }

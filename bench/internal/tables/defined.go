@@ -13,8 +13,11 @@ type defined struct {
 	initial []byte
 }
 
-func define(w *ecs.World, c model.Component) component {
+func define(w *ecs.World, c model.Component, toggled bool) component {
 	layout := reflect.ArrayOf(c.Lanes(), reflect.TypeFor[float64]())
+	if toggled {
+		layout = markedLayout(layout)
+	}
 	// The prefix keeps a user's names clear of the library's own.
 	handle, err := ecs.Define(w, "scenario."+c.Name, layout)
 	must(err)

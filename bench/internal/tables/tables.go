@@ -36,7 +36,7 @@ var (
 func strategy(st style, name, description string) model.Strategy {
 	return model.Strategy{
 		Name: name, Description: description, Parallel: true, Neighbours: true,
-		New:    func(cfg model.Config) model.Store { return newStore(cfg, st) },
+		New:    func(cfg model.Config) model.Store { return newStore(cfg, st, 0) },
 		Memory: memory,
 	}
 }
@@ -84,14 +84,17 @@ type store struct {
 	tally      atomic.Uint64
 }
 
-func newStore(cfg model.Config, st style) *store {
+func newStore(cfg model.Config, st style, toggled model.Set) *store {
 	s := &store{config: cfg, style: st, world: ecs.NewWorld()}
 	s.Slots = make([]ecs.Entity, cfg.Slots)
-	for _, c := range cfg.Components {
-		if cfg.Typed {
+	for i, c := range cfg.Components {
+		switch {
+		case !cfg.Typed:
+			s.components = append(s.components, define(s.world, c, toggled.Has(i)))
+		case toggled.Has(i):
+			s.components = append(s.components, toggledTypes[c.Name](s.world, c))
+		default:
 			s.components = append(s.components, typedComponents[c.Name](s.world, c))
-		} else {
-			s.components = append(s.components, define(s.world, c))
 		}
 	}
 	s.addSystems()

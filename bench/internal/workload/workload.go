@@ -82,8 +82,29 @@ func (w Workload) beyond(s model.Strategy) string {
 		return "removes entities or components"
 	case w.neighbours && !s.Neighbours:
 		return "searches for neighbours"
+	case s.Toggles && len(w.Volatile()) == 0:
+		return "adds and removes no component"
 	}
 	return ""
+}
+
+// Volatile returns the names of the components that the workload's living entities gain and lose.
+func (w Workload) Volatile() (names []string) {
+	pl := w.planFor(Params{Entities: 1})
+	for c := range pl.Volatile.All() {
+		names = append(names, pl.Components[c].Name)
+	}
+	return names
+}
+
+// planFor returns the plan for p, less the settings that the workload does not honour.
+func (w Workload) planFor(p Params) *plan {
+	pl := w.plan(w.honoured(p))
+	pl.Volatile = pl.passing
+	for _, c := range pl.Changing {
+		pl.Volatile |= model.SetOf(c.Component)
+	}
+	return pl
 }
 
 // Estimate returns about the most heap, in bytes, that Prepare's trial keeps
@@ -93,7 +114,7 @@ func (w Workload) Estimate(s model.Strategy, p Params) (int64, error) {
 		return 0, err
 	}
 	const fixed = 64 << 10
-	pl := w.plan(w.honoured(p))
+	pl := w.planFor(p)
 	return fixed + int64(math.Ceil(s.Memory(&pl.Model, pl.load()))) + pl.grid() + pl.overhead(), nil
 }
 
@@ -106,7 +127,7 @@ func (w Workload) Prepare(s model.Strategy, p Params) (*Trial, error) {
 		return nil, fmt.Errorf("strategy %s cannot run %s, which %s", s.Name, w.Name, w.beyond(s))
 	}
 	p = w.honoured(p)
-	r := newRun(w.plan(p), s, p)
+	r := newRun(w.planFor(p), s, p)
 	t := w.start(r)
 	if t.Checksum == nil {
 		t.Checksum = r.checksum
