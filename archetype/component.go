@@ -13,9 +13,9 @@ type Component struct {
 	near        []column.Pointer // index.flat, or nothing if it is toggled or lookups are denied
 	index                        // of arrays, or for a toggled component of sheets
 	toggled     bool
-	stripShift  uint8   // a strip has 1<<stripShift rows
 	number      int32   // in Store.toggled
-	stripMask   uintptr // one less than those rows
+	stripMask   uintptr // one less than the rows of a strip, which are a power of two
+	maxStrips   uintptr // 4,096 divided by those rows
 	denied      error
 	typ         *column.Type
 	id          int
@@ -51,20 +51,22 @@ func (s *Store) At(c *Component, e Entity, size uintptr) column.Pointer {
 		if uint(e.slot) < uint(len(s.records)) && s.records[e.slot].gen == e.gen {
 			at := s.records[e.slot].at
 			var array column.Pointer
+			row := at.row()
 			if block := uint(at >> rowBits); block < uint(len(c.near)) {
 				array = c.near[block]
 			} else if c.denied != nil {
 				panic(c.denied)
 			} else if array = c.array(uint32(block)); c.toggled {
 				// Safety: the index of a toggled component holds the addresses of sheets.
-				if sh := (*sheet)(array); sh.has(at.row()) {
-					return sh.at(at.row(), size)
+				sh := (*sheet)(array)
+				if !sh.has(row) {
+					return nil
 				}
-				return nil
+				array, row = sh.strips[c.stripOf(row)].values, row&c.stripMask
 			}
 			if array != nil {
-				// Safety: a record's row is within its block, which has this array.
-				return column.At(array, at.row(), size)
+				// Safety: a record's row is within its block, which has this array, or within the strip.
+				return column.At(array, row, size)
 			}
 		}
 		return nil

@@ -43,14 +43,18 @@ type strip struct {
 // sheetIn returns the sheet of the toggled component c in a block, or nil.
 func (c *Component) sheetIn(block uint32) *sheet {
 	// Safety: the index of a toggled component holds the addresses of sheets.
-	return column.As[sheet](c.array(block))
+	if uint(block) < uint(len(c.flat)) {
+		return (*sheet)(c.flat[block])
+	}
+	return (*sheet)(c.array(block))
 }
 
-// stripOf returns the number of the strip that holds a row. The AND spares a test for a large shift.
-func (c *Component) stripOf(row uintptr) uintptr { return row >> (c.stripShift & 15) }
+// stripOf returns the number of the strip that holds a row. It multiplies, because on amd64 a
+// shift by a variable claims one register, and so disturbs every loop that a lookup is inlined in.
+func (c *Component) stripOf(row uintptr) uintptr { return row * c.maxStrips >> rowBits }
 
 // stripLen returns the number of rows in each of the sheet's strips.
-func (sh *sheet) stripLen() int32 { return min(sh.rows, 1<<sh.component.stripShift) }
+func (sh *sheet) stripLen() int32 { return min(sh.rows, int32(sh.component.stripMask)+1) }
 
 // has reports whether a row has the component. sh may be nil.
 func (sh *sheet) has(row uintptr) bool {
@@ -78,25 +82,48 @@ func sheetsOf(b *Block) iter.Seq[*sheet] {
 
 // put gives the row at a place the toggled component c, if it lacks it, and returns the
 // address of the value. That of a row that lacked it is left unwritten.
-func (s *Store) put(c *Component, at place, size uintptr) (value column.Pointer) {
-	inline.Inner(func() {
+func (s *Store) put(c *Component, at place, size uintptr) column.Pointer {
+	if value := s.putInStrip(c, at, size); value != nil {
+		return value
+	}
+	s.stripFor(c, s.blocks[at.block()], at.row())
+	return s.put(c, at, size)
+}
+
+// putInStrip is put for a row whose strip exists. For any other it returns nil. It calls nothing.
+func (s *Store) putInStrip(c *Component, at place, size uintptr) column.Pointer {
+	return inline.Call(func() column.Pointer {
 		sh, row := c.sheetIn(at.block()), at.row()
 		if sh == nil || row >= uintptr(sh.rows) {
-			sh = s.sheetFor(c, s.blocks[at.block()])
+			return nil
 		}
-		strip := &sh.strips[c.stripOf(row)]
+		strip, word := &sh.strips[c.stripOf(row)], &sh.bits[row/64]
 		if strip.values == nil {
-			sh.openStrip(strip)
+			return nil
 		}
-		if word, bit := &sh.bits[row/64], uint64(1)<<(row%64); *word&bit == 0 {
-			*word |= bit
+		if *word&(1<<(row%64)) == 0 {
+			*word |= 1 << (row % 64)
 			strip.len++
 			s.version++
 		}
 		// Safety: the strip has values, and the mask keeps within them.
-		value = column.At(strip.values, row&c.stripMask, size)
+		return column.At(strip.values, row&c.stripMask, size)
 	})
-	return value
+}
+
+// stripFor returns the strip for a row of b, and its sheet, and makes them if need be.
+// The caller must give the component to one of its rows.
+func (s *Store) stripFor(c *Component, b *Block, row uintptr) (*sheet, *strip) {
+	sh := c.sheetIn(b.id)
+	if sh == nil || row >= uintptr(sh.rows) {
+		sh = s.sheetFor(c, b)
+	}
+	strip := &sh.strips[c.stripOf(row)]
+	if strip.values == nil {
+		strip.values = c.acquire(sh.stripLen())
+		sh.open++
+	}
+	return sh, strip
 }
 
 // putCopy is put with the value at src.
@@ -107,9 +134,8 @@ func (s *Store) putCopy(c *Component, at place, src column.Pointer) {
 }
 
 // unset takes the component from a row that has it.
-func (s *Store) unset(sh *sheet, row uintptr) {
+func (s *Store) unset(c *Component, sh *sheet, row uintptr) {
 	inline.Inner(func() {
-		c := sh.component
 		strip := &sh.strips[c.stripOf(row)]
 		sh.bits[row/64] &^= 1 << (row % 64)
 		s.version++
@@ -122,15 +148,8 @@ func (s *Store) unset(sh *sheet, row uintptr) {
 // putRows is put for n rows of b. write gets each part of them that lies in one strip,
 // with the number of rows before it.
 func (s *Store) putRows(c *Component, b *Block, row, n int, write func(dst column.Pointer, done, n int)) {
-	sh := c.sheetIn(b.id)
-	if sh == nil || row+n > int(sh.rows) {
-		sh = s.sheetFor(c, b)
-	}
 	for from, to := range c.byStrip(row, row+n) {
-		strip := &sh.strips[c.stripOf(uintptr(from))]
-		if strip.values == nil {
-			sh.openStrip(strip)
-		}
+		sh, strip := s.stripFor(c, b, uintptr(to-1))
 		if added := assignBits(sh.bits, from, to, ^uint64(0)); added > 0 {
 			strip.len += int32(added)
 			s.version++
@@ -180,11 +199,6 @@ func assignBits(words []uint64, from, to int, fill uint64) (changed int) {
 		changed += bits.OnesCount64(flip)
 	}
 	return changed
-}
-
-func (sh *sheet) openStrip(strip *strip) {
-	strip.values = sh.component.acquire(sh.stripLen())
-	sh.open++
 }
 
 // vacated follows the loss of the component in n rows of one strip.
@@ -261,7 +275,7 @@ func (c *Component) newSheet(rows int32) *sheet {
 		c.spareSheets[k] = sh.next
 		return sh
 	}
-	return &sheet{component: c, rows: rows, bits: make([]uint64, (rows+63)/64), strips: make([]strip, max(rows>>c.stripShift, 1))}
+	return &sheet{component: c, rows: rows, bits: make([]uint64, (rows+63)/64), strips: make([]strip, max(c.stripOf(uintptr(rows)), 1))}
 }
 
 // keepSheet keeps an empty sheet for reuse.

@@ -40,11 +40,11 @@ const stripBytes = 4096
 // float sum depends on where chunks end. So this goes by a size that is the same on
 // every architecture.
 func (c *Component) makeToggled() {
-	c.toggled, c.stripShift = true, rowBits
+	shift := rowBits
 	if size := portableSize(c.typ.Reflect()); size > 0 {
-		c.stripShift = uint8(bits.Len(uint(max(stripBytes/size, 1))) - 1)
+		shift = bits.Len(uint(max(stripBytes/size, 1))) - 1
 	}
-	c.stripMask = 1<<c.stripShift - 1
+	c.toggled, c.stripMask, c.maxStrips = true, 1<<shift-1, 1<<(rowBits-shift)
 }
 
 // portableSize returns the size of a t without padding, where a word has eight bytes.
@@ -131,24 +131,28 @@ func (s *Store) BlockOf(e Entity) *Block {
 
 // AddToggled is [Store.Add] for the toggled component c. It returns nil if e is not alive.
 func (s *Store) AddToggled(e Entity, c *Component, size uintptr) column.Pointer {
-	r := s.find(e)
-	if r == nil {
+	// A record that is not alive names block 0, which has no sheets.
+	if uint(e.slot) >= uint(len(s.records)) || s.records[e.slot].gen != e.gen {
 		return nil
 	}
-	return s.put(c, r.at, size)
+	at := s.records[e.slot].at
+	if value := s.putInStrip(c, at, size); value != nil || at <= reserved {
+		return value
+	}
+	return s.put(c, at, size)
 }
 
 // RemoveToggled is [Store.Remove] for the toggled component c.
 func (s *Store) RemoveToggled(e Entity, c *Component) bool {
-	r := s.find(e)
-	if r == nil {
+	if uint(e.slot) >= uint(len(s.records)) || s.records[e.slot].gen != e.gen {
 		return false
 	}
-	sh, row := c.sheetIn(r.at.block()), r.at.row()
+	at := s.records[e.slot].at
+	sh, row := c.sheetIn(at.block()), at.row()
 	if !sh.has(row) {
 		return false
 	}
-	s.unset(sh, row)
+	s.unset(c, sh, row)
 	return true
 }
 
@@ -235,7 +239,7 @@ func (s *Store) carry(to, from place) {
 		if c, row := sh.component, from.row(); sh.has(row) {
 			// Within one block a row only moves down, so this never replaces sh.
 			s.putCopy(c, to, sh.at(row, uintptr(c.typ.Size())))
-			s.unset(sh, row)
+			s.unset(c, sh, row)
 		}
 	}
 }
@@ -271,7 +275,7 @@ func (s *Store) discardToggles(e Entity) {
 	}
 	for sh := range sheetsOf(s.blocks[r.at.block()]) {
 		if sh.has(r.at.row()) {
-			s.unset(sh, r.at.row())
+			s.unset(sh.component, sh, r.at.row())
 		}
 	}
 	s.closeGap(r.at)

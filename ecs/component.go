@@ -43,6 +43,12 @@ func (c Component[T]) Has(e Entity) bool { return c.store.At(c.index, e, 0) != n
 // Set gives e a T or replaces the one it has, and returns it as Get would. Only
 // adding is structural. Set panics if e is not alive.
 func (c Component[T]) Set(e Entity, value T) *T {
+	if c.index.Toggled() {
+		if p := column.As[T](c.component.Toggle(e, column.SizeOf[T]())); p != nil {
+			*p = value
+			return p
+		}
+	}
 	if p := c.Get(e); p != nil {
 		*p = value
 		return p

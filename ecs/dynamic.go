@@ -5,6 +5,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/access"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
@@ -73,16 +74,26 @@ func (d Dynamic) Get(e Entity) reflect.Value {
 
 // Bytes is [Dynamic.Get] as raw memory, or nil. It panics if the type holds
 // pointers, which must not be written as bytes.
-func (d Dynamic) Bytes(e Entity) []byte { return rawBytes(d.component.Type, d.at(e), 1) }
+func (d Dynamic) Bytes(e Entity) (raw []byte) {
+	inline.Do(func() { raw = rawBytes(d.component.Type, d.at(e), 1) })
+	return raw
+}
 
 func rawBytes(t *column.Type, p column.Pointer, n int) []byte {
-	if t.HasPointers() {
-		panic(world.Misuse("Bytes of %v, which holds pointers: use the reflect.Value", t.Reflect()))
-	}
-	if p == nil {
-		return nil
-	}
-	return t.Bytes(p, n)
+	return inline.Call(func() []byte {
+		if t.HasPointers() {
+			panic(bytesError(t))
+		}
+		if p == nil {
+			return nil
+		}
+		return t.Bytes(p, n)
+	})
+}
+
+//go:noinline
+func bytesError(t *column.Type) error {
+	return world.Misuse("Bytes of %v, which holds pointers: use the reflect.Value", t.Reflect())
 }
 
 // Set is [Component.Set]. It panics unless value can be assigned to the type.
@@ -96,6 +107,10 @@ func (d Dynamic) SetBytes(e Entity, value []byte) {
 	k := d.component
 	if k.Type.HasPointers() || len(value) != k.Type.Size() {
 		panic(world.Misuse("SetBytes[%s] with %d bytes: it takes a component without pointers, of exactly %d", k.Label, len(value), k.Type.Size()))
+	}
+	if p := k.Toggle(e, uintptr(len(value))); p != nil {
+		copy(k.Type.Bytes(p, 1), value) // no row has moved, so value is as it was
+		return
 	}
 	if len(value) == 0 {
 		k.AsData("SetBytes") // only a tag can be a relation
@@ -166,14 +181,15 @@ func (d Dynamic) Write(q *Query) DynamicColumn {
 
 // Of is [Column.Of] as a slice in a Value, whose header it allocates.
 func (col DynamicColumn) Of(c Chunk) reflect.Value {
-	return reflect.SliceAt(col.index.Type().Reflect(), col.values(c), c.Len())
+	t := col.index.Type()
+	return reflect.SliceAt(t.Reflect(), col.first(c, uintptr(t.Size()), false), c.Len())
 }
 
 // Bytes is [Column.Of] as raw memory, with the limit of [Dynamic.Bytes].
-func (col DynamicColumn) Bytes(c Chunk) []byte {
-	return rawBytes(col.index.Type(), col.values(c), c.Len())
-}
-
-func (col DynamicColumn) values(c Chunk) column.Pointer {
-	return col.first(c, uintptr(col.index.Type().Size()), false)
+func (col DynamicColumn) Bytes(c Chunk) (raw []byte) {
+	inline.Do(func() {
+		t := col.index.Type()
+		raw = rawBytes(t, col.first(c, uintptr(t.Size()), false), c.Len())
+	})
+	return raw
 }

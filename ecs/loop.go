@@ -3,6 +3,7 @@ package ecs
 import (
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
@@ -42,13 +43,35 @@ func (l loop) goOn() {
 }
 
 // The functions below give Each and Zip the chunks of a column's query, without checking
-// them. They are here for the reason that [loop] gives.
+// them. They are here for the reason that [loop] gives. Unless the query sifts, a chunk is a
+// whole block, and to take it as that saves some nanoseconds, which shows in small tables.
 
-func (b *binding) catchUp()                      { b.filter.Blocks() }
-func (b *binding) numChunks() int                { return b.filter.NumChunks() }
-func (b *binding) chunkAt(i int) archetype.Chunk { return b.filter.ChunkAt(i) }
-func (b *binding) firstIn(c archetype.Chunk, size uintptr) column.Pointer {
-	return c.First(b.index, size)
+func (b *binding) catchUp()       { b.filter.Blocks() }
+func (b *binding) numChunks() int { return b.filter.NumChunks() }
+
+// rowsAt returns the entities of chunk i, and the address of its first value.
+func (b *binding) rowsAt(i int, size uintptr) (entities []Entity, first column.Pointer) {
+	inline.Do(func() {
+		if f := b.filter; f.Sifts() {
+			c := f.ChunkAt(i)
+			entities, first = c.Entities(), c.First(b.index, size)
+		} else {
+			entities, first = f.Listed()[i].Entities(), b.index.In(f.Listed()[i])
+		}
+	})
+	return entities, first
 }
-func entitiesIn(c archetype.Chunk) []Entity { return c.Entities() }
-func rowsIn(c archetype.Chunk) int          { return c.Len() }
+
+// pairAt returns the addresses of the first values in chunk i of two columns, and its length.
+func (b *binding) pairAt(i int, other *binding, size, otherSize uintptr) (x, y column.Pointer, n int) {
+	inline.Do(func() {
+		if f := b.filter; f.Sifts() {
+			c := f.ChunkAt(i)
+			x, y, n = c.First(b.index, size), c.First(other.index, otherSize), c.Len()
+		} else {
+			block := f.Listed()[i]
+			x, y, n = b.index.In(block), other.index.In(block), block.Len()
+		}
+	})
+	return x, y, n
+}

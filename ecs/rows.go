@@ -21,11 +21,10 @@ func Each[T any](col Column[T]) iter.Seq2[Entity, *T] {
 		loop := beginLoop(col.query.store())
 	chunks:
 		for i := range col.numChunks() {
-			c := col.chunkAt(i)
-			entities := entitiesIn(c)
+			entities, first := col.rowsAt(i, column.SizeOf[T]())
 			// Safety: no chunk is empty, its array of T is as long as
 			// entities, and neither pointer is stepped past the last row.
-			e, last, value := &entities[0], &entities[len(entities)-1], (*T)(col.firstIn(c, column.SizeOf[T]()))
+			e, last, value := &entities[0], &entities[len(entities)-1], (*T)(first)
 			for yield(*e, value) {
 				if loop.broken() {
 					panic(errMoved)
@@ -53,10 +52,10 @@ func Zip[A, B any](a Column[A], b Column[B]) iter.Seq2[*A, *B] {
 		loop := beginLoop(a.query.store())
 	chunks:
 		for i := range a.numChunks() {
-			c := a.chunkAt(i)
+			as, bs, n := a.pairAt(i, b.binding, column.SizeOf[A](), column.SizeOf[B]())
 			// Safety: as in Each. A tag's address does not move, so there the
 			// rows are counted; the compiler keeps only one of the two tests.
-			x, y, left := (*A)(a.firstIn(c, column.SizeOf[A]())), (*B)(b.firstIn(c, column.SizeOf[B]())), rowsIn(c)-1
+			x, y, left := (*A)(as), (*B)(bs), n-1
 			last := (*A)(unsafe.Add(unsafe.Pointer(x), uintptr(left)*unsafe.Sizeof(*x)))
 			for ; yield(x, y); left-- {
 				if loop.broken() {

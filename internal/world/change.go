@@ -61,6 +61,18 @@ func (c *Component) Add(e Entity, size uintptr) (value column.Pointer, before *a
 	return value, before
 }
 
+// Toggle is a short cut for Set that the caller tries first. If c is toggled, e is alive and
+// neither the lock nor an observer has a say, it gives e the component if need be, and
+// returns the address at which the caller must write the value. Otherwise it returns nil.
+func (c *Component) Toggle(e Entity, size uintptr) column.Pointer {
+	return inline.Call(func() column.Pointer {
+		if w := c.World; c.toggled && !w.lock.held && w.onAdd.live == 0 && !w.reaction.due {
+			return w.store.AddToggled(e, c.Stored, size)
+		}
+		return nil
+	})
+}
+
 // Added is the second half of Add. Observers may move e, so it returns the
 // value's address anew, or nil if they have taken it away.
 func (c *Component) Added(e Entity, before *archetype.Table) column.Pointer {
@@ -82,12 +94,24 @@ func (c *Component) Mark(e Entity, link func()) {
 }
 
 // Remove takes away those of b's components that e has, and reports whether it had any.
-func (b *Bundle) Remove(e Entity) bool {
-	w := b.World
-	b.requireUnlocked("Remove", e, "record it with RemoveLater")
-	had := w.remove(e, b)
-	w.finish()
+func (b *Bundle) Remove(e Entity) bool { return b.removeFrom(e) }
+
+func (b *Bundle) removeFrom(e Entity) (had bool) {
+	inline.Inner(func() {
+		w := b.World
+		b.requireUnlocked("Remove", e, "record it with RemoveLater")
+		had = w.remove(e, b)
+		w.finish()
+	})
 	return had
+}
+
+// Remove is [Bundle.Remove], with the short cut of [Component.Toggle].
+func (c *Component) Remove(e Entity) bool {
+	if w := c.World; c.toggled && !w.lock.held && w.onRemove.live == 0 && !w.reaction.due {
+		return w.store.RemoveToggled(e, c.Stored)
+	}
+	return c.removeFrom(e)
 }
 
 // requireUnlocked is [World.RequireUnlocked], but reads the label only to panic.

@@ -14,8 +14,9 @@ import (
 // A Component is one component type of one world. It is also the bundle of itself.
 type Component struct {
 	Bundle
-	Stored *archetype.Component
-	Name   string // the stable name
+	Stored  *archetype.Component
+	Name    string // the stable name
+	toggled bool   // as Stored is; the copy saves a load
 
 	role    role      // guarded by World.mu
 	defined bool      // it is known by name alone, not by Go type
@@ -97,7 +98,7 @@ func (w *World) register(t reflect.Type, label, name string) *Component {
 		Bundle: Bundle{World: w, fields: archetype.NewBundle(archetype.Field{Component: stored}), Type: stored.Type(), Label: label},
 		Stored: stored, Name: name,
 	}
-	if stored.Toggled() {
+	if c.toggled = stored.Toggled(); c.toggled {
 		c.role = asData
 	}
 	if w.byName[name] == nil {

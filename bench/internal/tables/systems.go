@@ -171,6 +171,11 @@ func (s *store) definedJob(q *ecs.Query, sys *model.System) func(ecs.Chunk) {
 	for c := range sys.Reads.All() {
 		columns[c] = s.components[c].dynamic().Read(q)
 	}
+	if s.style == rows && len(sys.Terms) == 1 {
+		if t := &sys.Terms[0]; t.DstLanes == 1 && t.SrcLanes == 1 {
+			return oneLaneJob(columns[t.Dst], columns[t.Src], t.K)
+		}
+	}
 	return func(c ecs.Chunk) {
 		for i := range sys.Terms {
 			t := &sys.Terms[i]
@@ -186,6 +191,19 @@ func (s *store) definedJob(q *ecs.Query, sys *model.System) func(ecs.Chunk) {
 			} else if tally := t.Packed(dst, src); tally != 0 {
 				s.tally.Add(tally)
 			}
+		}
+	}
+}
+
+// oneLaneJob is the loop that a programmer would write for dst += k·src on single numbers.
+// Where chunks are a row or two long, interpreting the term for each would be most of the time.
+//
+//go:noinline
+func oneLaneJob(dst, src ecs.DynamicColumn, k float64) func(ecs.Chunk) {
+	return func(c ecs.Chunk) {
+		ds, ss := model.Lanes(dst.Bytes(c)), model.Lanes(src.Bytes(c))
+		for i, x := range ss[:len(ds)] {
+			ds[i] += float64(k * x)
 		}
 	}
 }
