@@ -103,7 +103,7 @@ func (o RunOptions) carryOut(ctx context.Context, w io.Writer, p *plan.Plan, plo
 		return err
 	}
 	set.Interrupted = err != nil
-	set.Conclude(p.Scenario)
+	set.Conclude(p.Scenario, p.Changing...)
 	return errors.Join(err, out.Write(w, set))
 }
 

@@ -10,6 +10,7 @@
 //	Spawn with components           BundleOf
 //	Get, set or remove one          ComponentOf
 //	Add and remove in one move      Absent
+//	Add and remove often            Toggled
 //	Number or print a handle        Entity.Slot, Entity.Bits, Entity.String
 //	Store a handle                  Entity.MarshalText, Entity.UnmarshalText,
 //	                                Entity.MarshalBinary, Entity.UnmarshalBinary

@@ -82,7 +82,7 @@ func TestCostGrowsInProportion(t *testing.T) {
 		return
 	}
 	called := map[string]bool{}
-	for _, tr := range slices.Concat(entityTrials, tableTrials, sideTrials, checkpointTrials, sceneTrials, schedulerTrials, scheduleTrials, gridTrials, edgeTrials, chanceTrials) {
+	for _, tr := range slices.Concat(entityTrials, tableTrials, sideTrials, checkpointTrials, sceneTrials, schedulerTrials, scheduleTrials, gridTrials, edgeTrials, toggledTrials, chanceTrials) {
 		t.Run(tr.name, func(t *testing.T) {
 			small, large := tr.measure(tr.size, called), tr.measure(10*tr.size, called)
 			t.Logf("from size %d: work %.0f × %.1f, bytes %.0f × %.1f", tr.size, small.work, large.work/small.work, small.bytes, large.bytes/max(small.bytes, 1))

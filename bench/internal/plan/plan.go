@@ -8,6 +8,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/count"
 	"github.com/colonnade-ecs/colonnade/bench/internal/machine"
+	"github.com/colonnade-ecs/colonnade/bench/internal/render"
 	"github.com/colonnade-ecs/colonnade/bench/internal/results"
 	"github.com/colonnade-ecs/colonnade/bench/internal/suite"
 	"github.com/colonnade-ecs/colonnade/bench/internal/usage"
@@ -38,6 +39,7 @@ type Plan struct {
 	Skipped  []results.Skip
 	Axis     results.Axis // set for a sweep
 	Scenario string       // the name of the workload that came from a file
+	Changing []string     // that workload's components that are added and removed
 }
 
 // Job is one case and the strategies that compete on it.
@@ -109,6 +111,12 @@ func (req Request) expand(works []suite.Workload, vary func(results.Case) []resu
 	}
 	if req.Scenario != "" {
 		p.Scenario = works[len(works)-1].Name
+		for _, name := range works[len(works)-1].Volatile() {
+			p.Changing = append(p.Changing, render.Plain(name))
+		}
+	}
+	if len(p.Jobs) == 0 && entered[0].Toggles {
+		return nil, usage.Errorf("%s has no component to toggle in %s: choose a workload that adds and removes one, or a scenario with [changing]", p.Skipped[0].Strategy, p.Skipped[0].Workload)
 	}
 	if len(p.Jobs) == 0 {
 		return nil, usage.Errorf("%s cannot do %s: choose another strategy or workload", p.Skipped[0].Strategy, p.Skipped[0].Workload)

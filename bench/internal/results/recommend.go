@@ -3,6 +3,7 @@ package results
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/count"
 	"github.com/colonnade-ecs/colonnade/bench/internal/stats"
@@ -16,12 +17,43 @@ type Recommendation struct {
 	// Over is the fastest strategy that it beats, of another design if there is one.
 	Over   string  `json:"over,omitempty"`
 	Margin float64 `json:"margin,omitempty"` // Over's time divided by Strategy's
-	Text   string  `json:"text"`
+	// Mark is the components to embed ecs.Toggled in, if that is how Colonnade does best.
+	Mark []string `json:"mark,omitempty"`
+	Text string   `json:"text"`
+}
+
+// toggledStrategy is Colonnade with the components that come and go marked as toggled.
+const toggledStrategy = "archetype-toggled"
+
+func isToggled(strategy string) bool {
+	name, _, _ := strings.Cut(strategy, "#")
+	return name == toggledStrategy
+}
+
+// adviseMarking names the changing components if toggling them makes the fastest strategy,
+// or at least beats every other way to use Colonnade.
+func (rec *Recommendation) adviseMarking(group []Result, changing []string) {
+	field := FastestFirst(designs(group))
+	i := slices.IndexFunc(field, func(r Result) bool { return isToggled(r.Strategy) })
+	if i < 0 || len(changing) == 0 || field[i].Interval == nil {
+		return
+	}
+	toggled, gain := field[i], ""
+	if k := slices.IndexFunc(field, func(r Result) bool { return r.Design == toggled.Design && !isToggled(r.Strategy) }); k >= 0 {
+		if !stats.Beats(toggled.Samples, field[k].Samples) {
+			return
+		}
+		gain = fmt.Sprintf(", which makes it %s× as fast", count.Figure(field[k].NsPerEntity/toggled.NsPerEntity))
+	} else if i > 0 {
+		return
+	}
+	rec.Mark = changing
+	rec.Text += fmt.Sprintf(" With Colonnade, embed ecs.Toggled in %s%s.", list(changing, "and"), gain)
 }
 
 // Conclude finds the crossovers of a sweep, and recommends a strategy for each
-// case of the named scenario, if there is one.
-func (s *Set) Conclude(scenario string) {
+// case of the named scenario, if there is one. changing names its components that come and go.
+func (s *Set) Conclude(scenario string, changing ...string) {
 	if s.Sweep != nil {
 		s.Sweep.Crossovers = s.findCrossovers(s.Sweep.Axis)
 	}
@@ -30,6 +62,7 @@ func (s *Set) Conclude(scenario string) {
 			continue
 		}
 		if rec, ok := recommend(group); ok {
+			rec.adviseMarking(group, changing)
 			s.Recommendations = append(s.Recommendations, rec)
 		}
 	}

@@ -167,7 +167,11 @@ func (s *Set) Notes() []string {
 		for _, k := range skips {
 			workloads = append(workloads, k.Workload)
 		}
-		notes = append(notes, fmt.Sprintf("%s cannot do %s.", skips[0].Strategy, list(workloads, "or")))
+		format := "%s cannot do %s."
+		if isToggled(skips[0].Strategy) {
+			format = "%s has no component to toggle in %s."
+		}
+		notes = append(notes, fmt.Sprintf(format, skips[0].Strategy, list(workloads, "or")))
 	}
 	if s.Interrupted {
 		notes = append(notes, "Interrupted: these are the measurements finished by then.")

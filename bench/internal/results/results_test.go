@@ -68,6 +68,29 @@ func TestRecommendation(t *testing.T) {
 	}
 }
 
+func TestRecommendationNamesTheComponentsToToggleWhereThatHelps(t *testing.T) {
+	toggled := func(ns float64) results.Result {
+		r := steady("archetype-toggled", ns)
+		r.Design = "archetype"
+		return r
+	}
+	for want, group := range map[string][]results.Result{
+		". With Colonnade, embed ecs.Toggled in burning and wet, which makes it 8.00× as fast.": {steady("archetype", 8), toggled(1), steady("b", 2)},
+		". With Colonnade, embed ecs.Toggled in burning and wet, which makes it 4.00× as fast.": {steady("archetype", 8), toggled(2), steady("b", 1)},
+		". With Colonnade, embed ecs.Toggled in burning and wet.":                               {toggled(1), steady("b", 2)},
+		"slower": {steady("archetype", 1), toggled(2)},
+		"a tie":  {steady("archetype", 1.01), toggled(1)},
+		"beaten": {steady("b", 1), toggled(2)},
+	} {
+		s := resultstest.Run(group)
+		s.Conclude("game", "burning", "wet")
+		rec, advised := s.Recommendations[0], want[0] == '.'
+		if advised && !strings.HasSuffix(rec.Text, want) || advised != strings.Contains(rec.Text, "embed") || advised != (len(rec.Mark) == 2) {
+			t.Errorf("got %+v, want %q", rec, want)
+		}
+	}
+}
+
 func TestCrossoversNeedAWinOnEachSide(t *testing.T) {
 	s := resultstest.Sweep("game")
 	want := []string{"level overtakes rising between 10k and 1M entities."}

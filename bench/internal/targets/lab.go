@@ -147,7 +147,10 @@ func workloadNamed(name string) suite.Workload {
 
 // trials is ratio for strategies on a workload of ecsbench, once they have agreed on its result.
 func (l *lab) trials(name string, p suite.Params, strategies ...suite.Strategy) reading {
-	w := workloadNamed(name)
+	return l.trialsOf(workloadNamed(name), p, strategies...)
+}
+
+func (l *lab) trialsOf(w suite.Workload, p suite.Params, strategies ...suite.Strategy) reading {
 	p.Entities, p.Fusion = l.size(p.Entities), true
 	var sides []side
 	sums := map[uint64]string{}
