@@ -65,8 +65,10 @@ func (b tab) open(address string) {
 func worldAndEntities(b tab) {
 	p := newPond(b)
 	ecs.ComponentOf[Velocity](p.w).Get(p.fish[0]).X = float32(math.NaN())
+	ecs.ComponentOf[Hungry](p.w).Set(p.fish[0], Hungry{Since: 3})
 	b.serve(p, inspect.Paused())
 	b.shows("header", "Paused step 0 150 entities")
+	b.shows("main", "Hungry toggled 1")
 	b.shows("main", "Energy Fish Position Velocity 119")
 	b.shows("main", "Likes 40")
 
@@ -88,7 +90,7 @@ func worldAndEntities(b tab) {
 
 	b.press("#found a", "\r")
 	b.shows("h1", "Entity 1v1")
-	for _, text := range []string{strconv.Quote(markup), "Big -9223372036854775807", "Bigger 18446744073709551615", "Odd[0] +Inf Odd[1] -Inf", "X NaN", "to 2v1 Much 0"} {
+	for _, text := range []string{"Hungry toggled Since 3", strconv.Quote(markup), "Big -9223372036854775807", "Bigger 18446744073709551615", "Odd[0] +Inf Odd[1] -Inf", "X NaN", "to 2v1 Much 0"} {
 		b.shows("main", text)
 	}
 	b.until(`!window.broken && !document.querySelector("main img, main button.small")`)

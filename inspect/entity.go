@@ -21,6 +21,7 @@ type section struct {
 // The kinds of section.
 const (
 	ofComponent = "component"
+	ofToggled   = "toggled"
 	ofLinks     = "links"
 	ofEdges     = "edges"
 	ofResource  = "resource"
@@ -36,9 +37,12 @@ func (c *catalog) sectionsOf(e ecs.Entity, empty value.Sheet) (sections []sectio
 	}
 	for _, k := range c.componentsOf(e) {
 		if k.item.Keeper() == nil {
-			sheet := empty
+			sheet, kind := empty, ofComponent
+			if k.item.Stored.Toggled() {
+				kind = ofToggled
+			}
 			sheet.Add(k.item.dynamic.Get(e), "", 0, true)
-			sections = append(sections, section{k.name, ofComponent, sheet.Rows})
+			sections = append(sections, section{k.name, kind, sheet.Rows})
 		}
 	}
 	return append(sections, c.connectionsOf(e, empty)...)

@@ -22,7 +22,7 @@ const maxTerms = 64
 //	Position          has the component
 //	!Velocity         lacks it
 //	Position.X >= 10  has it, with a field that compares so
-//	only              has no component but those named
+//	only              has no component but those named, and toggled ones: so it selects a table
 type filter struct {
 	query      *ecs.Query
 	named      []*component // those that it requires, as written
@@ -46,6 +46,7 @@ var (
 func (c *catalog) parseFilter(text string) (*filter, error) {
 	f, components := new(filter), c.componentIndex()
 	var lacks []*component
+	only := false
 	terms := []ecs.Term{ecs.IncludeDisabled()}
 	for count := 0; ; count++ {
 		if text = strings.TrimLeft(text, ", \t\r\n"); text == "" {
@@ -59,7 +60,7 @@ func (c *catalog) parseFilter(text string) (*filter, error) {
 		if word := keyword.FindStringSubmatch(text); err != nil && word != nil {
 			switch text = text[len(word[0]):]; word[1] {
 			case "only":
-				terms = append(terms, ecs.Exactly())
+				only = true
 			case "or", "||":
 				return nil, errors.New(`a filter has no "or": all of its terms must hold`)
 			}
@@ -80,6 +81,11 @@ func (c *catalog) parseFilter(text string) (*filter, error) {
 		}
 		if slices.Contains(f.named, k.item) && slices.Contains(lacks, k.item) {
 			return nil, fmt.Errorf("no entity can both have and lack %s", k.name)
+		}
+	}
+	for _, k := range components.all {
+		if only && !k.item.Stored.Toggled() && !slices.Contains(f.named, k.item) {
+			terms = append(terms, k.item.dynamic.Without())
 		}
 	}
 	f.query = ecs.NewQuery(c.world, terms...)

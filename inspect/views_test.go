@@ -21,6 +21,7 @@ type sized struct {
 	Name        string
 	Components  []string
 	Rows, Bytes int
+	Toggled     bool
 }
 
 type worldView struct {
@@ -32,7 +33,7 @@ func TestTheWorldListsLiveTablesBySize(t *testing.T) {
 	p := newPond(t)
 	p.w.Despawn(p.w.Spawn()) // leaves an empty table
 	got := view[worldView](idle(t, p.s), "world")
-	const want = "[{ [Energy Fish Position Velocity] 119 3332} { [ChildOf Position Reed] 29 464} { [Position Reed] 1 16}"
+	const want = "[{ [Energy Fish Position Velocity] 119 3332 false} { [ChildOf Position Reed] 29 464 false} { [Position Reed] 1 16 false}"
 	if tables := fmt.Sprint(got.Tables.Items); got.Tables.Total != 4 || !strings.HasPrefix(tables, want) {
 		t.Errorf("the tables are %s", tables)
 	}
@@ -131,6 +132,46 @@ func TestPagesHoldEachEntityOnce(t *testing.T) {
 	slices.Sort(got)
 	if slices.Sort(want); !slices.Equal(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)
+	}
+}
+
+type Hungry struct {
+	ecs.Toggled
+	Since float32
+}
+
+func TestAToggledComponentIsFoundDrawnWatchedAndEditedLikeAnyOther(t *testing.T) {
+	p := newPond(t)
+	hunger := ecs.ComponentOf[Hungry](p.w)
+	for i := 0; i < fishes; i += 3 {
+		hunger.Set(p.fish[i], Hungry{Since: float32(i)})
+	}
+	var changes []string
+	inspect.Watch(p.s, p.fish[1], func(c inspect.Change) { changes = append(changes, c.Field+"="+c.New) })
+	inspect.StopAtNaN(p.s)
+	c := idle(t, p.s, inspect.Editable())
+
+	world := view[worldView](c, "world")
+	if !slices.ContainsFunc(world.Components.Items, func(k sized) bool { return k.Name == "Hungry" && k.Toggled && k.Rows == 40 }) {
+		t.Errorf("the components are %+v", world.Components)
+	}
+	table := world.Tables.Items[0]
+	for filter, want := range map[string]int{
+		"Hungry": 40, "Fish, !Hungry": 80, "Hungry.Since >= 60, Position.X < 90": 10, strings.Join(table.Components, ", ") + ", only": table.Rows,
+	} {
+		if got := c.count(filter); got != want {
+			t.Errorf("%q finds %d, want %d", filter, got, want)
+		}
+	}
+	if got := view[pointsView](c, "points", "x", "Position.X", "y", "Hungry.Since"); len(got.X) != 40 || !slices.Equal(got.X, got.Y) || len(got.Groups) != 2 {
+		t.Errorf("the points are %+v", got)
+	}
+
+	c.do("edit", "entity", p.fish[9].String(), "kind", "toggled", "name", "Hungry", "path", ".Since", "value", "NaN")
+	hunger.Set(p.fish[1], Hungry{Since: 5})
+	err := p.s.Step()
+	if c.rows(p.fish[9])["Hungry.Since"].Text != "NaN" || !strings.Contains(fmt.Sprint(err), "Hungry.Since of entity 10v1") || fmt.Sprint(changes) != "[Hungry.Since=5]" {
+		t.Errorf("the step returned %v, and the watch saw %v", err, changes)
 	}
 }
 

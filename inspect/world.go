@@ -50,10 +50,11 @@ type tableLine struct {
 }
 
 type columnLine struct {
-	Name  string `json:"name"`
-	Size  int    `json:"size"`
-	Rows  int    `json:"rows"`
-	Bytes int    `json:"bytes"`
+	Name    string `json:"name"`
+	Toggled bool   `json:"toggled"`
+	Size    int    `json:"size"`
+	Rows    int    `json:"rows"`
+	Bytes   int    `json:"bytes"`
 }
 
 // A preview is the beginning of a value, on one line.
@@ -73,11 +74,11 @@ func (s *session) viewWorld(params) (any, error) {
 		Tables: listOf(tables, maxListed, s.describeTable),
 		Components: listOf(columns, maxListed, func(c ecs.ComponentStats) columnLine {
 			k, _ := s.componentIndex().find(c.Name) // it fails for two types of one name
-			return columnLine{cmp.Or(k.name, c.Name), c.Size, c.Rows, c.Memory.Used}
+			return columnLine{cmp.Or(k.name, c.Name), k.item != nil && k.item.Stored.Toggled(), c.Size, c.Rows, c.Memory.Used}
 		}),
 		Edges: listOf(stats.Edges, maxListed, func(e ecs.EdgeStats) columnLine {
 			n, _ := s.edgeIndex().find(e.Name)
-			return columnLine{cmp.Or(n.name, e.Name), e.Size, e.Edges, e.Memory.Used}
+			return columnLine{cmp.Or(n.name, e.Name), false, e.Size, e.Edges, e.Memory.Used}
 		}),
 		Resources: listOf(s.resourceIndex().all, maxListed, previewOf),
 	}, nil

@@ -16,15 +16,16 @@ export function entityScreen({entity = ''}) {
         h('h1', {}, `Entity ${entity}`),
         h('div', {class: 'chips grow'}, alive ? tags.map(tagChip) : h('span', {class: 'state lost'}, 'not alive')),
         (alive || changes) && h('button', {id: 'watch', onclick}, changes ? 'Stop watching' : 'Watch changes')),
-      h('div', {class: 'columns'}, others.map(({name, kind, rows}) =>
-        card([name, kind !== 'component' && quiet(` ${kind}`)], valueTable(rows, {entity, name, kind})))),
-      changes && changeLog(changes),
+      h('div', {class: 'stack'}, changes && changeLog(changes)),
+      h('div', {class: 'flow'}, others.map(({name, kind, rows}) =>
+        card([name, kind !== 'component' && quiet(` ${kind}`)], h('div', {class: 'long'}, valueTable(rows, {entity, name, kind}))))),
       leftOut(sections));
   }
   return {element: h('div', {class: 'stack'}, body), refresh};
 }
 
-const tagChip = ({name}) => h('a', {class: 'chip tag', href: route('entities', {filter: name})}, name);
+const tagChip = ({name, kind}) =>
+  h('a', {class: 'chip tag', href: route('entities', {filter: name})}, name, kind === 'toggled' && quiet(' toggled'));
 
 export function resourceScreen({name = ''}) {
   const body = h('div', {class: 'stack'});
@@ -100,6 +101,6 @@ function changeLog(changes) {
   const rows = changes.toReversed().map(c => h('tr', {},
     h('td', {class: 'tight'}, count(c.step)), h('td', {}, c.system || quiet('between steps')), h('td', {}, c.field), side(c.old), side(c.new)));
   return card(['Changes', quiet(' latest first')], rows.length
-    ? h('div', {id: 'changes', class: 'changes', tabindex: 0}, table([['Step'], ['System'], ['Field'], ['From'], ['To']], rows))
+    ? h('div', {id: 'changes', class: 'long changes', tabindex: 0}, table([['Step'], ['System'], ['Field'], ['From'], ['To']], rows))
     : quiet('No system has changed it yet.'));
 }

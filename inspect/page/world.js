@@ -14,7 +14,7 @@ export function worldScreen() {
         figure(count(tables.total), 'tables in use'),
         figure(bytes(memory.Used), 'hold values'),
         figure(bytes(memory.Reserved), 'are reserved')),
-      card('Tables', tables.total ? [tableList(tables.items), leftOut(tables)] : quiet('The world has no entities.')),
+      card(['Tables', components.items.some(c => c.toggled) && quiet(' a toggled component belongs to none')], tables.total ? [tableList(tables.items), leftOut(tables)] : quiet('The world has no entities.')),
       h('div', {class: 'columns'},
         components.total > 0 && card('Components', sizeList(components.items, 'Entities', name => findLink(name, name)), leftOut(components)),
         h('div', {class: 'stack'},
@@ -38,7 +38,7 @@ function tableList(tables) {
 
 function sizeList(lines, counted, show) {
   return table([['Name'], [counted, 'number'], ['Each', 'number'], ['Memory', 'number']], lines.map(line =>
-    h('tr', {}, h('td', {}, show(line.name)), numberCell(count(line.rows)), numberCell(bytes(line.size)), numberCell(bytes(line.bytes)))));
+    h('tr', {}, h('td', {}, show(line.name), line.toggled && quiet(' toggled')), numberCell(count(line.rows)), numberCell(bytes(line.size)), numberCell(bytes(line.bytes)))));
 }
 
 function resourceList(resources) {

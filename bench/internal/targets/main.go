@@ -57,7 +57,7 @@ type reading struct {
 }
 
 func allTargets() []target {
-	return slices.Concat(loopTargets(), kernelTargets(), spaceTargets(), stepTargets(), scatterTargets(), edgeTargets(), growthTargets(), routeTargets(), toggledTargets(), featureTargets(), sortingTargets(), checkpointTargets(), assetTargets(), recordTargets(), memoryTargets())
+	return slices.Concat(loopTargets(), kernelTargets(), spaceTargets(), stepTargets(), scatterTargets(), edgeTargets(), growthTargets(), routeTargets(), toggledTargets(), featureTargets(), sortingTargets(), checkpointTargets(), assetTargets(), recordTargets(), inspectTargets(), memoryTargets())
 }
 
 func main() {
