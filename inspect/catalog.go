@@ -20,15 +20,9 @@ import (
 // It only ever reads the world's lists: to ask for a type would register it.
 type catalog struct {
 	world      *ecs.World
-	components index[*component]
-	ids        map[ecs.Dynamic]int
+	components index[*world.Component]
 	resources  index[reflect.Value]
 	edges      index[*edge.Network]
-}
-
-type component struct {
-	*world.Component
-	dynamic ecs.Dynamic
 }
 
 // An index finds things by any of their spellings, and calls each by the first that no
@@ -120,28 +114,25 @@ func bare(goName string) string { return qualifier.ReplaceAllString(goName, "") 
 func (c *catalog) core() *world.World { return (*world.World)(c.world) }
 
 // componentIndex returns the components and relations by id.
-func (c *catalog) componentIndex() *index[*component] {
-	all := c.core().Components()
-	if len(all) == len(c.components.all) && c.components.what != "" {
-		return &c.components
-	}
-	items, spellings := make([]*component, len(all)), make([][]string, len(all))
-	c.ids = map[ecs.Dynamic]int{}
-	for i, k := range all {
-		t := k.Type.Reflect()
-		items[i], spellings[i] = &component{Component: k}, []string{k.Name}
-		if k.Label == t.String() { // it was not made by Define
-			spellings[i] = []string{bare(k.Label), k.Label, k.Name}
+func (c *catalog) componentIndex() *index[*world.Component] {
+	if all := c.core().Components(); len(all) != len(c.components.all) || c.components.what == "" {
+		spellings := make([][]string, len(all))
+		for i, k := range all {
+			if spellings[i] = []string{k.Name}; k.Label == k.Type.Reflect().String() { // it was not made by Define
+				spellings[i] = []string{bare(k.Label), k.Label, k.Name}
+			}
 		}
-		if c.core().Named(k.Name) == k {
-			items[i].dynamic, _ = ecs.Named(c.world, k.Name)
-		} else { // the second Go type of that name, which the world has met
-			items[i].dynamic = ecs.DynamicOf(c.world, t)
-		}
-		c.ids[items[i].dynamic] = i
+		c.components = newIndex("component", all, spellings)
 	}
-	c.components = newIndex("component", items, spellings)
 	return &c.components
+}
+
+// valueOf returns e's value of k, or the zero Value.
+func (c *catalog) valueOf(k *world.Component, e ecs.Entity) reflect.Value {
+	if p := c.core().Store().Value(k.Stored, e); p != nil {
+		return k.Type.Value(p)
+	}
+	return reflect.Value{}
 }
 
 // resourceIndex returns the resources in the order met. Their addresses never change.
@@ -171,11 +162,11 @@ func (c *catalog) edgeIndex() *index[*edge.Network] {
 }
 
 // componentsOf returns e's components and relations, in the order of their names.
-func (c *catalog) componentsOf(e ecs.Entity) (list []named[*component]) {
+func (c *catalog) componentsOf(e ecs.Entity) (list []named[*world.Component]) {
 	all := c.componentIndex().all
-	for _, d := range c.world.Components(e) {
-		list = append(list, all[c.ids[d]])
+	for _, k := range c.core().ComponentsOn(e) {
+		list = append(list, all[k.ID()])
 	}
-	slices.SortFunc(list, func(a, b named[*component]) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(list, func(a, b named[*world.Component]) int { return strings.Compare(a.name, b.name) })
 	return list
 }

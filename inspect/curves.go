@@ -29,7 +29,7 @@ type curvePoint struct {
 	y    float64
 }
 
-// read returns the number, and its exact text. It is NaN if a slice has become too short.
+// read returns the number, also as the value that it is. It is NaN if a slice has become too short.
 func (c *curve) read() (float64, reflect.Value) {
 	v, _, err := value.Resolve(c.resource, c.name, c.path)
 	if y, ok := value.Float(v); err == nil && ok {
@@ -104,7 +104,8 @@ func (s *session) viewCurves(params) (any, error) {
 			line.Now = value.Text(now)
 		}
 		for _, p := range append(slices.Clip(c.before(s.tick)), curvePoint{step: s.port.Steps(), y: y}) {
-			line.X, line.Y = append(line.X, float64(p.step)), append(line.Y, p.y)
+			line.X.add(float64(p.step))
+			line.Y.add(p.y)
 		}
 		lines = append(lines, line)
 	}

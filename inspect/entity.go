@@ -41,7 +41,7 @@ func (c *catalog) sectionsOf(e ecs.Entity, empty value.Sheet) (sections []sectio
 			if k.item.Stored.Toggled() {
 				kind = ofToggled
 			}
-			sheet.Add(k.item.dynamic.Get(e), "", 0, true)
+			sheet.Add(c.valueOf(k.item, e), "", 0, true)
 			sections = append(sections, section{k.name, kind, sheet.Rows})
 		}
 	}
@@ -132,7 +132,7 @@ func (c *catalog) locate(p params) (v reflect.Value, editable bool, err error) {
 	if err != nil {
 		return v, false, err
 	}
-	if v = k.item.dynamic.Get(e); !v.IsValid() {
+	if v = c.valueOf(k.item, e); !v.IsValid() {
 		return v, false, fmt.Errorf("entity %v is not alive, or has no %s", e, k.name)
 	}
 	return value.Resolve(v, k.name, p["path"])

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/colonnade-ecs/colonnade/inspect/internal/value"
 	"github.com/colonnade-ecs/colonnade/space"
 )
 
@@ -70,18 +71,20 @@ func (s *session) viewGrid(p params) (any, error) {
 	}
 	cells := make([]int32, (g.X-1)/m.Stride+1) // of one row
 	rows := (g.Y-1)/m.Stride + 1
-	m.Values = make(floats, 0, rows*len(cells))
+	m.Values = roomFor(rows * len(cells))
+	var read []float64
 	for row := range rows {
 		first := g.Cell(0, row*m.Stride, layer)
 		for i := range cells {
 			cells[i] = int32(first + i*m.Stride)
 		}
 		if g.occupied == nil {
-			m.Values = field.Floats(m.Values, g.cells, cells)
+			read = field.Floats(read[:0], value.Elements(g.cells), cells)
+			m.Values.add(read...)
 			continue
 		}
 		for _, cell := range cells {
-			m.Values = append(m.Values, float64(g.occupied.Count(int(cell))))
+			m.Values.add(float64(g.occupied.Count(int(cell))))
 		}
 	}
 	return m, nil

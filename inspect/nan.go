@@ -10,6 +10,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/inspect/internal/value"
 	"github.com/colonnade-ecs/colonnade/internal/monitor"
 	"github.com/colonnade-ecs/colonnade/internal/side/edge"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
@@ -84,15 +85,14 @@ func (n *nanSearch) finder(t reflect.Type, name string) value.NaNFinder {
 
 func (n *nanSearch) inWorld() *NaNError {
 	for _, k := range n.componentIndex().all {
-		finder := n.finder(k.item.dynamic.Type(), k.name)
+		finder := n.finder(k.item.Type.Reflect(), k.name)
 		if finder.Idle() {
 			continue
 		}
-		q := ecs.NewQuery(n.world, ecs.IncludeDisabled())
-		column := k.item.dynamic.Read(q)
-		for chunk := range q.Chunks() {
-			if hit := finder.InSlice(column.Of(chunk)); hit != nil {
-				return &NaNError{Entity: chunk.Entities()[hit.Row], Field: k.name + hit.Path, section: k.name, family: hit.Field}
+		holders := selection{store: n.core().Store(), has: []*world.Component{k.item}}
+		for block, rows := range holders.matches() {
+			if hit := finder.InColumn(holders.column(k.item, block, rows)); hit != nil {
+				return &NaNError{Entity: block.Entities()[hit.Row], Field: k.name + hit.Path, section: k.name, family: hit.Field}
 			}
 		}
 	}
@@ -118,7 +118,7 @@ func (n *nanSearch) inEdges(network *edge.Network, name string) *NaNError {
 	for source := range lists.Slots() {
 		for targets, values := range lists.Runs(source) {
 			// Safety: a run has a value for each target.
-			if hit := finder.InSlice(reflect.SliceAt(network.Type.Reflect(), values, len(targets))); hit != nil {
+			if hit := finder.InColumn(value.Dense(network.Type.Reflect(), values, len(targets))); hit != nil {
 				path := edgePath(edge.Outgoing, network.Store.InSlot(targets[hit.Row])) + valuePath(network) + hit.Path
 				return &NaNError{Entity: network.Store.InSlot(source), Field: name + path, section: name, family: hit.Field}
 			}

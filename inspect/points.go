@@ -3,15 +3,16 @@ package inspect
 // The picture of entities as points, and the list of all that can be drawn.
 
 import (
-	"encoding/base64"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/inspect/internal/value"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 const (
@@ -20,16 +21,18 @@ const (
 	maxFields = 64
 )
 
-// floats are sent as the base64 of their little-endian bits. JSON has no NaN or infinity,
-// and this is also many times faster to write and to read.
-type floats []float64
+// floats are sent as their little-endian bits, which JSON spells in base64. Its own numbers
+// have no NaN or infinity, and are many times slower to write and to read.
+type floats []byte
 
-func (f floats) MarshalText() ([]byte, error) {
-	raw := make([]byte, 0, 8*len(f))
-	for _, x := range f {
+func roomFor(n int) floats { return make(floats, 0, 8*n) }
+
+func (f *floats) add(values ...float64) {
+	raw := *f
+	for _, x := range values {
 		raw = binary.LittleEndian.AppendUint64(raw, math.Float64bits(x))
 	}
-	return base64.StdEncoding.AppendEncode(nil, raw), nil
+	*f = raw
 }
 
 // A drawable is a component, a resource or a grid, with the paths of its numbers.
@@ -55,7 +58,7 @@ func appendDrawable(list []drawable, name string, t reflect.Type) []drawable {
 func (s *session) viewFields(params) (any, error) {
 	components, resources, grids := []drawable{}, []drawable{}, []drawable{}
 	for _, k := range s.componentIndex().all {
-		components = appendDrawable(components, k.name, k.item.dynamic.Type())
+		components = appendDrawable(components, k.name, k.item.Type.Reflect())
 	}
 	for _, r := range s.resourceIndex().all {
 		if g, ok := gridOf(r.item); ok {
@@ -69,9 +72,9 @@ func (s *session) viewFields(params) (any, error) {
 
 // An axis is one field of the entities drawn.
 type axis struct {
-	field  value.Field
-	column ecs.DynamicColumn
-	values *floats
+	component *world.Component
+	field     value.Field
+	values    *floats
 }
 
 type points struct {
@@ -89,44 +92,37 @@ func (s *session) viewPoints(p params) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	picture := &points{Handles: make([]byte, 0, 8*maxPoints)}
+	picture := &points{X: roomFor(maxPoints), Y: roomFor(maxPoints), Colour: roomFor(maxPoints), Handles: make([]byte, 0, 8*maxPoints)}
 	var axes []axis
 	for i, values := range []*floats{&picture.X, &picture.Y, &picture.Colour} {
 		key := [...]string{"x", "y", "colour"}[i]
-		if *values = make(floats, 0, maxPoints); key == "colour" && p[key] == "" {
+		if key == "colour" && p[key] == "" {
 			break
 		}
-		a, err := s.axisOf(f.query, p[key])
+		a, err := s.axisOf(p[key], values)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", key, err)
 		}
-		a.values = values
-		axes = append(axes, a)
-	}
-	for _, rows := range f.matches() {
-		picture.Total += len(rows)
+		axes, f.has = append(axes, a), append(f.has, a.component)
 	}
 
+	var sampled []blockRows
 	var tables []*archetype.Table
-	chosen := make([]int32, 0, archetype.MaxBlockRows)
-	for chunk, rows := range f.matches() {
-		entities := chunk.Entities()
-		chosen = sample(chosen[:0], entities, rows, picture.Total)
-		chosen = chosen[:min(len(chosen), maxPoints-len(picture.X))]
+	var read []float64
+	sampled, picture.Total = sample(f)
+	for _, b := range sampled {
 		for _, a := range axes {
-			*a.values = a.field.Floats(*a.values, a.column.Of(chunk), chosen)
+			read = a.field.Floats(read[:0], f.column(a.component, b.Block, b.rows), b.rows)
+			a.values.add(read...)
 		}
-		for _, row := range chosen {
-			picture.Handles = binary.LittleEndian.AppendUint64(picture.Handles, entities[row].Bits())
+		// Blocks come table by table, so a table is either the last one met or a new one.
+		if n := len(tables); n <= maxGroups && (n == 0 || tables[n-1] != b.Table()) {
+			tables = append(tables, b.Table())
 		}
-		if len(axes) == 2 {
-			// Chunks come table by table, so a table is either the last one met or a new one.
-			t := s.core().Store().TableOf(entities[0])
-			if n := len(tables); n <= maxGroups && (n == 0 || tables[n-1] != t) {
-				tables = append(tables, t)
-			}
-			for range chosen {
-				picture.Colour = append(picture.Colour, float64(len(tables)-1))
+		for _, row := range b.rows {
+			picture.Handles = binary.LittleEndian.AppendUint64(picture.Handles, b.Entities()[row].Bits())
+			if len(axes) == 2 {
+				picture.Colour.add(float64(len(tables) - 1))
 			}
 		}
 	}
@@ -136,17 +132,14 @@ func (s *session) viewPoints(p params) (any, error) {
 	return picture, nil
 }
 
-// axisOf finds a field such as "Position.X", and makes q require its component.
-func (s *session) axisOf(q *ecs.Query, text string) (axis, error) {
+// axisOf finds a field such as "Position.X".
+func (s *session) axisOf(text string, values *floats) (axis, error) {
 	k, path, err := s.componentIndex().cut(text)
 	if err != nil {
 		return axis{}, err
 	}
-	field, err := plottable(k.item.dynamic.Type(), k.name, path)
-	if err != nil {
-		return axis{}, err
-	}
-	return axis{field: field, column: k.item.dynamic.Read(q)}, nil
+	field, err := plottable(k.item.Type.Reflect(), k.name, path)
+	return axis{k.item, field, values}, err
 }
 
 func plottable(t reflect.Type, name, path string) (value.Field, error) {
@@ -157,10 +150,35 @@ func plottable(t reflect.Type, name, path string) (value.Field, error) {
 	return field, err
 }
 
-// sample appends a share of rows that leaves, of total, somewhat under maxPoints. It goes by
+type blockRows struct {
+	*archetype.Block
+	rows []int32
+}
+
+// sample returns at most maxPoints of the rows that match, and the number of them all.
+//
+// The share to keep is known only once all are counted. But it can only fall, so one pass
+// keeps what the count so far allows, and a second thins out that short list.
+func sample(s *selection) (sampled []blockRows, total int) {
+	var kept []int32
+	for block, rows := range s.matches() {
+		total += len(rows)
+		kept = thin(kept[:0], block.Entities(), rows, total)
+		sampled = append(sampled, blockRows{block, slices.Clone(kept)})
+	}
+	room := maxPoints
+	for i, b := range sampled {
+		rows := thin(b.rows[:0], b.Entities(), b.rows, total)
+		sampled[i].rows = rows[:min(len(rows), room)]
+		room -= len(sampled[i].rows)
+	}
+	return sampled, total
+}
+
+// thin appends the share of rows that leaves, of total, somewhat under maxPoints. It goes by
 // a hash of the slot. So the same entities are drawn in step after step, wherever their
 // rows move, and entities that were spawned on a lattice do not give stripes.
-func sample(dst []int32, entities []ecs.Entity, rows []int32, total int) []int32 {
+func thin(dst []int32, entities []ecs.Entity, rows []int32, total int) []int32 {
 	if total <= maxPoints {
 		return append(dst, rows...)
 	}

@@ -3,6 +3,7 @@ package inspect_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"net/http"
 	"reflect"
 	"slices"
@@ -172,6 +173,47 @@ func TestAToggledComponentIsFoundDrawnWatchedAndEditedLikeAnyOther(t *testing.T)
 	err := p.s.Step()
 	if c.rows(p.fish[9])["Hungry.Since"].Text != "NaN" || !strings.Contains(fmt.Sprint(err), "Hungry.Since of entity 10v1") || fmt.Sprint(changes) != "[Hungry.Since=5]" {
 		t.Errorf("the step returned %v, and the watch saw %v", err, changes)
+	}
+}
+
+// The inspector does not use queries, so this checks it against them, over several blocks.
+func TestFiltersAgreeWithQueries(t *testing.T) {
+	type Asleep struct{ ecs.Toggled }
+	w, r := ecs.NewWorld(), rand.New(rand.NewPCG(3, 4))
+	var all []ecs.Entity
+	ecs.BundleOf[reed](w).SpawnFunc(9001, func(_ int, e ecs.Entity, _ *reed) { all = append(all, e) })
+	for i, e := range all {
+		if r.IntN(3) == 0 && i < 7000 {
+			ecs.ComponentOf[Hungry](w).Set(e, Hungry{})
+		}
+		if r.IntN(50) == 0 {
+			ecs.ComponentOf[Asleep](w).Set(e, Asleep{})
+		}
+		if r.IntN(40) == 0 {
+			ecs.ComponentOf[Energy](w).Set(e, 1)
+		}
+	}
+	c := idle(t, scheduler.New(w))
+	for choice := range 27 {
+		var words []string
+		var terms []ecs.Term
+		for _, typ := range []reflect.Type{reflect.TypeFor[Hungry](), reflect.TypeFor[Asleep](), reflect.TypeFor[Energy]()} {
+			switch d := ecs.DynamicOf(w, typ); choice % 3 {
+			case 1:
+				words, terms = append(words, typ.Name()), append(terms, d.With())
+			case 2:
+				words, terms = append(words, "!"+typ.Name()), append(terms, d.Without())
+			}
+			choice /= 3
+		}
+		var want []ecs.Entity
+		for chunk := range ecs.NewQuery(w, terms...).Chunks() {
+			want = append(want, chunk.Entities()...)
+		}
+		got := view[foundView](c, "entities", "filter", strings.Join(words, " "), "from", strconv.Itoa(max(len(want)-1, 0)))
+		if got.Total != len(want) || len(want) > 0 && got.Items[0].Entity != want[len(want)-1].String() {
+			t.Errorf("%q finds %+v, and a query %d", words, got, len(want))
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/inspect/internal/value"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 const (
@@ -120,10 +121,10 @@ func (s *session) viewEntities(p params) (any, error) {
 		return nil, err
 	}
 	found := list[foundEntity]{Items: []foundEntity{}}
-	for chunk, rows := range f.matches() {
+	for block, rows := range f.matches() {
 		first, end := from-found.Total, from+pageSize-found.Total
 		for i := max(first, 0); i < min(end, len(rows)); i++ {
-			found.Items = append(found.Items, s.previewEntity(chunk.Entities()[rows[i]], f.named))
+			found.Items = append(found.Items, s.previewEntity(block.Entities()[rows[i]], f.has))
 		}
 		found.Total += len(rows)
 	}
@@ -131,15 +132,15 @@ func (s *session) viewEntities(p params) (any, error) {
 }
 
 // previewEntity puts first the components that the filter named.
-func (s *session) previewEntity(e ecs.Entity, wanted []*component) foundEntity {
-	rank := func(k named[*component]) uint { return uint(slices.Index(wanted, k.item)) } // -1 comes last
+func (s *session) previewEntity(e ecs.Entity, wanted []*world.Component) foundEntity {
+	rank := func(k named[*world.Component]) uint { return uint(slices.Index(wanted, k.item)) } // -1 comes last
 	components := s.componentsOf(e)
-	slices.SortStableFunc(components, func(a, b named[*component]) int { return cmp.Compare(rank(a), rank(b)) })
-	return foundEntity{e.String(), listOf(components, maxPreviews, func(k named[*component]) preview {
+	slices.SortStableFunc(components, func(a, b named[*world.Component]) int { return cmp.Compare(rank(a), rank(b)) })
+	return foundEntity{e.String(), listOf(components, maxPreviews, func(k named[*world.Component]) preview {
 		if keeper := k.item.Keeper(); keeper != nil {
 			return preview{k.name, keeper.Target(e).String()}
 		}
-		return preview{k.name, brief(k.item.dynamic.Get(e))}
+		return preview{k.name, brief(s.valueOf(k.item, e))}
 	})}
 }
 

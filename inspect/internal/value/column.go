@@ -7,41 +7,63 @@ import (
 	"unsafe"
 )
 
-// A strip is one field of consecutive values: n of them, stride bytes apart.
+// A Column is values of one type, by row.
+type Column struct {
+	t reflect.Type
+	strip
+}
+
+// Dense returns the column of the n consecutive values at first, which must be of type t.
+func Dense(t reflect.Type, first unsafe.Pointer, n int) Column {
+	return Column{t, strip{first: first, stride: t.Size(), n: n}}
+}
+
+// Scattered returns the column of the values at addresses, which must be of type t. A row
+// whose address is nil has no value: a search passes over it, and it must not be read.
+func Scattered(t reflect.Type, addresses []unsafe.Pointer) Column {
+	return Column{t, strip{addresses: addresses, n: len(addresses)}}
+}
+
+// Elements returns the column of a slice's elements.
+func Elements(slice reflect.Value) Column {
+	return Dense(slice.Type().Elem(), slice.UnsafePointer(), slice.Len())
+}
+
+// A strip is the part that begins offset bytes into each of n values. Those lie stride
+// bytes apart, or else at addresses. The part must not be empty.
 type strip struct {
-	first  unsafe.Pointer
-	stride uintptr
-	n      int
+	first          unsafe.Pointer
+	stride, offset uintptr
+	addresses      []unsafe.Pointer
+	n              int
 }
 
-// stripOf returns the elements of a slice.
-func stripOf(slice reflect.Value) strip {
-	return strip{slice.UnsafePointer(), slice.Type().Elem().Size(), slice.Len()}
-}
-
-// shifted returns the strip of a part that begins offset bytes into each value, and is not empty.
 func (s strip) shifted(offset uintptr) strip {
-	if s.n > 0 {
-		// Safety: the part lies within the first value, which exists.
-		s.first = unsafe.Add(s.first, offset)
-	}
+	s.offset += offset
 	return s
 }
 
-func (s strip) at(row int) unsafe.Pointer {
-	if uint(row) >= uint(s.n) {
+// at returns the address of a row's part, or nil if the row has no value.
+func (s *strip) at(row int) unsafe.Pointer {
+	switch {
+	case uint(row) >= uint(s.n):
 		panic("inspect: a row is out of range")
+	case s.first != nil:
+		// Safety: the row is one of the strip's, as just checked, and the part lies within its value.
+		return unsafe.Add(s.first, uintptr(row)*s.stride+s.offset)
+	case s.addresses[row] == nil:
+		return nil
 	}
-	// Safety: the row is one of the strip's, as just checked.
-	return unsafe.Add(s.first, uintptr(row)*s.stride)
+	// Safety: the part lies within the value.
+	return unsafe.Add(s.addresses[row], s.offset)
 }
 
-// in returns the field's strip in a slice of the type that it is a field of.
-func (f Field) in(slice reflect.Value) strip {
-	if slice.Type().Elem() != f.within {
-		panic(fmt.Sprintf("inspect: a field of %v is read from a %v", f.within, slice.Type()))
+// in returns the field's strip in a column of the type that it is a field of.
+func (f Field) in(c Column) strip {
+	if c.t != f.within {
+		panic(fmt.Sprintf("inspect: a field of %v is read from a %v", f.within, c.t))
 	}
-	return stripOf(slice).shifted(f.offset)
+	return c.shifted(f.offset)
 }
 
 // A reader has the loops for one representation of a field, such as int32.
@@ -68,9 +90,9 @@ var readers = map[reflect.Kind]reader{
 	reflect.String: {keep: keep[string]},
 }
 
-// Floats appends the plottable field of the given elements of slice.
-func (f Field) Floats(dst []float64, slice reflect.Value, rows []int32) []float64 {
-	return readers[f.Type.Kind()].floats(dst, f.in(slice), rows)
+// Floats appends the plottable field of the given rows of c.
+func (f Field) Floats(dst []float64, c Column, rows []int32) []float64 {
+	return readers[f.Type.Kind()].floats(dst, f.in(c), rows)
 }
 
 func floats[T number](dst []float64, s strip, rows []int32) []float64 {
@@ -129,10 +151,10 @@ func NewTest(f Field, operator, constant string) (Test, error) {
 	return t, nil
 }
 
-// Keep returns those of rows whose elements of slice pass. It writes them to dst, which
+// Keep returns those of rows whose values in c pass. It writes them to dst, which
 // is at least as long as rows, and may be rows itself.
-func (t Test) Keep(dst []int32, slice reflect.Value, rows []int32) []int32 {
-	return readers[t.field.Type.Kind()].keep(dst, t.field.in(slice), rows, t.operand.Addr().UnsafePointer(), t.accept)
+func (t Test) Keep(dst []int32, c Column, rows []int32) []int32 {
+	return readers[t.field.Type.Kind()].keep(dst, t.field.in(c), rows, t.operand.Addr().UnsafePointer(), t.accept)
 }
 
 func keep[T number | string](dst []int32, s strip, rows []int32, operand unsafe.Pointer, accept outcomes) []int32 {

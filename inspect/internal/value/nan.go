@@ -1,6 +1,7 @@
 package value
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"sync"
@@ -9,13 +10,16 @@ import (
 
 // A Hit is where a NaN was found.
 type Hit struct {
-	Row   int    // the element of the slice
+	Row   int    // of the column
 	Path  string // within that, as in ".Route[2].X"
 	Field string // the path without indexes, after the name of the whole: "Ship.Route.X"
 }
 
 // A NaNFinder searches values of one type for a NaN. The zero NaNFinder finds none.
-type NaNFinder struct{ search search }
+type NaNFinder struct {
+	t      reflect.Type
+	search search
+}
 
 // A search returns the first hit in a strip, or nil. open lists the slices and maps that
 // it is already inside, so that one which contains itself ends the search.
@@ -24,26 +28,26 @@ type search func(s strip, open []unsafe.Pointer) *Hit
 // NewNaNFinder returns a finder for t, which it calls name. It passes over the parts
 // whose Hit.Field is in except.
 func NewNaNFinder(t reflect.Type, name string, except []string) NaNFinder {
-	return NaNFinder{searchFor(t, name, except)}
+	return NaNFinder{t, searchFor(t, name, except)}
 }
 
 // Idle reports whether the type has no float to look at.
 func (f NaNFinder) Idle() bool { return f.search == nil }
 
-// InSlice returns the first hit among the elements of slice, or nil.
-func (f NaNFinder) InSlice(slice reflect.Value) *Hit {
+// InColumn returns the first hit in c, or nil.
+func (f NaNFinder) InColumn(c Column) *Hit {
 	if f.Idle() {
 		return nil
 	}
-	return f.search(stripOf(slice), nil)
+	if c.t != f.t {
+		panic(fmt.Sprintf("inspect: a %v is searched as a %v", c.t, f.t))
+	}
+	return f.search(c.strip, nil)
 }
 
-// In is InSlice for one value.
+// In is InColumn for one value.
 func (f NaNFinder) In(v reflect.Value) *Hit {
-	if f.Idle() {
-		return nil
-	}
-	return f.search(strip{v.Addr().UnsafePointer(), 0, 1}, nil)
+	return f.InColumn(Dense(v.Type(), v.Addr().UnsafePointer(), 1))
 }
 
 // searchFor returns nil if there is nothing to search in t.
@@ -76,16 +80,39 @@ func searchFor(t reflect.Type, field string, except []string) search {
 	}
 }
 
-func searchNumbers[T float32 | float64 | complex64 | complex128](field string) search {
+type float interface {
+	float32 | float64 | complex64 | complex128
+}
+
+func searchNumbers[T float](field string) search {
 	return func(s strip, _ []unsafe.Pointer) *Hit {
-		for row := range s.n {
-			// Safety: searchFor chose T by the kind of the strip's values.
-			if x := *(*T)(s.at(row)); x != x {
-				return &Hit{Row: row, Field: field}
-			}
+		if row := firstNaN[T](s); row >= 0 {
+			return &Hit{Row: row, Field: field}
 		}
 		return nil
 	}
+}
+
+// firstNaN returns a row, or -1. It reads every float of a world after each system, so
+// consecutive values have a loop of their own.
+func firstNaN[T float](s strip) int {
+	if s.first == nil || s.n == 0 {
+		for row := range s.n {
+			// Safety: searchFor chose T by the kind of the strip's values.
+			if x := (*T)(s.at(row)); x != nil && *x != *x {
+				return row
+			}
+		}
+		return -1
+	}
+	first, stride := s.at(0), s.stride
+	for row := range s.n {
+		// Safety: as above, and the row is one of the strip's.
+		if x := *(*T)(unsafe.Add(first, uintptr(row)*stride)); x != x {
+			return row
+		}
+	}
+	return -1
 }
 
 func searchFields(t reflect.Type, field string, except []string) search {
@@ -109,6 +136,9 @@ func searchFields(t reflect.Type, field string, except []string) search {
 
 // searchElements searches the array, slice or map of type t at p.
 func searchElements(t reflect.Type, p unsafe.Pointer, inner search, open []unsafe.Pointer) *Hit {
+	if p == nil {
+		return nil
+	}
 	elements := strip{first: p, stride: t.Elem().Size()}
 	if t.Kind() == reflect.Array {
 		elements.n = t.Len()
@@ -121,7 +151,7 @@ func searchElements(t reflect.Type, p unsafe.Pointer, inner search, open []unsaf
 		if open = append(open, v.UnsafePointer()); t.Kind() == reflect.Map {
 			return searchEntries(v, inner, open)
 		}
-		elements = stripOf(v)
+		elements = Elements(v).strip
 	}
 	hit := inner(elements, open)
 	if hit != nil {
@@ -135,7 +165,7 @@ func searchEntries(m reflect.Value, inner search, open []unsafe.Pointer) (first 
 	element := reflect.New(m.Type().Elem())
 	for entry := m.MapRange(); entry.Next(); {
 		element.Elem().SetIterValue(entry)
-		if hit := inner(strip{element.UnsafePointer(), 0, 1}, open); hit != nil {
+		if hit := inner(strip{first: element.UnsafePointer(), n: 1}, open); hit != nil {
 			hit.Path = "[" + Brief(addressable(entry.Key()), 8, false) + "]" + hit.Path
 			if first == nil || hit.Path < first.Path {
 				first = hit

@@ -106,7 +106,7 @@ func TestTheFirstNaNIsThatOfTheEarliestRow(t *testing.T) {
 		C complex64
 	}
 	rows := []row{{}, {C: complex(0, float32(math.NaN()))}, {A: float32(math.NaN())}}
-	if hit := NewNaNFinder(reflect.TypeFor[row](), "row", nil).InSlice(reflect.ValueOf(rows)); hit == nil || *hit != (Hit{1, ".C", "row.C"}) {
+	if hit := NewNaNFinder(reflect.TypeFor[row](), "row", nil).InColumn(Elements(reflect.ValueOf(rows))); hit == nil || *hit != (Hit{1, ".C", "row.C"}) {
 		t.Errorf("found %+v", hit)
 	}
 }
@@ -148,7 +148,7 @@ func agreesWithGo[T number](t *testing.T, values ...T) {
 		rows, all = append(rows, row{255, v, 255}), append(all, int32(i))
 	}
 	field := Fields(reflect.TypeFor[row](), 9)[1]
-	for i, x := range field.Floats(nil, reflect.ValueOf(rows), all) {
+	for i, x := range field.Floats(nil, Elements(reflect.ValueOf(rows)), all) {
 		if x != float64(values[i]) {
 			t.Errorf("%T %[1]v reads as %v", values[i], x)
 		}
@@ -160,7 +160,7 @@ func agreesWithGo[T number](t *testing.T, values ...T) {
 		} {
 			test, err := NewTest(field, operator, Text(of(y)))
 			want := slices.DeleteFunc(slices.Clone(all), func(i int32) bool { return !holds(values[i]) })
-			if got := test.Keep(make([]int32, len(all)), reflect.ValueOf(rows), all); err != nil || !slices.Equal(got, want) {
+			if got := test.Keep(make([]int32, len(all)), Elements(reflect.ValueOf(rows)), all); err != nil || !slices.Equal(got, want) {
 				t.Errorf("%T: %s %v keeps %v of %v, %v", y, operator, y, got, values, err)
 			}
 		}
