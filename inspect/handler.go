@@ -17,7 +17,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
-// The limits of a request and its reply. docs/inspector.md lists them.
+// The limits of a request and its reply. docs/limits.md lists them.
 const (
 	maxURL         = 4 << 10
 	maxHeader      = 32 << 10

@@ -62,7 +62,7 @@ export function pictureScreen(params) {
     const {context, box, px, py} = axes;
     const size = Math.max(2, Math.min(8, 0.55 * Math.sqrt(box.width * box.height / cloud.drawn.length)));
     for (const i of cloud.drawn) {
-      context.fillStyle = choice.colour ? shadeNames[shadeOf(cloud.colour[i], cloud.colourRange)] : groupColours[cloud.colour[i]];
+      context.fillStyle = choice.colour ? shadeNames[shadeOf(cloud.colour[i], cloud.colourRange)] : cloud.palette[cloud.colour[i]];
       context.fillRect(px(cloud.x[i]) - size / 2, py(cloud.y[i]) - size / 2, size, size);
     }
     const i = pickedIndex();
@@ -118,11 +118,21 @@ function readCloud({total, groups, handles, ...packed}, last) {
   const [x, y, colour] = [packed.x, packed.y, packed.colour].map(unpackFloats);
   const raw = unpack(handles);
   return {
-    total, x, y, colour, groups: groups ?? [],
+    total, x, y, colour, groups: groups ?? [], ...paletteFor(groups ?? [], last?.colourOf),
     drawn: [...x.keys()].filter(i => Number.isFinite(x[i]) && Number.isFinite(y[i])),
     xRange: steady(last?.xRange, rangeOf(x)), yRange: steady(last?.yRange, rangeOf(y)), colourRange: rangeOf(colour),
     handle: i => `${raw.getUint32(8 * i, true)}v${raw.getUint32(8 * i + 4, true)}`,
   };
+}
+
+/** Gives each table a colour, which it keeps while others come and go. */
+function paletteFor(groups, before = new Map()) {
+  const keys = groups.map(names => JSON.stringify(names));
+  const colourOf = new Map([...before].filter(([key]) => keys.includes(key)));
+  for (const key of keys) {
+    if (!colourOf.has(key)) colourOf.set(key, groupColours.find(colour => ![...colourOf.values()].includes(colour)));
+  }
+  return {colourOf, palette: [...keys.map(key => colourOf.get(key)), groupColours.at(-1)]};
 }
 
 function summarise({total, x, drawn}) {
@@ -135,10 +145,10 @@ function summarise({total, x, drawn}) {
 }
 
 /** Names each table by the components that tell it from the others. */
-function groupLegend({groups, colourRange}) {
+function groupLegend({groups, palette, colourRange}) {
   const own = names => groups.length === 1 ? names : names.filter(name => !groups.every(other => other.includes(name)));
   return [
-    groups.map((names, i) => swatch(groupColours[i], own(names).join(', ') || 'the common components only')),
-    groups.length > 0 && colourRange[1] >= groups.length && swatch(groupColours.at(-1), 'other tables'),
+    groups.map((names, i) => swatch(palette[i], own(names).join(', ') || 'the common components only')),
+    groups.length > 0 && colourRange[1] >= groups.length && swatch(palette.at(-1), 'other tables'),
   ];
 }

@@ -67,9 +67,10 @@ export function drawAxes(canvas, x, y, {xLabel = '', yLabel = '', square, wholeX
   box.width = clientWidth - box.left - 16;
   box.height = clientHeight - box.top - 42;
   const aspect = halfWidth(x) / halfWidth(y);
-  if (square && aspect > 1 / 6 && aspect < 6) {
+  if (square && aspect >= 1 / 4 && aspect <= 4) {
     const width = Math.min(box.width, box.height * aspect);
-    Object.assign(box, {left: box.left + (box.width - width) / 2, width, height: width / aspect});
+    const height = width / aspect;
+    Object.assign(box, {left: box.left + (box.width - width) / 2, top: box.top + (box.height - height) / 2, width, height});
   }
   const px = value => box.left + box.width * shareOf(value, x);
   const py = value => box.top + box.height * (1 - shareOf(value, y));

@@ -31,7 +31,7 @@ function timeTable(stats) {
   const heading = (text, kind, colspan) => h('th', {class: kind, colspan, scope: 'col'}, text);
   const part = (kind, text) => heading([h('span', {class: `swatch ${kind}`}), text], 'first', 3);
   const three = [['Last', 'number first'], ['Mean', 'number'], ['Worst', 'number']];
-  const cells = ({Last, Mean, Worst}) => [numberCell(duration(Last), 'first'), numberCell(duration(Mean)), numberCell(duration(Worst))];
+  const cells = ({Last, Mean, Worst}) => [numberCell(duration(Last), 'time first'), numberCell(duration(Mean), 'time'), numberCell(duration(Worst), 'time')];
   return h('table', {id: 'times', class: 'times'},
     h('thead', {},
       h('tr', {}, heading(''), heading('', 'share'), heading('', '', 2), part('job', 'Job'), part('commands', 'Commands and sends')),

@@ -116,17 +116,22 @@ func firstNaN[T float](s strip) int {
 }
 
 func searchFields(t reflect.Type, field string, except []string) search {
-	var fields []reflect.StructField
-	var searches []search
-	for f := range t.Fields() {
-		if inner := searchFor(f.Type, field+"."+f.Name, except); inner != nil && f.Name != "_" {
-			fields, searches = append(fields, f), append(searches, inner)
+	type part struct {
+		step   string
+		offset uintptr
+		search search
+	}
+	var parts []part
+	for i := range t.NumField() {
+		f, step := t.Field(i), stepTo(t, i)
+		if inner := searchFor(f.Type, field+step, except); inner != nil && f.Name != "_" {
+			parts = append(parts, part{step, f.Offset, inner})
 		}
 	}
 	return func(s strip, open []unsafe.Pointer) (first *Hit) {
-		for i, inner := range searches {
-			if hit := inner(s.shifted(fields[i].Offset), open); hit != nil {
-				hit.Path = "." + fields[i].Name + hit.Path
+		for _, p := range parts {
+			if hit := p.search(s.shifted(p.offset), open); hit != nil {
+				hit.Path = p.step + hit.Path
 				first, s.n = hit, hit.Row // later fields count only in earlier rows
 			}
 		}

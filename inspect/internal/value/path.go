@@ -3,6 +3,7 @@ package value
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +32,7 @@ func Fields(t reflect.Type, limit int) (list []Field) {
 		case hasFields(part):
 			for i := range part.NumField() {
 				if sub := part.Field(i); sub.Name != "_" {
-					add(Field{f.Path + "." + sub.Name, sub.Type, t, f.offset + sub.Offset})
+					add(Field{f.Path + stepTo(part, i), sub.Type, t, f.offset + sub.Offset})
 				}
 			}
 		case part.Kind() == reflect.Array:
@@ -42,6 +43,20 @@ func Fields(t reflect.Type, limit int) (list []Field) {
 	}
 	add(Field{Type: t, within: t})
 	return list
+}
+
+// stepTo returns what field i of t adds to a path. As in Go, an embedded struct adds
+// nothing, unless another field hides one of its own.
+func stepTo(t reflect.Type, i int) string {
+	f := t.Field(i)
+	hidden := func(inner reflect.StructField) bool {
+		found, ok := t.FieldByName(inner.Name)
+		return inner.Name != "_" && (!ok || found.Index[0] != i || len(found.Index) == 1)
+	}
+	if f.Anonymous && hasFields(f.Type) && !slices.ContainsFunc(reflect.VisibleFields(f.Type), hidden) {
+		return ""
+	}
+	return "." + f.Name
 }
 
 func index(i int) string { return "[" + strconv.Itoa(i) + "]" }

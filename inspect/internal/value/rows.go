@@ -58,8 +58,8 @@ func (s *Sheet) add(v reflect.Value, path string, from int, editable bool, depth
 		s.Put(Row{Path: path, Kind: More, Text: "nested too deeply to show"})
 	case hasFields(t):
 		for i := range t.NumField() {
-			if name := t.Field(i).Name; name != "_" {
-				s.add(field(v, i), path+"."+name, 0, editable && mayEdit(t, i), depth+1)
+			if t.Field(i).Name != "_" {
+				s.add(field(v, i), path+stepTo(t, i), 0, editable && mayEdit(t, i), depth+1)
 			}
 		}
 	case t.Kind() == reflect.Array || t.Kind() == reflect.Slice:

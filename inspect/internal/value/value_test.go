@@ -61,7 +61,7 @@ func TestAValueIsTakenApartAsFarAsItOwnsItsParts(t *testing.T) {
 	sheet := Sheet{MaxRows: 100, MaxElements: 2}
 	sheet.Add(reflect.ValueOf(v).Elem(), "", 0, true)
 	want := []string{
-		".inner.Depth = 0 *", ".Mood = 1 angry*", ".Wild = 9 *", ".Small = 1e-07 *", ".Big = 16777216 *", ".Wave = (0+1i)",
+		".Depth = 0 *", ".Mood = 1 angry*", ".Wild = 9 *", ".Small = 1e-07 *", ".Big = 16777216 *", ".Wave = (0+1i)",
 		".When = 0001-01-01 00:00:00 +0000 UTC", ".Any = 2.5", ".Boxed = value.inner", ".Nothing = nil", fmt.Sprintf(".Pointer = *int at %p", &n),
 		".Guarded = value.guarded, which other goroutines may be using", ".Counter = atomic.Int32, which other goroutines may be using",
 		".Stock = length 3", ".Stock[Depth 1] = length 1", ".Stock[Depth 1][0] = 7", ".Stock[Depth 2] = nil", ".Stock = 1 entries are not shown",
@@ -119,6 +119,27 @@ func TestAPathStopsAtPointersAndAFieldAtSlices(t *testing.T) {
 	for path, cause := range map[string]string{".Depth": "behind a pointer", ".List[0]": "is a slice", ".List": "has none as a field"} {
 		if _, err := Locate(reflect.TypeFor[holder](), "holder", path); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v", path, err)
+		}
+	}
+}
+
+func TestAnEmbeddedStructIsNamedOnlyWhereItMustBe(t *testing.T) {
+	type Point struct{ X float64 }
+	type Place struct{ Point }
+	type Hiding struct {
+		Place
+		X float64
+	}
+	for typ, want := range map[reflect.Type]string{reflect.TypeFor[Place](): "[.X]", reflect.TypeFor[Hiding](): "[.Place.X .X]"} {
+		var paths []string
+		for _, f := range Fields(typ, 9) {
+			if found, err := Locate(typ, "", f.Path); err != nil || found != f {
+				t.Errorf("%s leads to %+v, %v", f.Path, found, err)
+			}
+			paths = append(paths, f.Path)
+		}
+		if fmt.Sprint(paths) != want {
+			t.Errorf("%v has %v", typ, paths)
 		}
 	}
 }
