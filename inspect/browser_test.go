@@ -160,9 +160,12 @@ func pictureAndGrid(b tab) {
 	// Of the two points that are left, click the one with the most energy, which is yellow.
 	b.visit("#/picture?x=Position.X&y=Position.Y&colour=Energy&filter=Energy>1000000117")
 	b.shows("#summary", "2 entities")
-	b.painted("#points", yellow+" && (window.spot = [c.getBoundingClientRect().x + i / 4 % c.width, c.getBoundingClientRect().y + i / 4 / c.width])")
-	spot := evaluate[[2]float64](b, "window.spot")
-	b.do(chromedp.MouseClickXY(spot[0], spot[1]))
+	b.check(waitFor(func() bool { // again, if a notice has moved the picture meanwhile
+		b.painted("#points", yellow+" && (window.spot = [c.getBoundingClientRect().x + i / 4 % c.width, c.getBoundingClientRect().y + i / 4 / c.width])")
+		spot := evaluate[[2]float64](b, "window.spot")
+		b.do(chromedp.MouseClickXY(spot[0], spot[1]))
+		return evaluate[bool](b, `!location.hash.startsWith("#/picture")`)
+	}))
 	b.shows("h1", "Entity "+p.fish[119].String())
 
 	b.do(chromedp.KeyEvent("4"))

@@ -262,6 +262,7 @@ func TestRequestsToAProgramThatDoesNotStepGiveUpAndSayWhy(t *testing.T) {
 func liveHeap() int64 {
 	var m runtime.MemStats
 	runtime.GC()
+	runtime.GC() // empties the pools
 	runtime.ReadMemStats(&m)
 	return int64(m.HeapAlloc)
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -34,6 +35,9 @@ func (f *Flags) Inspect() func(s *scheduler.Scheduler, out io.Writer) (finish fu
 		fmt.Fprintf(out, "paused: open %s and press Resume\n", server.URL)
 		return func() {
 			defer server.Close()
+			if !slices.ContainsFunc(s.Stats(), func(system scheduler.Stats) bool { return system.Runs > 0 }) {
+				return // the program has failed before its first step, and has an error to print
+			}
 			ctx, stop := untilInterrupt()
 			defer stop()
 			fmt.Fprintf(out, "the run has ended, and stays at %s until Ctrl-C\n", server.URL)

@@ -18,13 +18,17 @@ import (
 // threeSteps is the smallest example with -inspect.
 func threeSteps(args []string, out io.Writer) error {
 	flags := NewFlags("three", "Takes three steps.")
-	inspect := flags.Inspect()
+	inspect, fail := flags.Inspect(), flags.Bool("fail", false, "fail before the first step")
 	if err := flags.Parse(args, out); err != nil {
 		return err
 	}
 	s := scheduler.New(ecs.NewWorld())
 	defer s.Close()
 	defer inspect(s, out)()
+	if *fail {
+		return io.ErrUnexpectedEOF
+	}
+	s.Add("nothing", func(*scheduler.System) scheduler.Job { return scheduler.Serial(func() error { return nil }) })
 	return s.Run(context.Background(), 3)
 }
 
@@ -64,6 +68,12 @@ func TestWithoutInspectNothingIsHeldOrPrinted(t *testing.T) {
 	var out strings.Builder
 	if err := threeSteps(nil, &out); err != nil || out.Len() > 0 {
 		t.Errorf("got %v, and %q", err, &out)
+	}
+}
+
+func TestAFailureBeforeTheFirstStepIsNotHeldBack(t *testing.T) {
+	if err := threeSteps([]string{"-inspect", "localhost:0", "-fail"}, io.Discard); !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -33,6 +33,7 @@ func (m Model) Run(args []string, out io.Writer) error {
 	steps := flags.Range("steps", m.Steps, 1, 1_000_000, "`number` of steps")
 	seed := flags.Range("seed", 1, 0, math.MaxInt32, "`seed` of the random numbers")
 	workers := flags.Workers()
+	inspect := flags.Inspect()
 	if err := flags.Parse(args, out); err != nil {
 		return err
 	}
@@ -44,6 +45,7 @@ func (m Model) Run(args []string, out io.Writer) error {
 	w := ecs.NewWorld(ecs.Seed(uint64(*seed)))
 	s := scheduler.New(w, scheduler.Workers(*workers))
 	defer s.Close()
+	defer inspect(s, out)()
 	build(w, s)
 	fmt.Fprintln(out, "step 0:", m.Describe(w))
 	began := time.Now()
