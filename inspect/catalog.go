@@ -31,6 +31,7 @@ type index[T any] struct {
 	what     string // for errors
 	all      []named[T]
 	spelling map[string][]int
+	longest  int // of the spellings
 }
 
 type named[T any] struct {
@@ -40,12 +41,12 @@ type named[T any] struct {
 
 // newIndex takes, for each item, its spellings from the shortest to the longest.
 func newIndex[T any](what string, items []T, spellings [][]string) index[T] {
-	x := index[T]{what, make([]named[T], len(items)), map[string][]int{}}
+	x := index[T]{what, make([]named[T], len(items)), map[string][]int{}, 0}
 	for i, list := range spellings {
 		// The last resort is for two types of one name, as in two functions.
 		spellings[i] = append(list, list[0]+"#"+strconv.Itoa(i))
 		for _, s := range spellings[i] {
-			if !slices.Contains(x.spelling[s], i) {
+			if x.longest = max(x.longest, len(s)); !slices.Contains(x.spelling[s], i) {
 				x.spelling[s] = append(x.spelling[s], i)
 			}
 		}
@@ -72,7 +73,7 @@ func (x *index[T]) find(spelling string) (named[T], error) {
 // cut reads the longest spelling with which text begins. A name may have any character in
 // it, so nothing else tells where one ends.
 func (x *index[T]) cut(text string) (found named[T], rest string, err error) {
-	for end := len(text); end > 0; end-- {
+	for end := min(len(text), x.longest); end > 0; end-- {
 		next, _ := utf8.DecodeRuneInString(text[end:])
 		if x.spelling[text[:end]] != nil && !inWord(next) {
 			found, err = x.find(text[:end])

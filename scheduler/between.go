@@ -16,6 +16,9 @@ import (
 // until then the program may be using the world itself. After [Scheduler.Share] it
 // is any time outside a step. Between returns ctx.Err() or [ErrClosed] if it gave
 // up waiting, and then has not called fn. While nobody asks, it costs a step one load.
+//
+// With an inspector attached, such a moment also comes while that holds a step, and in
+// every [Clock.Advance].
 func (s *Scheduler) Between(ctx context.Context, fn func()) error {
 	if fn == nil {
 		panic(errors.New("scheduler: Between needs a function, and got nil"))

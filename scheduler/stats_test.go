@@ -12,7 +12,7 @@ func TestStatsTellAJobFromItsCommandsInTheLastMeanAndWorstRun(t *testing.T) {
 	const ms = time.Millisecond
 	clock := &coarseClock{tick: 1}
 	w, s := start(t, 1, scheduler.Workers(1), scheduler.Ticking(clock.now))
-	spend := func(byStep ...time.Duration) { clock.pass(byStep[w.Steps()] * ms) }
+	spend := func(byStep ...int) { clock.pass(time.Duration(byStep[w.Steps()]) * ms) }
 	s.Add("uneven", func(sys *scheduler.System) scheduler.Job {
 		q := ecs.NewQuery(sys)
 		ecs.Read[A](q)

@@ -28,7 +28,7 @@ type Sheet struct {
 const (
 	maxDepth = 12
 	// maxSorted is the size of the largest map that is listed. The entries that come
-	// first can only be found by sorting them all.
+	// first can only be found by sorting them all, so a short sheet lists only a smaller map.
 	maxSorted = 10_000
 )
 
@@ -85,7 +85,7 @@ func (s *Sheet) add(v reflect.Value, path string, from int, editable bool, depth
 
 func (s *Sheet) addEntries(m reflect.Value, path string, depth int) {
 	shown := 0
-	if m.Len() <= maxSorted {
+	if m.Len() <= min(maxSorted, 40*s.MaxRows) {
 		shown = min(m.Len(), s.MaxElements)
 		for _, e := range entries(m)[:shown] {
 			s.add(e.value, path+"["+e.key+"]", 0, false, depth+1)
