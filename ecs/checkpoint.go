@@ -171,8 +171,9 @@ func (w *World) canonical(file *checkpoint.File) (*checkpoint.State, error) {
 // much as saving, and is not cryptographic. It panics with an [ErrUnsavable]
 // where Save would return one.
 //
-// It leaves out the state of named schedulers, such as their step counts, and which
-// systems were removed. So a game has one hash at any frame rate, with or without a pause.
+// Of the state of a named scheduler it covers only the step counts of the groups, and it
+// leaves out which systems were removed. So a game has one hash at any frame rate, with or
+// without a pause.
 func (w *World) Hash() uint64 {
 	_, hash, err := w.hashed()
 	if err != nil {

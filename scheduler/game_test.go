@@ -24,7 +24,7 @@ type game struct {
 
 func newGame(t *testing.T, options ...scheduler.Option) *game {
 	w := ecs.NewWorld(ecs.Seed(7))
-	g := &game{World: w, frame: scheduler.New(w, scheduler.Named("frame")), fixed: scheduler.New(w, append(options, scheduler.Named("fixed"))...)}
+	g := &game{World: w, frame: scheduler.New(w, scheduler.Named("frame"), scheduler.NotSaved()), fixed: scheduler.New(w, append(options, scheduler.Named("fixed"))...)}
 	t.Cleanup(g.frame.Close)
 	t.Cleanup(g.fixed.Close)
 	points, nothing := ecs.WriteResource[score](w), serial(func() {})
@@ -107,8 +107,8 @@ func TestGameEndsOnOneHashWithAndWithoutPausesSavesAndRollbacks(t *testing.T) {
 			g = newGame(t, scheduler.Checked())
 			must(load(g.World, &file))
 			steps(t, g.fixed, 3)
-			if must(g.frame.Step()); g.menus != 0 || g.fixed.Status("play") != (scheduler.Status{Steps: 23, Paused: true}) || g.frame.Status("").Steps != 29 {
-				t.Errorf("loaded %+v in frame %d, and the menu opened %d times", g.fixed.Status("play"), g.frame.Status("").Steps, g.menus)
+			if must(g.frame.Step()); g.menus != 1 || g.fixed.Status("play") != (scheduler.Status{Steps: 23, Paused: true}) || g.fixed.Status("").Steps != 31 {
+				t.Errorf("loaded %+v in step %d, and the menu opened %d times", g.fixed.Status("play"), g.fixed.Status("").Steps, g.menus)
 			}
 			g.fixed.Resume("play")
 			return g

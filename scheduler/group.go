@@ -50,9 +50,9 @@ type part struct {
 // that count in [Every], [Startup], [System.Rand] and [ecs.Events.After].
 //
 // The world keeps the state of the scheduler and its groups under the name, and saves it.
-// [ecs.World.Hash] leaves that state out, since the frame rate and pauses change it, and
-// they must not change a game's hash. Named panics if the name is empty, and [New]
-// does if the world has an open scheduler of that name.
+// Of that state [ecs.World.Hash] covers only the counts of the groups, since the frame rate
+// and pauses change the rest, and they must not change a game's hash. Named panics if the
+// name is empty, and [New] does if the world has an open scheduler of that name.
 func Named(name string) Option {
 	if name == "" {
 		panic(errors.New("scheduler: Named with an empty name: give one, or leave the option out"))

@@ -24,7 +24,7 @@ import (
 const (
 	testRoamers = 150
 	testSteps   = 480
-	testHash    = 0x7dd681f6eef2e4e2
+	testHash    = 0x822d826f573500af
 )
 
 // asProgram is the variable that makes the test binary the example itself.

@@ -29,10 +29,19 @@ type entry struct {
 	state
 }
 
-// hashed reports whether the hash covers e. How often a named scheduler steps depends on
-// the frame rate and on pauses, which must not change a game's hash. Nor has the hash
-// ever told which systems a program has.
-func (e entry) hashed() bool { return e.Scheduler == "" && !e.removed }
+// hashed returns the part of e that the hash covers. Of a named scheduler that is only the
+// counts of its groups, which stand still in a pause. Its own count, its pauses and its answers
+// to Upon follow the frame rate and the menu, which must not change a game's hash. Nor has the
+// hash ever told which systems a program has.
+func (e entry) hashed() state {
+	switch {
+	case e.removed || e.Scheduler != "" && e.Name == "":
+		return state{}
+	case e.Scheduler != "":
+		return state{steps: e.steps}
+	}
+	return e.state
+}
 
 // check returns an error if no scheduler could have left e behind.
 func (e entry) check() error {
@@ -91,7 +100,17 @@ func (p *savedCells) Compile(s *checkpoint.State) error {
 }
 
 func (p *savedCells) Empty() bool    { return len(p.entries) == 0 }
-func (p *savedCells) Unhashed() bool { return !slices.ContainsFunc(p.entries, entry.hashed) }
+func (p *savedCells) Unhashed() bool { return len(p.hashed()) == 0 }
+
+// hashed returns the entries as the hash has them.
+func (p *savedCells) hashed() (entries []entry) {
+	for _, e := range p.entries {
+		if e.state = e.hashed(); e.state != (state{}) {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
 
 // Own has nothing to do, as capturing has copied all.
 func (p *savedCells) Own() error { return nil }
@@ -99,7 +118,7 @@ func (p *savedCells) Own() error { return nil }
 func (p *savedCells) Write(w *wire.Writer) {
 	entries := p.entries
 	if w.Purpose == wire.ForHash {
-		entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.hashed() })
+		entries = p.hashed()
 	}
 	w.Count(len(entries))
 	for _, e := range entries {

@@ -79,7 +79,7 @@ func golden(name string) []byte {
 }
 
 func TestGoldenFilesAreWrittenAndReadAsEver(t *testing.T) {
-	const hash uint64 = 0xbf191ce6b1f5b1ac
+	const hash uint64 = 0xa8bb81c7394035fe
 	s := newStage(t).play()
 	var text bytes.Buffer
 	must(s.ExportJSON(&text))
@@ -104,7 +104,7 @@ func TestGoldenFilesAreWrittenAndReadAsEver(t *testing.T) {
 	}
 }
 
-func TestHashAndDiffSeeAllButNamedSchedulersAndRemovals(t *testing.T) {
+func TestHashAndDiffSeeAllButRemovalsAndWhatAPauseChanges(t *testing.T) {
 	const extra = "game.Wave on the way: absent != 1 after 50 steps of \"play\" of scheduler \"fixed\""
 	for _, c := range []struct {
 		change func(*stage)
@@ -117,6 +117,9 @@ func TestHashAndDiffSeeAllButNamedSchedulersAndRemovals(t *testing.T) {
 		{func(s *stage) { s.plain.Remove("greet") }, `schedule of "greet".held: true != false`},
 		{func(s *stage) { s.waves.After(50).Send(wave{}) }, extra},
 		{func(s *stage) { s.fixed.Resume("play"); must(s.fixed.Step()) }, `schedule of "play" of scheduler "fixed".steps: 2 != 4`},
+		{func(s *stage) { // the count alone differs
+			must(s.ImportJSON(bytes.NewReader(bytes.Replace(golden("stage.json"), []byte(`"steps": 2`), []byte(`"steps": 3`), 1))))
+		}, `[schedule of "play" of scheduler "fixed".steps: 2 != 3]`},
 		{func(s *stage) {
 			must(s.ImportJSON(bytes.NewReader(bytes.Replace(golden("stage.json"), []byte("bat"), []byte("cat"), 1))))
 		}, `game.Wave on the way[2].Kinds[0]: "bat" != "cat"`},
