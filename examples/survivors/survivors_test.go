@@ -55,16 +55,26 @@ func started(t *testing.T, roamers int, options ...scheduler.Option) *game {
 
 func count[T any](g *game) int { return ecs.NewQuery(g.world, ecs.With[T]()).Count() }
 
-func TestEveryHistoryEndsOnOneChecksum(t *testing.T) {
-	plain := started(t, testRoamers, scheduler.Workers(1))
-	check.OK(t, plain.fixed.Run(t.Context(), testSteps))
+// unbroken returns a game that was played to its end with no frames, on one worker.
+func unbroken(t *testing.T) *game {
+	t.Helper()
+	g := started(t, testRoamers, scheduler.Workers(1))
+	check.OK(t, g.fixed.Run(t.Context(), testSteps))
+	return g
+}
+
+func TestTheGameHasOneChecksumOnEveryArchitecture(t *testing.T) {
+	plain := unbroken(t)
 	if hash := plain.world.Hash(); hash != testHash {
 		t.Errorf("the hash is %#x, want %#x", hash, uint64(testHash))
 	}
 	if r := plain.run; plain.dead() || r.Level < 2 || r.Waves != 6 || count[Burning](plain) == 0 || count[Chilled](plain) == 0 {
 		t.Errorf("the game leaves features unused: %+v, %d burning, %d chilled", *r, count[Burning](plain), count[Chilled](plain))
 	}
+}
 
+func TestPausesSavesAndRollbacksLeaveTheEndingAsItIs(t *testing.T) {
+	plain := unbroken(t)
 	play := func(history string, s session) {
 		t.Helper()
 		check.OK(t, s.play())
@@ -92,9 +102,14 @@ func TestEveryHistoryEndsOnOneChecksum(t *testing.T) {
 	if !resumed.paused() || resumed.step() != 334 {
 		t.Errorf("it was saved at step %d, paused: %t", resumed.step(), resumed.paused())
 	}
+	var text bytes.Buffer
+	check.OK(t, resumed.world.ExportJSON(&text))
 	play("a resume with rollbacks", session{game: resumed, frameTime: 3 * tick, lag: 8})
 
 	if !testing.Short() {
+		imported := empty(t, 99)
+		check.OK(t, imported.world.ImportJSON(&text))
+		play("a resume from JSON", session{game: imported, frameTime: 130 * time.Millisecond})
 		play("a pause at a high frame rate", session{game: on(8), frameTime: 7 * time.Millisecond, pauseAt: 100})
 	}
 }
