@@ -199,6 +199,22 @@ func TestWaitShowsARunThatHasFailedAndCanRepeatItsLastStep(t *testing.T) {
 	}
 }
 
+func TestWaitEndsWithTheWorldAsTheProgramLeftIt(t *testing.T) {
+	p := newPond(t)
+	c := client{t, inspect.Handler(p.s, inspect.History(1<<20))}
+	must(p.s.Run(t.Context(), 5))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	wait := background(t, func(context.Context) error { return inspect.Wait(ctx, p.s) })
+	c.do("back", "steps", "4")
+	c.do("pause", "on", "false")
+	c.until(func(st status) bool { return st.Step == "5" }) // resuming goes no further
+	c.do("back", "steps", "2")
+	if cancel(); wait() != nil || p.w.Hash() != hashAfter(t, 5) {
+		t.Errorf("got %v at step %d", wait(), p.w.Steps())
+	}
+}
+
 func TestWhatAPageTurnedOnEndsWhenItVanishes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPond(t, scheduler.Workers(1))

@@ -150,6 +150,17 @@ func TestThePageFindsANaNAndThenWhatLedToIt(t *testing.T) {
 	}
 }
 
+func TestThePageNamesAResourceThatHadANaNBeforeTheStep(t *testing.T) {
+	p := newPond(t)
+	ecs.WriteResource[space.Grid[Water]](p.w).Cells[3].Warmth = math.NaN()
+	c := idle(t, p.s)
+	c.do("nan", "on", "true")
+	must(p.s.Step())
+	if st := c.status(); !st.Paused || fmt.Sprint(st.NaN.Found) != "&{0   Grid[Water] Grid[Water].Cells[3].Warmth 1}" {
+		t.Errorf("got %+v", st.NaN.Found)
+	}
+}
+
 func TestMisusePanicsWithItsRemedy(t *testing.T) {
 	p := newPond(t)
 	for want, misuse := range map[string]func(){
