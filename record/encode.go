@@ -3,11 +3,9 @@ package record
 import (
 	"encoding"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -212,9 +210,6 @@ func (c *cell) integer(p unsafe.Pointer) uint64 {
 	return *(*uint64)(p)
 }
 
-// One such cell would make readers refuse the whole file.
-var errNotText = errors.New("the text is not valid UTF-8: mend it with strings.ToValidUTF8, or leave the field out")
-
 // text returns the value of a cell that is a string or marshals to one.
 func (e *encoder) text(c *cell, row uintptr) (text string, err error) {
 	if p := c.at(row); c.kind == reflect.String {
@@ -224,8 +219,8 @@ func (e *encoder) text(c *cell, row uintptr) (text string, err error) {
 		marshaled, err = reflect.NewAt(c.column.Type, p).Interface().(encoding.TextMarshaler).MarshalText()
 		text = string(marshaled)
 	}
-	if err == nil && !utf8.ValidString(text) {
-		err = errNotText
+	if err == nil {
+		err = tabular.CheckText(text)
 	}
 	if err == nil {
 		return text, nil

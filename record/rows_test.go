@@ -71,7 +71,7 @@ func TestWriteCSVHasNoStepAndReportsErrors(t *testing.T) {
 		t.Errorf("got %q, want %q", &out, want)
 	}
 	wantError(t, WriteCSV(brokenWriter{}, []int{1}), os.ErrClosed, "")
-	wantError(t, WriteCSV(&out, []tag{{Name: "\xff"}}), errNotText, "column Name")
+	wantError(t, WriteCSV(&out, []tag{{Name: "\xff"}}), nil, "column Name: the text is not valid UTF-8")
 }
 
 func TestMisusePanicsWithTheRemedy(t *testing.T) {
@@ -139,7 +139,7 @@ func TestTextThatCannotBeWrittenFailsTheStepAndNamesItsPlace(t *testing.T) {
 		sleepers := ecs.BundleOf[sleeper](r.world)
 		sleepers.Spawn(sleeper{})
 		e := sleepers.Spawn(sleeper{T: tag{Name: "caf\xe9"}})
-		wantError(t, r.scheduler.Step(), errNotText, "column T_Name of entity 2v1")
+		wantError(t, r.scheduler.Step(), nil, "column T_Name of entity 2v1: the text is not valid UTF-8")
 		sleepers.Set(e, sleeper{M: -1})
 		wantError(t, r.scheduler.Step(), errMood, "column M of entity 2v1")
 		sleepers.Set(e, sleeper{})

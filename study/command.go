@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -97,7 +98,8 @@ func (c *command) execute(ctx context.Context, args []string) (err error) {
 //
 // A run that ends the whole process, by running out of memory or through os.Exit, cannot be
 // caught. It would stop the study at the same place each time. So the runs that were begun and never
-// ended are named, and go last.
+// ended are named, and go last. It takes those of other workers with it, but on one worker its own
+// count soon passes theirs, so the runs that were cut off most often come at the very end.
 func (c *command) runsToDo() []int {
 	var first, last []int
 	points := len(c.manifest.Points)
@@ -105,7 +107,7 @@ func (c *command) runsToDo() []int {
 		run := i%points*c.manifest.Replicates + i/points
 		switch state := c.ledger.States[run]; {
 		case !c.shard.Has(run) || state == folder.Finished || state == folder.Failed && c.gather:
-		case state == folder.Begun:
+		case c.ledger.CutOff[run] > 0:
 			last = append(last, run)
 		default:
 			first = append(first, run)
@@ -115,17 +117,26 @@ func (c *command) runsToDo() []int {
 		return nil
 	}
 	if len(last) > 0 {
-		const shown = 8
-		list := ""
-		for _, run := range last[:min(len(last), shown)] {
-			list += "\n  " + c.describe(run)
-		}
-		if len(last) > shown {
-			list += "\n  …"
-		}
-		c.say("an earlier process left %s unfinished, to be done last:%s", count(len(last), "run"), list)
+		slices.SortStableFunc(last, func(a, b int) int { return cmp.Compare(c.ledger.CutOff[a], c.ledger.CutOff[b]) })
+		c.nameCutOff(last)
 	}
 	return slices.Concat(first, last)
+}
+
+// nameCutOff prints the last few of the runs, which are the likeliest to have ended a process.
+func (c *command) nameCutOff(runs []int) {
+	const shown = 8
+	list := ""
+	if len(runs) > shown {
+		list = "\n  …"
+	}
+	for _, run := range runs[max(0, len(runs)-shown):] {
+		list += "\n  " + c.describe(run)
+	}
+	c.say("an earlier process left %s unfinished, to be done last:%s", count(len(runs), "run"), list)
+	if len(runs) > 1 && c.ledger.CutOff[runs[len(runs)-1]] > 1 && c.workers != 1 {
+		c.say("if one of them ends the process each time, repeat the command with -workers 1 until only that is left")
+	}
 }
 
 // describe returns a run for a message.

@@ -65,11 +65,16 @@ func (s Study[P, R]) model() (*model, error) {
 	m.run = func(point []string, seed uint64) ([]string, error) {
 		p, _ := parametersOf(point) // check has seen it
 		r, err := s.Run(p, seed)
-		values := make([]string, len(results))
-		for i := 0; i < len(results) && err == nil; i++ {
-			values[i], err = design.Spell(&results[i], reflect.ValueOf(&r))
+		if err != nil {
+			return nil, err
 		}
-		return values, err
+		values := make([]string, len(results))
+		for i := range results {
+			if values[i], err = design.Spell(&results[i], reflect.ValueOf(&r)); err != nil {
+				return nil, fmt.Errorf("the result %s: %w", results[i].Name, err)
+			}
+		}
+		return values, nil
 	}
 	if s.Report != nil {
 		m.report = func(dir string, manifest *folder.Manifest, ledger *folder.Ledger) error {

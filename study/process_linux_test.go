@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/colonnade-ecs/colonnade/internal/tabular"
+	"github.com/colonnade-ecs/colonnade/study/internal/folder"
 )
 
 func startsProcesses(t *testing.T) {
@@ -239,7 +240,7 @@ func TestDuckDBReadsAFailureThatComesLate(t *testing.T) {
 	}}, "-x", "1..25000")
 	cmd := exec.Command(duckdb, "-init", os.DevNull, "-list", "-c", "SELECT X, error FROM 'results.csv' WHERE error IS NOT NULL")
 	cmd.Dir = dir
-	if printed, err := cmd.CombinedOutput(); string(printed) != "X|error\n25000|late, and last\n" {
+	if printed, err := cmd.Output(); string(printed) != "X|error\n25000|late, and last\n" {
 		t.Errorf("%v: %.500s", err, printed)
 	}
 }
@@ -261,16 +262,16 @@ func TestSubmittingPassesOptionsAndPathsAsText(t *testing.T) {
 	y := newToy(t)
 	y.dir += ` it's "$HOME" 5%j`
 	y.do(0, 4, grid+"-shard 2/6")
+	must(t, os.Mkdir(filepath.Join(y.dir, "slurm"), 0o777))
+	write(t, filepath.Join(y.dir, "slurm", "job.sh"), "the user's own")
 	call := fakeSbatch(t, `echo "a site's notice"; echo "4$n;cluster"`)
 	mentions(t, y.do(0, 0, grid+"-shards 6 -workers 2 -slurm", `-p short --comment="it's $HOME"`), "scancel 42 41", "20 runs in 5 shards")
 
-	programs, _ := os.ReadDir(filepath.Join(y.dir, "slurm"))
-	if len(programs) != 2 {
-		t.Fatalf("the folder slurm has %v", programs)
-	}
+	mentions(t, y.file("slurm/job.sh"), "the user's own")
+	program := y.dir + "/slurm/" + programName() + "-" + folder.ThisBuild().ID
 	output := "--output=" + strings.ReplaceAll(y.dir, "%", "%%") + "/slurm/"
 	options := []string{"-p", "short", "--comment=it's $HOME", "--parsable"}
-	command := []string{y.dir + "/slurm/job.sh", y.dir + "/slurm/" + programs[1].Name(), "-out", y.dir, "-workers", "2"}
+	command := []string{program + ".sh", program, "-out", y.dir, "-workers", "2"}
 	for i, want := range [][]string{
 		slices.Concat([]string{output + "task-%A_%a.out"}, options, []string{"--array=0-1,3-5"}, command, []string{"-resume", "-shards", "6"}),
 		slices.Concat([]string{output + "gather-%j.out"}, options, []string{"--dependency=afterany:41"}, command, []string{"-gather", "-finish", "4"}),

@@ -97,16 +97,21 @@ SlurmdParameters=config_overrides
 MessageTimeout=60
 BatchStartTimeout=120
 ReturnToService=2
+PropagateResourceLimits=NONE
 NodeName=localhost NodeAddr={address} CPUs=4
 PartitionName=all Nodes=localhost Default=YES
 `
 
 // start reports whether the node has become ready for jobs.
 func (s *privateSlurm) start() bool {
+	var listeners [2]net.Listener
 	for i := range s.ports {
 		listener, err := net.Listen("tcp", s.address+":0")
 		must(s.t, err)
 		s.ports[i] = listener.Addr().(*net.TCPAddr).Port
+		listeners[i] = listener
+	}
+	for _, listener := range listeners { // held until now, so that the two ports differ
 		listener.Close()
 	}
 	me, err := user.Current()
@@ -114,6 +119,9 @@ func (s *privateSlurm) start() bool {
 	in := func(name string) string { return filepath.Join(s.dir, name) }
 	write(s.t, in("slurm.conf"), strings.NewReplacer("{address}", s.address, "{dir}", s.dir, "{user}", me.Username,
 		"{port0}", strconv.Itoa(s.ports[0]), "{port1}", strconv.Itoa(s.ports[1])).Replace(slurmConf))
+	// No job is confined, but slurmd loads a plugin for control groups all the same. Left to choose,
+	// it needs them to be mounted, and for version 2 it needs systemd.
+	write(s.t, in("cgroup.conf"), "CgroupPlugin=cgroup/v1\n")
 	must(s.t, os.WriteFile(in("munge.key"), []byte(rand.Text()+rand.Text()), 0o600))
 	for _, name := range []string{"state", "spool"} {
 		must(s.t, os.MkdirAll(in(name), 0o755))
@@ -136,7 +144,8 @@ func (s *privateSlurm) launch(name string, args ...string) {
 	log, err := os.Create(filepath.Join(s.dir, name+".out"))
 	must(s.t, err)
 	defer log.Close()
-	args = slices.Concat(s.wrapper, []string{need(s.t, name)}, args)
+	// Some containers allow a billion open files, and a daemon may go through them all.
+	args = slices.Concat(s.wrapper, []string{"sh", "-c", `ulimit -n 4096; exec "$@"`, "sh", need(s.t, name)}, args)
 	d := &daemon{exec.Command(args[0], args[1:]...), make(chan struct{})}
 	d.Stdout, d.Stderr = log, log
 	d.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // in case the test itself is killed
@@ -224,12 +233,19 @@ func TestSlurmWithAKilledTaskGivesTheResultsOfALocalRun(t *testing.T) {
 	defer s.printLogsOnFailure(filepath.Join(y.dir, "slurm"))
 	y.do(0, 0, grid+"-shards 3 -slurm", "--time=20 --comment='two words'")
 
+	var pid int
 	var task string
-	if !s.await(func() (ok bool) { _, task, ok = w.held(); return ok }) {
+	if !s.await(func() (ok bool) { pid, task, ok = w.held(); return ok }) {
 		t.Fatal("no run was held")
 	}
-	// Slurm refuses a signal until it has heard that the task has begun.
-	if !s.await(func() bool { _, err := s.ask("scancel", "--signal=KILL", "--full", task); return err == nil }) || !s.await(s.idle) {
+	// What scancel answers proves nothing. It refuses until Slurm has heard that the task
+	// has begun, and again once an attempt whose answer was lost has worked.
+	killed := func() bool {
+		_, _ = s.ask("scancel", "--signal=KILL", "--full", task)
+		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // empty too if it has ended and is not yet reaped
+		return len(command) == 0
+	}
+	if !s.await(killed) || !s.await(s.idle) {
 		t.Fatal("the jobs did not end")
 	}
 

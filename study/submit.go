@@ -35,6 +35,7 @@ func (c *command) submit(ctx context.Context, args []string) error {
 	}
 	slurm := &cluster.Submitter{Options: c.slurm, Name: programName(), Dir: filepath.Join(dir, folder.SlurmFolder), Stderr: c.stderr}
 	program := filepath.Join(slurm.Dir, programName()+"-"+folder.ThisBuild().ID)
+	slurm.Script = program + ".sh" // with -out . the folder may have the user's own scripts
 	if err == nil {
 		err = copyProgram(program)
 	}

@@ -32,7 +32,22 @@ func (e estimator) t(n int) float64 {
 	return e[n]
 }
 
+// estimate overwrites values. It scales them by a power of two, which changes no digit, since
+// the square of a likelihood such as 1e-200 would be 0.
 func (e estimator) estimate(values []float64) estimate {
+	var largest float64
+	for _, x := range values {
+		largest = max(largest, math.Abs(x))
+	}
+	_, scale := math.Frexp(largest)
+	for i, x := range values {
+		values[i] = math.Ldexp(x, -scale)
+	}
+	scaled := e.estimateScaled(values)
+	return estimate{scaled.n, math.Ldexp(scaled.mean, scale), math.Ldexp(scaled.margin, scale)}
+}
+
+func (e estimator) estimateScaled(values []float64) estimate {
 	n := float64(len(values))
 	var sum, residue, squares float64
 	for _, x := range values {

@@ -150,7 +150,7 @@ func (w *crew) end(run int, o outcome) {
 	if o.failure == "" {
 		w.check(w.log.Add(run, folder.Finished, o.results...))
 	} else {
-		w.check(w.log.Add(run, folder.Failed, o.failure))
+		w.check(w.log.Add(run, folder.Failed, forTable(o.failure)))
 		if w.failed++; w.failed <= failuresShown {
 			w.clearBar()
 			w.reportFailure(run, o.failure, o.stack)
@@ -179,10 +179,18 @@ type outcome struct {
 	failure, stack string
 }
 
-var stackTrace = regexp.MustCompile(`\n+goroutine \d+ \[`)
+var (
+	stackTrace = regexp.MustCompile(`\n+goroutine \d+ (gp=.*)?\[`)
+	address    = regexp.MustCompile(`\b0x[0-9a-f]{6,12}\b`)
+)
 
-// failure takes any stack out of a message, such as that of a system's panic. It has
-// addresses, which would make results.csv differ from one process to the next.
+// forTable returns a failure's message as results.csv has it. The address of a pointer would differ
+// from one process to the next, and readers refuse a whole file for one byte that is not UTF-8.
+func forTable(message string) string {
+	return address.ReplaceAllString(strings.ToValidUTF8(message, "\ufffd"), "0x…")
+}
+
+// failure sets any stack in a message apart, such as that of a system's panic. It is only for the terminal.
 func failure(message string) outcome {
 	var o outcome
 	if at := stackTrace.FindStringIndex(message); at != nil {

@@ -30,11 +30,10 @@ const (
 
 // A Column is one number, bool or text within a row.
 type Column struct {
-	Name     string
-	Kind     Kind
-	Type     reflect.Type
-	Offset   uintptr // from the start of the row
-	Exported bool    // whether every field that leads to it is exported or embedded
+	Name   string
+	Kind   Kind
+	Type   reflect.Type
+	Offset uintptr // from the start of the row
 }
 
 // Columns flattens t, in the order of its fields. A column's name joins the names that
@@ -45,7 +44,7 @@ type Column struct {
 // are named _, or tagged `column:"-"`, `ecs:"-"` or `ecs:"shared"`. The error names a
 // field that has no fixed set of cells, such as a slice, or two columns with one name.
 func Columns(t reflect.Type, prefix string) ([]Column, error) {
-	columns, err := flatten(nil, Column{Name: prefix, Type: t, Exported: true}, t.String())
+	columns, err := flatten(nil, Column{Name: prefix, Type: t}, t.String())
 	if err != nil {
 		return nil, err
 	}
@@ -85,9 +84,7 @@ func flatten(columns []Column, part Column, path string) (_ []Column, err error)
 		for i := 0; i < t.NumField() && err == nil; i++ {
 			field := t.Field(i)
 			if name, ok := nameOf(field); ok {
-				inner := part.inner(name, field.Type, field.Offset)
-				inner.Exported = part.Exported && (field.IsExported() || field.Anonymous)
-				columns, err = flatten(columns, inner, path+"."+field.Name)
+				columns, err = flatten(columns, part.inner(name, field.Type, field.Offset), path+"."+field.Name)
 			}
 		}
 	default:

@@ -2,38 +2,13 @@ package tabular
 
 import (
 	"bytes"
-	"encoding"
-	"fmt"
+	"errors"
 	"math"
-	"reflect"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
-
-// AppendCell appends the column's value within row as a cell of a CSV file. row is as
-// for [Column.Of]. The error is that of a MarshalText method.
-func (c *Column) AppendCell(dst []byte, row reflect.Value) ([]byte, error) {
-	v := c.Of(row)
-	switch c.Kind {
-	case Bool:
-		return strconv.AppendBool(dst, v.Bool()), nil
-	case Int:
-		return strconv.AppendInt(dst, v.Int(), 10), nil
-	case Uint:
-		return strconv.AppendUint(dst, v.Uint(), 10), nil
-	case Float:
-		return AppendFloat(dst, v.Float(), c.Type.Bits()), nil
-	case String:
-		return AppendText(dst, v.String()), nil
-	}
-	text, err := v.Addr().Interface().(encoding.TextMarshaler).MarshalText()
-	if err != nil {
-		return dst, fmt.Errorf("column %s: %w", c.Name, err)
-	}
-	return AppendText(dst, string(text)), nil
-}
 
 // AppendFloat appends the fewest digits that read back as f, which has 32 or 64 bits, or
 // else NaN, Inf or -Inf. A whole number ends in ".0": readers guess a column's type from
@@ -65,6 +40,14 @@ func AppendFloat(dst []byte, f float64, bits int) []byte {
 		dst = append(dst, ".0"...)
 	}
 	return dst
+}
+
+// CheckText refuses text that is not UTF-8. One such cell would make readers refuse the whole file.
+func CheckText(text string) error {
+	if !utf8.ValidString(text) {
+		return errors.New("the text is not valid UTF-8: mend it with strings.ToValidUTF8, or leave the field out")
+	}
+	return nil
 }
 
 // AppendText appends text in double quotes. If a spreadsheet might take it for a formula

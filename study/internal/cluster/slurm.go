@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,14 +22,15 @@ const script = "#!/bin/sh\nexec \"$@\"\n"
 type Submitter struct {
 	Options Options
 	Name    string    // of the jobs
-	Dir     string    // an absolute path, for the script and the jobs' output
+	Dir     string    // an absolute path, for the jobs' output
+	Script  string    // where to write the batch script
 	Stderr  io.Writer // for what sbatch says
 }
 
 // Array submits command as an array with a task for each of the shards, which are in order,
 // unless the user has chosen the tasks. It returns the job's id.
 func (s *Submitter) Array(ctx context.Context, shards []int, command []string) (string, error) {
-	err := atomicfile.Write(s.script(), func(w io.Writer) error {
+	err := atomicfile.Write(s.Script, func(w io.Writer) error {
 		_, err := io.WriteString(w, script)
 		return err
 	})
@@ -57,8 +57,6 @@ func (s *Submitter) After(ctx context.Context, array string, command []string) (
 // Waits reports whether After returns only when its job has ended.
 func (s *Submitter) Waits() bool { return s.Options.wait }
 
-func (s *Submitter) script() string { return filepath.Join(s.Dir, "job.sh") }
-
 // jobID finds the id in what sbatch prints. A site's wrapper may print more, or ignore --parsable.
 var jobID = regexp.MustCompile(`(?m)^(?:Submitted batch job )?(\d+)(?:;.*| on cluster .*)?\r?$`)
 
@@ -67,7 +65,7 @@ func (s *Submitter) submit(ctx context.Context, name, output string, needed, com
 	// Of two like options sbatch takes the later, so the user's stand between those that
 	// they may replace and those that the study needs.
 	args := slices.Concat([]string{"--job-name=" + name, "--open-mode=append", "--output=" + outputPattern(s.Dir, output)},
-		s.Options.words, []string{"--parsable"}, needed, []string{s.script()}, command)
+		s.Options.words, []string{"--parsable"}, needed, []string{s.Script}, command)
 	sbatch := exec.CommandContext(ctx, "sbatch", args...)
 	sbatch.Stderr = s.Stderr
 	// A job inherits these, and a study that is submitted from an array's task is no part of that array.

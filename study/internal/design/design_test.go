@@ -87,6 +87,8 @@ func TestADesignIsReadAsMeantOrRefusedWithItsLine(t *testing.T) {
 		"agents\nagents,betarate,x\n1,2,3\n":      `line 2: unknown column "x"`,
 		"agents,Agents\n1,2\n":                    "line 1: two columns are named Agents",
 		"1,0.5\nagents,betarate\n2,0.5\n":         "line 1: a point stands above the header",
+		"agents\n1\n\nagents,betarate\n2,0.5\n":   "line 1: a table begins here, and another on line 4",
+		"tolerance\n0e-60\n1E-60\n":               `line 3: Tolerance is "1E-60": it is outside the range of float32`,
 		"agents\n\n":                              "line 1: no point follows",
 		"agents,betarate\n1,0,5\n":                `line 2: "5" is in column 3, which has no name`,
 		",agents\n7,1\n":                          `line 2: "7" is in column 1`,

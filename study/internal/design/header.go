@@ -94,15 +94,20 @@ func (s *Space) findHeader(top []string) (header, error) {
 		}
 	}
 	for i, line := range top[:best.line-1] {
-		if _, err := s.readPoint(best, cellsOf(line, best.separator), flagStyle); err == nil && s.hasNumber(best) {
+		if s.isPoint(best, line) {
 			return best, fmt.Errorf("line %d: a point stands above the header, which is on line %d: move the header to the top", i+1, best.line)
+		}
+		if h := s.readHeader(line, i+1, best.separator); h.unknown == 0 && s.isPoint(h, top[i+1]) {
+			return best, fmt.Errorf("line %d: a table begins here, and another on line %d: give all points one header", h.line, best.line)
 		}
 	}
 	return best, nil
 }
 
-func (s *Space) hasNumber(h header) bool {
-	return slices.ContainsFunc(h.parameters, func(p int) bool { return p >= 0 && isNumber(&s.Columns[p]) })
+// isPoint reports whether line could be a row under h. Without a number among the columns, any title could.
+func (s *Space) isPoint(h header, line string) bool {
+	_, err := s.readPoint(h, cellsOf(line, h.separator), flagStyle)
+	return err == nil && slices.ContainsFunc(h.parameters, func(p int) bool { return p >= 0 && isNumber(&s.Columns[p]) })
 }
 
 func (s *Space) names() string {

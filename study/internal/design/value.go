@@ -1,6 +1,7 @@
 package design
 
 import (
+	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
@@ -27,14 +28,14 @@ func Spell(c *tabular.Column, row reflect.Value) (string, error) {
 	case tabular.Float:
 		return strconv.FormatFloat(v.Float(), 'g', -1, c.Type.Bits()), nil
 	case tabular.String:
-		return v.String(), nil
+		return v.String(), tabular.CheckText(v.String())
 	}
 	text, err := v.Addr().Interface().(encoding.TextMarshaler).MarshalText()
-	return string(text), err
+	return string(text), cmp.Or(err, tabular.CheckText(string(text)))
 }
 
-// Set is the inverse of [Spell].
-func Set(c *tabular.Column, row reflect.Value, text string) error {
+// set is the inverse of [Spell].
+func set(c *tabular.Column, row reflect.Value, text string) error {
 	v := c.Of(row)
 	switch c.Kind {
 	case tabular.Bool:
@@ -64,7 +65,7 @@ func Set(c *tabular.Column, row reflect.Value, text string) error {
 // Fill sets every column of row.
 func Fill(columns []tabular.Column, row reflect.Value, values []string) error {
 	for i := range columns {
-		if err := Set(&columns[i], row, values[i]); err != nil {
+		if err := set(&columns[i], row, values[i]); err != nil {
 			return fmt.Errorf("%s: %w", columns[i].Name, err)
 		}
 	}
@@ -101,13 +102,14 @@ func (s *Space) parse(i int, text string, style style) (string, error) {
 			return "", err
 		}
 	}
-	if err := Set(c, s.scratch, text); err != nil {
-		if isNumber(c) {
-			return "", fmt.Errorf("it is outside the range of %s", c.Type.Kind())
-		}
+	err = set(c, s.scratch, text)
+	isZero := c.Kind == tabular.Float && c.Of(s.scratch).Float() == 0
+	switch digits, _, _ := strings.Cut(strings.ToLower(text), "e"); {
+	case err != nil && isNumber(c), isZero && strings.ContainsAny(digits, "123456789"):
+		return "", fmt.Errorf("it is outside the range of %s", c.Type.Kind())
+	case err != nil:
 		return "", err
-	}
-	if v := c.Of(s.scratch); c.Kind == tabular.Float && v.Float() == 0 {
+	case isZero:
 		return "0", nil // also for -0
 	}
 	return Spell(c, s.scratch)

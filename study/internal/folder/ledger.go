@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,6 +18,7 @@ import (
 // A Ledger is what all the logs of a folder say about the runs of a design.
 type Ledger struct {
 	States []State  // by run
+	CutOff []uint8  // by run: how often it was begun and did not end. It means nothing once the run has finished
 	Values []string // by run, packed: the results, or the message of a failure. Only from ReadAll
 
 	ByOthers bool            // whether a build other than this one has finished any run, in the design or out of it
@@ -49,12 +51,14 @@ func (l *Ledger) Count(state State) (n int) {
 var logName = regexp.MustCompile(`^([0-9a-f]{12})-([0-9a-f]{12})-\d+of(\d+)-.*\.log$`)
 
 func (m *Manifest) read(dir string, values []string) (*Ledger, error) {
-	l := &Ledger{States: make([]State, m.Runs()), Values: values, Builds: map[string]bool{}, manifest: m, points: m.pointNumbers()}
+	l := &Ledger{States: make([]State, m.Runs()), CutOff: make([]uint8, m.Runs()), Values: values, Builds: map[string]bool{}, manifest: m, points: m.pointNumbers()}
 	dir = filepath.Join(dir, logsFolder)
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	order := func(log fs.DirEntry) string { return log.Name()[strings.LastIndexByte(log.Name(), '-')+1:] }
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(order(a), order(b)) })
 	id := m.id()
 	for _, entry := range entries {
 		path, name := filepath.Join(dir, entry.Name()), logName.FindStringSubmatch(entry.Name())
@@ -112,8 +116,14 @@ func (l *Ledger) enter(line, build string) bool {
 		return true // it belongs to an earlier or a later design
 	}
 	run := index*m.Replicates + replicate - 1
+	if cutOff := &l.CutOff[run]; state == Begun && *cutOff < math.MaxUint8 {
+		*cutOff++
+	} else if state == Failed && *cutOff > 0 {
+		*cutOff--
+	}
+	// Among equals the first counts, but of failures it is the last that says what is wrong now.
 	switch {
-	case state > l.States[run]:
+	case state > l.States[run], state == Failed && l.States[run] == Failed:
 		l.States[run] = state
 		if l.Values != nil {
 			l.Values[run] = strings.Clone(values) // the rest of the line can go

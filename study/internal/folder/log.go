@@ -59,13 +59,18 @@ type Log struct {
 	file     *os.File
 }
 
-// NewLog makes a log in dir, for one shard of so many.
+// NewLog makes a log in dir, for one shard of so many. Its name has the number of files that
+// were there before, which puts the attempts at a run in order without trusting any clock.
 func (m *Manifest) NewLog(dir string, shard, shards int) (*Log, error) {
 	dir = filepath.Join(dir, logsFolder)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	name := fmt.Sprintf("%s-%s-%dof%d-%016x.log", m.id(), ThisBuild().ID, shard, shards, rand.Uint64())
+	earlier, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	name := fmt.Sprintf("%s-%s-%dof%d-%08x%016x.log", m.id(), ThisBuild().ID, shard, shards, len(earlier), rand.Uint64())
 	file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
