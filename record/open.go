@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/colonnade-ecs/colonnade/record/internal/parquet"
@@ -169,7 +170,8 @@ type findings struct {
 
 // verify compares the file with the journal, and makes t.last the last sound entry of a step before now.
 func (t *table) verify(now uint64) (found findings, err error) {
-	contents := &io.LimitedReader{R: bufio.NewReaderSize(t.stream.Contents(), batchBytes)}
+	all := bufio.NewReaderSize(t.stream.Contents(), batchBytes)
+	contents := &io.LimitedReader{R: all}
 	next, buffer := t.journal.all(), make([]byte, batchBytes)
 	var read entry
 	for hasRows := false; found.sound < t.journal.entries; found.sound++ {
@@ -185,7 +187,7 @@ func (t *table) verify(now uint64) (found findings, err error) {
 		isFirst := found.sound == 0
 		if read.end != e.end || read.sum != e.sum || !isFirst && e.steps <= read.steps {
 			found.changed = read.end >= e.end || !hasRows
-			break
+			return found, nil
 		}
 		read.steps, hasRows = e.steps, hasRows || !isFirst && n > 0
 		found.written = found.written || t.written != nil && e == *t.written
@@ -193,5 +195,18 @@ func (t *table) verify(now uint64) (found findings, err error) {
 			t.index, t.last = found.sound, e
 		}
 	}
+	if found.sound > 0 && !t.encoder.packed {
+		rest, _ := all.Peek(len("18446744073709551615,")) // fewer at the end of the file
+		found.changed = !isCutOffStep(string(rest), read.steps)
+	}
 	return found, nil
+}
+
+// isCutOffStep reports whether what follows the last entry of a CSV file can be left by a kill or a power
+// cut: nothing, zero bytes, or rows of a step that is not before next. Anything else somebody has added.
+func isCutOffStep(rest string, next uint64) bool {
+	digits, _, whole := strings.Cut(rest, ",")
+	digits, _, _ = strings.Cut(digits, "\x00")
+	step, err := strconv.ParseUint(digits, 10, 64)
+	return digits == "" && !whole || err == nil && (!whole || step >= next)
 }

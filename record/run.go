@@ -19,7 +19,8 @@ import (
 //
 // It saves the checkpoint after the first step, whenever interval has passed since it last did,
 // and at the end. The checkpoint stays, so a finished run can be extended; delete it to start afresh.
-// One with another seed than the world's is refused with [ErrOtherRun].
+// One with another seed than the world's, or with no steps of this scheduler, is refused with
+// [ErrOtherRun]. So a scheduler that is [scheduler.NotSaved] cannot resume.
 //
 // On Ctrl-C, on SIGTERM or when ctx is done, Run finishes the step, saves, and returns
 // [ErrInterrupted]. A second signal ends the process at once. A step that fails is not saved.
@@ -67,7 +68,8 @@ type run struct {
 func (r *run) load() error {
 	seed := r.world.Seed()
 	_, err := os.Stat(r.checkpoint)
-	if !errors.Is(err, fs.ErrNotExist) && r.checkpoint != r.continues {
+	resumes := !errors.Is(err, fs.ErrNotExist) && r.checkpoint != r.continues
+	if resumes {
 		if err := r.LoadFile(r.checkpoint); err != nil {
 			return err
 		}
@@ -76,6 +78,9 @@ func (r *run) load() error {
 	switch r.first = r.steps(); {
 	case r.world.Seed() != seed:
 		return fmt.Errorf("record: checkpoint %s: %w: it has the seed %d, and this run has %d; move or delete it", r.checkpoint, ErrOtherRun, r.world.Seed(), seed)
+	case resumes && r.first == 0:
+		return fmt.Errorf("record: checkpoint %s: %w: it has no steps of this scheduler, which may have another name now or be NotSaved; "+
+			"to start from a saved world, load that first, and give Run a file of its own", r.checkpoint, ErrOtherRun)
 	case r.first > r.end:
 		return fmt.Errorf("record: the run of %s is already at step %d, and cannot end at %d", r.checkpoint, r.first, r.end)
 	}
