@@ -174,3 +174,19 @@ func TestCommandPrintsReadingsAndDrawsThePlot(t *testing.T) {
 		t.Errorf("the curve has only %d pixels", n)
 	}
 }
+
+func TestAResumableRunEndsAsAnUnbrokenOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	printed := func(flags string) string {
+		var out strings.Builder
+		check.OK(t, run(strings.Fields("-cells 5 -every 4 -width 320 "+flags), &out))
+		return out.String()
+	}
+	_, want, _ := strings.Cut(printed("-steps 12"), "\n      8 ")
+	want, _, _ = strings.Cut(want, "500 atoms")
+	printed("-steps 6 -resumable")
+	printed("-steps 1 -resumable -seed 2") // has a checkpoint of its own
+	if got := printed("-steps 12 -resumable"); !strings.Contains(got, "total energy\n      8 "+want+"500 atoms: 5 steps") {
+		t.Errorf("it printed:\n%s\nand an unbroken run ends:\n      8 %s", got, want)
+	}
+}
