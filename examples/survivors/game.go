@@ -58,7 +58,11 @@ func newGame(seed, last uint64, prefabs []byte, options ...scheduler.Option) (*g
 	g.fixed.Add("collect", g.collect, play)
 	g.fixed.Add("spend", g.spend, play)
 	ecs.ComponentOf[Sprite](w) // a scene may hold only types that the world has met, and no system above uses this one
-	return g, g.readPrefabs(prefabs)
+	if err := g.readPrefabs(prefabs); err != nil {
+		g.fixed.Close()
+		return nil, err
+	}
+	return g, nil
 }
 
 // readPrefabs makes a scene of each member of a JSON object. From then on, whatever the world

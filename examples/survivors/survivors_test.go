@@ -177,8 +177,8 @@ func TestAMistakeInAPrefabIsNamed(t *testing.T) {
 		{`"Now": "Charge"`, `"Now": "oops"`, "brute"},
 		{`"to": "flask"`, `"to": "oops"`, "brute"},
 	} {
-		g, err := newGame(1, 1, bytes.Replace(prefabsJSON, []byte(c.right), []byte(c.wrong), 1))
-		if g.fixed.Close(); err == nil || !strings.Contains(err.Error(), `"oops"`) || !strings.HasPrefix(err.Error(), `prefab "`+c.prefab) {
+		_, err := newGame(1, 1, bytes.Replace(prefabsJSON, []byte(c.right), []byte(c.wrong), 1))
+		if err == nil || !strings.Contains(err.Error(), `"oops"`) || !strings.HasPrefix(err.Error(), `prefab "`+c.prefab) {
 			t.Errorf("%s: got %v", c.wrong, err)
 		}
 	}
