@@ -165,22 +165,6 @@ func TestOnLoadBindsASceneOnceAndNoSnapshot(t *testing.T) {
 }
 
 type (
-	onceNamed struct{ shared int }
-	nowShared struct {
-		Level int `ecs:"shared"`
-	}
-)
-
-func (onceNamed) StableName() string { return "level" }
-func (nowShared) StableName() string { return "level" }
-
-func TestFieldThatWasSavedAsSharedIsNotDroppedSilently(t *testing.T) {
-	from, _ := worldWith(onceNamed{3})
-	w, _ := worldWith(nowShared{})
-	wantError(t, viaBinary(t, from)(w), ecs.ErrDataLoss, "name the field itself shared")
-}
-
-type (
 	element uint64
 	ratio   float64
 	colour  struct{ R, G, B uint8 }
@@ -227,6 +211,15 @@ func TestJSONTakesNamesThroughUnmarshalText(t *testing.T) {
 	wantDeep(t, "spell", *spell, Spell{Element: 1, Resists: map[element]ratio{2: 0.5, 7: 2}, Colours: []colour{{255, 0, 128}, {G: 1}}, Word: "fire"})
 	wantError(t, w.ImportJSON(strings.NewReader(text(`{"Element": "fyre"}`))), ecs.ErrCorrupt, `Spell.Element: invalid checkpoint: no element is called "fyre"`)
 	wantError(t, w.ImportJSON(strings.NewReader(text(`{"Paint": "#ff0080"}`))), ecs.ErrCorrupt, "expected an object")
+
+	// These spell numbers, if not ones that fit.
+	for _, number := range []string{`"1e999"`, `"+Inf"`} {
+		tooLarge := text(`{"Element": ` + number + `}`)
+		wantError(t, w.ImportJSON(strings.NewReader(tooLarge)), ecs.ErrDataLoss, "does not fit")
+		clamped := readScene(t, w, tooLarge, ecs.AllowDataLoss()).Spawn().Entity("")
+		wantDeep(t, number, ecs.ComponentOf[Spell](w).Get(clamped).Element, math.MaxUint64)
+	}
+	spell = ecs.ComponentOf[Spell](w).Get(e)
 
 	// An export writes these as strings, which are no names.
 	spell.Element, spell.Resists = math.MaxUint64, map[element]ratio{0: ratio(math.Inf(1)), 1: ratio(math.Float64frombits(oddNaN))}

@@ -18,6 +18,7 @@ type Target struct {
 	Budget     *wire.Budget // nil for the format's default
 	Seed       uint64       // for a scene that gives none
 	Lossy      bool         // drop what the world has no place for
+	scene      bool         // the State will be made into a scene
 }
 
 // A Builder is a State being built for a Target. It holds the rules that the

@@ -79,7 +79,7 @@ func readJSON(root value, t *Target, dead map[uint32]uint32) *Importer {
 	if t.Budget != nil {
 		budget = *t.Budget
 	}
-	m.json = codec.JSONReader{Lossy: t.Lossy, Budget: &budget, Entity: func(v value) (uint32, uint32) {
+	m.json = codec.JSONReader{Lossy: t.Lossy, Scene: t.scene, Budget: &budget, Entity: func(v value) (uint32, uint32) {
 		e := m.handles.resolve(v, true)
 		return e.Slot(), generationOf(e)
 	}}

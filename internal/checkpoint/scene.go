@@ -12,6 +12,7 @@ type Member struct {
 // ReadScene is [ReadJSON] for entities that are to be added to a world. It also returns
 // them, in the order of the text.
 func ReadScene(text []byte, t *Target) (*State, []Member, error) {
+	t.scene = true
 	m, err := importJSON(text, t)
 	if err != nil {
 		return nil, nil, err

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unsafe"
+
+	"github.com/colonnade-ecs/colonnade/internal/base/fieldtag"
 )
 
 // MaxColumns is the most columns that a type may have, which is also the most that
@@ -41,7 +43,7 @@ type Column struct {
 // a nested struct, and Stock_0 for an array. An embedded struct adds no name.
 //
 // The field tag `column:"name"` replaces a field's name. Fields are left out if they
-// are named _, or tagged `column:"-"`, `ecs:"-"` or `ecs:"shared"`. The error names a
+// are named _, tagged `column:"-"`, or kept out of checkpoints by a tag. The error names a
 // field that has no fixed set of cells, such as a slice, or two columns with one name.
 func Columns(t reflect.Type, prefix string) ([]Column, error) {
 	columns, err := flatten(nil, Column{Name: prefix, Type: t}, t.String())
@@ -107,9 +109,9 @@ func (c Column) inner(name string, t reflect.Type, offset uintptr) Column {
 
 // nameOf returns what field adds to the names of its columns, and whether it has any.
 func nameOf(field reflect.StructField) (string, bool) {
-	tag, saved := field.Tag.Get("column"), field.Tag.Get("ecs")
-	switch {
-	case tag == "-" || field.Name == "_" || saved == "-" || saved == "shared":
+	_, saved := fieldtag.Name(field)
+	switch tag := field.Tag.Get("column"); {
+	case tag == "-" || field.Name == "_" || !saved:
 		return "", false
 	case tag != "":
 		return tag, true

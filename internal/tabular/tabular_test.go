@@ -35,6 +35,8 @@ func TestColumnsFollowFieldsAndTags(t *testing.T) {
 		alive   bool
 		Skipped []int  `column:"-"`
 		Unsaved func() `ecs:"-"`
+		Asset   *int   `ecs:"shared"`
+		Part    int    `ecs:"shared"` // it has nothing to share, and so is saved
 		_       int
 	}{point: point{1, 0.1}, Stock: [2]int16{-3, 4}, Label: "=1", Seen: stamped{time.Unix(0, 0).UTC(), 7}, alive: true}
 	columns, err := Columns(reflect.TypeOf(row), "")
@@ -46,7 +48,7 @@ func TestColumnsFollowFieldsAndTags(t *testing.T) {
 		got = fmt.Appendf(AppendName(got, c.Name), ":%v ", c.Of(reflect.ValueOf(&row)))
 	}
 	want := `X:1 Y:0.1 Home_X:0 Home_Y:0 Stock_0:-3 Stock_1:4 "a name":=1 Mood:0 ` +
-		`Seen_Time:1970-01-01 00:00:00 +0000 UTC Seen_Count:7 alive:true `
+		`Seen_Time:1970-01-01 00:00:00 +0000 UTC Seen_Count:7 alive:true Part:0 `
 	if string(got) != want || columns[7].Kind != Marshaled {
 		t.Errorf("got  %s\nwant %s\nand the kind of Mood is %d", got, want, columns[7].Kind)
 	}

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/colonnade-ecs/colonnade/internal/base/fieldtag"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
 )
 
@@ -47,7 +48,7 @@ func (s spellings) addParts(t reflect.Type, seen map[reflect.Type]bool) {
 	switch s.add(t); t.Kind() {
 	case reflect.Struct:
 		for f := range t.Fields() {
-			if tag := f.Tag.Get("ecs"); tag != "-" && tag != "shared" {
+			if _, saved := fieldtag.Name(f); saved {
 				s.addParts(f.Type, seen)
 			}
 		}

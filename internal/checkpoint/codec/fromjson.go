@@ -17,6 +17,9 @@ import (
 type JSONReader struct {
 	// Lossy drops unknown fields and clamps numbers that do not fit.
 	Lossy bool
+	// Scene refuses the value of a shared field, since instances would not get their own
+	// handles in it.
+	Scene bool
 	// Budget, unless nil, limits the memory of slices and maps.
 	Budget *wire.Budget
 	// Entity resolves a reference to an entity.
@@ -69,7 +72,7 @@ func (j *JSONReader) read(t *Type, v jsondoc.Value, dst Ref, depth int) {
 		j.readOpaque(t, v, dst)
 	case kindStruct:
 		for name, member := range v.Members() {
-			if f := t.field(name); f != nil {
+			if f := j.field(t, name); f != nil {
 				j.read(f.typ, member, dst.plus(f.offset), depth)
 			} else {
 				j.Lose(member, "%s has no saved field %q; it has %s", t.goType, name, t.fieldNames())
@@ -96,6 +99,13 @@ func (j *JSONReader) read(t *Type, v jsondoc.Value, dst Ref, depth int) {
 	}
 }
 
+func (j *JSONReader) field(t *Type, name string) *field {
+	if j.Scene {
+		return t.field(name)
+	}
+	return t.stored(name)
+}
+
 // isName reports whether v is text for t's UnmarshalText, such as the name of an
 // enumeration's value. A string that an export could have written for t is not.
 func (t *Type) isName(v jsondoc.Value) bool {
@@ -104,11 +114,15 @@ func (t *Type) isName(v jsondoc.Value) bool {
 	} else if !t.kind.number() {
 		return true
 	}
-	text := v.Text()
-	if _, err := strconv.ParseFloat(text, 64); err != nil {
-		return !t.kind.float() || !strings.HasPrefix(text, "NaN(0x")
+	switch text := v.Text(); {
+	case text == "NaN" || text == "+Inf" || text == "-Inf" || strings.HasPrefix(text, "NaN(0x"):
+		return false // also for an integer, which may have been a float when it was exported
+	case !t.kind.float() && !strings.ContainsAny(text, "0123456789"):
+		return true // "Infinity" is no integer
+	default:
+		_, err := strconv.ParseFloat(text, 64)
+		return errors.Is(err, strconv.ErrSyntax)
 	}
-	return !t.kind.float() && !strings.ContainsAny(text, "0123456789") // "Infinity" is no integer
 }
 
 // CheckKind fails at v if it is not the kind of JSON value that t is read from. It

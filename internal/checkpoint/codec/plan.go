@@ -104,10 +104,8 @@ func (p *planner) plan(from, to *Type, at *place) *Decoder {
 		}
 		target, at := field{}, &place{at, "." + f.name}
 		if to != nil {
-			if found := to.field(f.name); found != nil {
+			if found := to.stored(f.name); found != nil {
 				target = *found
-			} else if f.name == tagShared && to.HasShared() {
-				p.lose("%s was saved, but the tag `ecs:\"shared\"` keeps a field out of files: to load it, name the field itself shared, with no tag", at)
 			} else {
 				p.lose("%s was saved, but %s has no such saved field", at, to.goType)
 			}

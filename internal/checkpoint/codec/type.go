@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/fieldtag"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
 )
 
@@ -91,6 +92,7 @@ type Type struct {
 	named   bool           // JSON may give it as text, for its UnmarshalText
 	flat    layout
 
+	compiler      *Compiler     // of a struct that is saved field by field
 	variants      *variants     // of an interface
 	rooms         *sync.Pool    // of a map: each is a *mapRoom
 	zeroForm      func() []byte // of an opaque type: what its zero value marshals to, or nil
@@ -118,12 +120,6 @@ func newUnsaved(rt reflect.Type, offset uintptr, shared bool) unsavedField {
 	}
 	return f
 }
-
-// The values of the tag `ecs:"…"` that are not names.
-const (
-	tagUnsaved = "-"
-	tagShared  = "shared"
-)
 
 // Compiler makes and caches Types. It is safe for concurrent use.
 type Compiler struct {
@@ -215,10 +211,10 @@ func (c *Compiler) compileParts(rt reflect.Type, path string, outer []*Type, len
 	switch k := rt.Kind(); {
 	case rt.ConvertibleTo(c.Entity):
 		t.kind, t.refers = kindEntity, true
-	case c.marked(rt) && hasField(rt, isShared):
+	case c.marked(rt) && hasField(rt, fieldtag.Shared):
 		t.kind = kindStruct
 		for f := range rt.Fields() {
-			t.unsaved = append(t.unsaved, newUnsaved(f.Type, f.Offset, isShared(f)))
+			t.unsaved = append(t.unsaved, newUnsaved(f.Type, f.Offset, fieldtag.Shared(f)))
 		}
 	case c.marked(rt) || k == reflect.Array && rt.Len() == 0:
 		t.kind = kindStruct
@@ -242,16 +238,12 @@ func (c *Compiler) compileParts(rt reflect.Type, path string, outer []*Type, len
 	case k == reflect.Interface && c.interfaces[rt] != nil:
 		t.kind, t.shares, t.deep, t.variants = kindInterface, true, true, c.interfaces[rt]
 	case k == reflect.Struct:
-		t.kind = kindStruct
+		t.kind, t.compiler = kindStruct, c
 		for f := range rt.Fields() {
-			name := f.Tag.Get("ecs")
-			if name == "" {
-				name = f.Name
-			}
-			switch {
+			switch name, saved := fieldtag.Name(f); {
 			case f.Name == "_" || f.Type == c.Marker:
-			case f.Tag.Get("ecs") == tagUnsaved || isShared(f):
-				t.unsaved = append(t.unsaved, newUnsaved(f.Type, f.Offset, isShared(f)))
+			case !saved:
+				t.unsaved = append(t.unsaved, newUnsaved(f.Type, f.Offset, fieldtag.Shared(f)))
 			case t.field(name) != nil:
 				return nil, fmt.Errorf("%s %w: two fields are named %q; change an ecs tag", path, wire.ErrUnsavable, name)
 			default:
@@ -319,11 +311,30 @@ func (t *Type) field(name string) *field {
 	return nil
 }
 
+// stored returns the field that a file's field of that name is read into, or nil. Files
+// may hold a shared field under its tag, from when that gave only a name. A struct could
+// then have just one, of a type that can be saved.
+func (t *Type) stored(name string) *field {
+	found := t.field(name)
+	if found != nil || name != fieldtag.SharedName || t.compiler == nil {
+		return found
+	}
+	for _, f := range t.unsaved {
+		if !f.shared {
+			continue
+		}
+		if typ, err := t.compiler.Compile(f.typ.goType); err == nil && found != nil {
+			return nil
+		} else if err == nil {
+			found = &field{name, f.offset, typ}
+		}
+	}
+	return found
+}
+
 func (c *Compiler) marked(rt reflect.Type) bool {
 	return rt == c.NotSaved || hasField(rt, func(f reflect.StructField) bool { return f.Type == c.NotSaved })
 }
-
-func isShared(f reflect.StructField) bool { return f.Tag.Get("ecs") == tagShared }
 
 func hasField(rt reflect.Type, is func(reflect.StructField) bool) bool {
 	if rt.Kind() == reflect.Struct {
