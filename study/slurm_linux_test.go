@@ -37,6 +37,7 @@ func startSlurm(t *testing.T) *privateSlurm {
 	for _, name := range []string{"munged", "slurmctld", "slurmd", "sbatch", "scancel", "sinfo", "squeue", "ss"} {
 		need(t, name)
 	}
+	needAnAddress(t)
 	dir, err := os.MkdirTemp("", "slurm") // the path of a socket must be short
 	must(t, err)
 	s := &privateSlurm{t: t, dir: dir}
@@ -55,6 +56,18 @@ func startSlurm(t *testing.T) *privateSlurm {
 	}
 	t.Cleanup(s.cancelJobs)
 	return s
+}
+
+// needAnAddress spares minutes of waiting on a machine that is offline. Slurm asks for names with
+// AI_ADDRCONFIG, and then resolves none, not even 127.0.0.1, if that is the only IPv4 address.
+func needAnAddress(t *testing.T) {
+	addresses, err := net.InterfaceAddrs()
+	if err == nil && !slices.ContainsFunc(addresses, func(a net.Addr) bool {
+		prefix, _ := netip.ParsePrefix(a.String())
+		return prefix.Addr().Is4() && prefix.Addr().String() != "127.0.0.1"
+	}) {
+		cannotRun(t, "Slurm needs a second IPv4 address on the machine: ip address add 127.0.0.2/8 dev lo")
+	}
 }
 
 // keepToLoopback deals with how the daemons choose their address: it is that of the machine's name,

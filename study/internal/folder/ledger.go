@@ -31,7 +31,7 @@ type Ledger struct {
 	points   map[string]int // by packed values
 }
 
-// ReadStates reads the logs in dir, and keeps a byte for each run.
+// ReadStates reads the logs in dir, and keeps two bytes for each run.
 func (m *Manifest) ReadStates(dir string) (*Ledger, error) { return m.read(dir, nil) }
 
 // ReadAll reads the logs in dir, and keeps the results too.
