@@ -74,10 +74,19 @@ type listing[K any] struct {
 // the entities' records would not, as sorted rows come from all over.
 type numbering struct {
 	runs  []numberedRun
-	leads []uint32 // for each multiple of leadRows, the run that has the row of that number
+	pages []page
 }
 
-const leadRows = 16
+// A page is a shortcut to pageRows rows, from a multiple of that number on. If they lie in
+// several runs then entities is nil, and the search for each begins at run.
+type page struct {
+	entities *[pageRows]Entity
+	values   column.Pointer
+	run      int
+}
+
+// pageRows divides the rows of a block, so in a large table every page is whole.
+const pageRows = 32
 
 type numberedRun struct {
 	chunk    Chunk
@@ -87,16 +96,27 @@ type numberedRun struct {
 }
 
 func (n *numbering) add(c Chunk, from, to int) {
-	for len(n.leads)*leadRows < to {
-		n.leads = append(n.leads, uint32(len(n.runs)))
+	entities := c.Entities()
+	for number := len(n.pages) * pageRows; number < to; number += pageRows {
+		p := page{run: len(n.runs)}
+		if number+pageRows <= to {
+			p.entities = (*[pageRows]Entity)(entities[number-from:])
+		}
+		n.pages = append(n.pages, p)
 	}
-	n.runs = append(n.runs, numberedRun{chunk: c, entities: c.Entities(), from: uint(from)})
+	n.runs = append(n.runs, numberedRun{chunk: c, entities: entities, from: uint(from)})
 }
 
 // point notes where each run's values of a column begin.
 func (n *numbering) point(col *binding) {
+	size := uintptr(col.index.Type().Size())
 	for i := range n.runs {
-		n.runs[i].values = col.first(n.runs[i].chunk, uintptr(col.index.Type().Size()), false)
+		n.runs[i].values = col.first(n.runs[i].chunk, size, false)
+	}
+	for i := range n.pages {
+		// Safety: the page's first row is within that run.
+		run := &n.runs[n.pages[i].run]
+		n.pages[i].values = column.At(run.values, uintptr(uint(i)*pageRows-run.from), size)
 	}
 }
 
@@ -105,7 +125,13 @@ func (n *numbering) point(col *binding) {
 func (n *numbering) find(item keysort.Item, size uintptr) (e Entity, value column.Pointer) {
 	inline.Do(func() {
 		number := uint(item.Index())
-		for i := n.leads[number/leadRows]; ; i++ {
+		p := &n.pages[number/pageRows]
+		if p.entities != nil {
+			// Safety: as below.
+			e, value = p.entities[number%pageRows], column.At(p.values, uintptr(number%pageRows), size)
+			return
+		}
+		for i := p.run; ; i++ {
 			if run := &n.runs[i]; number-run.from < uint(len(run.entities)) {
 				// Safety: the row is within the run, and no structural change has moved that.
 				e, value = run.entities[number-run.from], column.At(run.values, uintptr(number-run.from), size)
@@ -141,7 +167,8 @@ func list[K any](op string, q *Query, fill func(Chunk, []K)) *listing[K] {
 func (l *listing[K]) recycle(q *Query) {
 	clear(l.Keys)
 	clear(l.runs)
-	l.runs, l.leads = l.runs[:0], l.leads[:0]
+	clear(l.pages)
+	l.runs, l.pages = l.runs[:0], l.pages[:0]
 	q.core().World().SortBuffers(reflect.TypeFor[K]()).Put(l)
 }
 

@@ -66,7 +66,7 @@ func (k keys) rank(p part, items []Item) (exact bool) {
 		return k.rankWide(p, items)
 	case p.kind == reflect.Float32:
 		for i, it := range items {
-			items[i] = it.ranked(uint32(orderedFloat(uint64(*at[uint32](k, p, it))<<32, 0xff<<55) >> 32))
+			items[i] = it.ranked(orderedFloat[uint32](*at[uint32](k, p, it), 0xff<<23))
 		}
 	case p.size == 4:
 		rankIntegers[uint32](k, p, items)
@@ -89,7 +89,7 @@ func (k keys) rankWide(p part, items []Item) (exact bool) {
 	flip := p.signBit()
 	ordered := func(it Item) uint64 {
 		if p.kind == reflect.Float64 {
-			return orderedFloat(*at[uint64](k, p, it), 0x7ff<<52)
+			return orderedFloat[uint64](*at[uint64](k, p, it), 0x7ff<<52)
 		}
 		return *at[uint64](k, p, it) ^ flip
 	}
@@ -113,14 +113,14 @@ func (p part) signBit() uint64 {
 	return 0
 }
 
-// orderedFloat turns the bits of a float, from the top of x, into a number in the same order.
-// infinity is the bits of +Inf, placed likewise.
+// orderedFloat turns the bits of a float into a number in the same order. infinity is the
+// bits of +Inf.
 //
 // A float is a sign and a magnitude, whose bits rise with its value. Counting up or down
 // from the middle by the magnitude makes the two zeros one. Every NaN becomes 0.
-func orderedFloat(x, infinity uint64) uint64 {
-	const middle = 1 << 63
-	magnitude, negative := x&^middle, -(x >> 63)
+func orderedFloat[U uint32 | uint64](x, infinity U) U {
+	middle := ^(^U(0) >> 1)
+	magnitude, negative := x&^middle, -(x / middle)
 	if magnitude > infinity {
 		return 0
 	}
