@@ -51,8 +51,14 @@ func (s *session) play() error {
 		}
 	}
 	for clock := scheduler.NewClock(s.fixed, tick, 10); !s.over(); saving = false {
-		if _, err := clock.Advance(s.frameTime); err != nil {
+		steps, err := clock.Advance(s.frameTime)
+		if err != nil {
 			return err
+		}
+		if steps == 0 && s.frameTime >= tick {
+			// The inspector holds the game. With no screen to wait for, frames would fill the film.
+			time.Sleep(s.frameTime)
+			continue
 		}
 		if err := frames.Step(); err != nil {
 			return err

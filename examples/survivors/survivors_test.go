@@ -7,6 +7,8 @@ import (
 	"image/color"
 	"image/gif"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +19,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/examples/internal/check"
 	"github.com/colonnade-ecs/colonnade/examples/internal/cli"
+	"github.com/colonnade-ecs/colonnade/inspect"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
@@ -166,6 +169,27 @@ func TestTheGameEndsWithTheHero(t *testing.T) {
 	check.OK(t, errors.Join(cmds.Apply(), s.play()))
 	if !s.dead() || s.step() != 1 {
 		t.Errorf("it ended at step %d, with %v health", s.step(), s.health.Get(s.run.Hero).Points)
+	}
+}
+
+func TestNothingIsFilmedWhileTheInspectorHoldsTheGame(t *testing.T) {
+	g := started(t, 0)
+	g.last = 8
+	s := session{game: g, frameTime: tick, film: &film{game: g, width: screenWidth}}
+	page, done := inspect.Handler(g.fixed, inspect.Paused()), make(chan error)
+	go func() { done <- s.play() }()
+	for _, on := range []string{"true", "true", "true", "true", "false"} { // each is answered in a turn of the loop
+		request := httptest.NewRequest("POST", "http://localhost/api/pause", strings.NewReader(`{"on":"`+on+`"}`))
+		request.Header.Set("Content-Type", "application/json")
+		request.RemoteAddr = "127.0.0.1:1"
+		response := httptest.NewRecorder()
+		if page.ServeHTTP(response, request); response.Code != http.StatusOK {
+			t.Fatal(response.Body)
+		}
+	}
+	check.OK(t, <-done)
+	if frames := len(s.film.gif.Image); frames != 4 {
+		t.Errorf("the film has %d frames of 8 steps, want 4", frames)
 	}
 }
 
