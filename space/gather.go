@@ -56,19 +56,31 @@ func newReader[B any](op string, sys *scheduler.System, radius float64, options 
 		}
 	}
 
-	for _, shared := range *scope.System.Shared {
-		if s, ok := shared.(*snapshot[B]); ok && reflect.DeepEqual(s.config, c) {
-			r.snapshot = s
-		}
-	}
-	if r.snapshot == nil {
-		r.snapshot = newSnapshot[B](c)
-		*scope.System.Shared = append(*scope.System.Shared, r.snapshot)
-	}
+	r.snapshot = sharedSnapshot[B](scope.System, c)
 	scope.System.Prepare = append(scope.System.Prepare,
 		access.Preparation{Query: core.Declared(), Count: r.list, Run: eachPart(r.gather)},
 		access.Preparation{Query: core.Declared(), Count: r.place, Run: eachPart(r.sort)})
 	return r
+}
+
+// sharedSnapshot returns the scheduler's snapshot for c, which it keeps while some system uses it.
+func sharedSnapshot[B any](sys *access.System, c config) *snapshot[B] {
+	all := sys.Shared
+	i := slices.IndexFunc(*all, func(shared any) bool {
+		s, ok := shared.(*snapshot[B])
+		return ok && reflect.DeepEqual(s.config, c)
+	})
+	if i < 0 {
+		i, *all = len(*all), append(*all, newSnapshot[B](c))
+	}
+	s := (*all)[i].(*snapshot[B])
+	s.users++
+	sys.Release = append(sys.Release, func() {
+		if s.users--; s.users == 0 {
+			*all = slices.DeleteFunc(*all, func(shared any) bool { return shared == s })
+		}
+	})
+	return s
 }
 
 // eachPart returns a function that does the work for a range of numbers.

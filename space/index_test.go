@@ -87,6 +87,31 @@ func compareSearch[P any](index *space.Index[laws.Body[P]], entities []ecs.Entit
 	return nil
 }
 
+func TestAnIndexIsKeptOnlyWhileASystemUsesIt(t *testing.T) {
+	s := scheduler.New(ecs.NewWorld())
+	defer s.Close()
+	add := func(name string, radius float64) (builds *int) {
+		s.Add(name, func(sys *scheduler.System) scheduler.Job {
+			builds = space.Builds(space.NewIndex[flat](sys, radius))
+			return scheduler.Serial(func() error { return nil })
+		})
+		return builds
+	}
+	replace := func(name string, radius float64) *int {
+		s.Remove(name)
+		return add(name, radius)
+	}
+	first := add("a", 2)
+	add("b", 2)
+	if replace("a", 2) != first {
+		t.Error("an index that another system uses was dropped")
+	}
+	replace("a", 3)
+	if replace("b", 3); add("c", 2) == first {
+		t.Error("an index outlives its last system")
+	}
+}
+
 func TestSystemsShareAnIndexUntilSomethingWritesIt(t *testing.T) {
 	w, _, entities := populate[laws.Flat32](cloud{point: uniform(0, 60)}, 100)
 	s := scheduler.New(w)

@@ -46,6 +46,7 @@ type snapshot[B any] struct {
 	easy    slots.Ring // the ring, as its kernels take it
 	strays  bool       // as in any part
 	builds  int
+	users   int // the readers that share it
 }
 
 // An entry is an entity or an image. For an image, source has the isImage bit.
