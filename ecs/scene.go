@@ -14,9 +14,9 @@ type Scene world.Scene
 // ReadScene reads a scene for w from the JSON that [World.ImportJSON] takes, and spawns
 // nothing. The world must have met its types. An error gives the line and the path.
 //
-// Only entities and what joins them make a scene. The seed, the step count and the
-// bookkeeping of an export are passed over, and resources or the state of systems are
-// an [ErrDataLoss]. A handle that names none of the entities is dead in every instance.
+// Only entities and what joins them make a scene. The seed, the step counts and the
+// bookkeeping of an export are passed over, and resources, events or the state of trackers
+// are an [ErrDataLoss]. A handle that names none of the entities is dead in every instance.
 func ReadScene(w *World, src io.Reader, options ...LoadOption) (*Scene, error) {
 	text, err := io.ReadAll(src)
 	if err != nil {

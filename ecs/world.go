@@ -68,7 +68,7 @@ func (w *World) Despawn(e Entity) bool { return w.core().Despawn(e) }
 func (w *World) DespawnAll(q *Query) int { return w.core().DespawnAll(q.core()) }
 
 // Reset despawns every entity, disabled ones too, and gives up every reserved
-// handle. Resources, the step count and the memory stay.
+// handle. Resources, step counts, events on their way and the memory stay.
 func (w *World) Reset() { w.core().Reset() }
 
 // Alive reports whether e has been spawned and not despawned.

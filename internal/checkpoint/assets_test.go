@@ -107,6 +107,18 @@ func TestSystemsTrackerIsBlindToSharedFields(t *testing.T) {
 	wantDeep(t, "changes", len(step()), 0)
 }
 
+func TestOnLoadLeavesATrackersOldValuesAsAnUnbrokenRunHasThem(t *testing.T) {
+	eachRoute(t, func(t *testing.T, via route) {
+		for _, was := range []string{"bat", "a picture that is gone"} {
+			w, e, step := watch(t, sprite(was))
+			bindSprites(w)
+			ecs.ComponentOf[Sprite](w).Set(e, sprite("cat"))
+			must(t, via(t, w)(w))
+			wantDeep(t, "changes", step(), []ecs.Change[Sprite]{{Entity: e, Kind: ecs.Changed, Old: Sprite{Name: was}, New: sprite("cat")}})
+		}
+	})
+}
+
 func TestOnLoadBindsEveryValueThatIsRead(t *testing.T) {
 	eachFormat(t, func(t *testing.T, via route) {
 		build := func() (*ecs.World, *ecs.Inbox[Sprite]) {

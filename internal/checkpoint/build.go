@@ -39,6 +39,14 @@ func newBuilder(t *Target) Builder {
 	return Builder{target: t, components: components, aliases: map[string]string{}}
 }
 
+// WithoutHooks calls read, and runs no hook on the values that it reads.
+func (b *Builder) WithoutHooks(read func()) {
+	hooks := b.target.Hooks
+	b.target.Hooks = nil
+	read()
+	b.target.Hooks = hooks
+}
+
 // Invalid returns the error for contents that no world could have.
 func Invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", wire.ErrCorrupt, fmt.Sprintf(format, args...))

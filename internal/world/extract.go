@@ -106,7 +106,7 @@ func (w *World) ReadScene(text []byte, lossy bool, budget *wire.Budget) (*Scene,
 	var members []checkpoint.Member
 	state, err := w.read(lossy, budget, func(t *checkpoint.Target) (state *checkpoint.State, err error) {
 		for i, side := range w.Sides() {
-			if !side.FollowsEntities() {
+			if _, passedOver := side.(Bookkeeping); !passedOver && !side.FollowsEntities() {
 				t.Loaders[kinds[i].name] = checkpoint.NotInScenes{}
 			}
 		}

@@ -1,6 +1,6 @@
 package world
 
-// InsertBatch is the one way to add entities that refer to one another. It makes n
+// insertBatch is the one way to add entities that refer to one another. It makes n
 // copies of each member of a template, and only then, when every new handle is known,
 // lets the template connect them. With two members and n = 3:
 //
@@ -17,8 +17,8 @@ import (
 	"github.com/colonnade-ecs/colonnade/archetype"
 )
 
-// A Template is entities to be copied into a world.
-type Template interface {
+// A template is entities to be copied into a world.
+type template interface {
 	// Tables returns at least the number of tables that the copies go to.
 	Tables() int
 	// SpawnCopies spawns n copies of member in the store, and appends them to dst.
@@ -42,26 +42,10 @@ func (c *Copies) Of(slot uint32) []Entity {
 	return nil
 }
 
-// InsertBatch spawns n copies of members, which are at least one and have distinct
-// slots, and appends those of the first to dst. Observers see the copies once all
-// are connected. It panics, naming op, if the world is locked or n is negative.
-func (w *World) InsertBatch(dst []Entity, op string, t Template, members []Entity, n int) []Entity {
-	w.RequireUnlocked(op, "", Entity{}, UseCall)
-	requireCount(op, "", n)
-	b := w.newBatch()
-	b.members = append(b.members, members...)
-	return w.insertBatch(dst, t, b, n)
-}
-
-func (w *World) insertBatch(dst []Entity, t Template, b *Batch, n int) []Entity {
-	dst = append(dst, w.insertCopies(t, b, n)[:n]...)
-	w.finish()
-	return dst
-}
-
-// insertCopies is all of InsertBatch but for applying what observers have recorded.
+// insertBatch spawns n copies of b's members, which are at least one and have distinct slots.
+// Observers see the copies once all are connected, and the caller applies what they record.
 // It returns the copies of each member in turn, in memory that the next call reuses.
-func (w *World) insertCopies(t Template, b *Batch, n int) []Entity {
+func (w *World) insertBatch(t template, b *Batch, n int) []Entity {
 	members := len(b.members)
 	w.store.Grow(min(n, math.MaxInt/members) * members)
 	w.store.Headroom(n*members+1, min(members, t.Tables())+1)
@@ -91,10 +75,12 @@ func (w *World) Clone(dst []Entity, op string, root Entity, n int, tree bool) []
 	if b.members = append(b.members, root); tree {
 		w.addDependents(b)
 	}
-	return w.insertBatch(dst, &w.scratch.cloner, b, n)
+	dst = append(dst, w.insertBatch(&w.scratch.cloner, b, n)[:n]...)
+	w.finish()
+	return dst
 }
 
-// A cloner is the Template whose members live in the world.
+// A cloner is the template whose members live in the world.
 type cloner struct {
 	world   *World
 	without *archetype.Bundle // what the copies do not get

@@ -109,10 +109,10 @@ func (s *Scene) spawn(reserved []Entity) []Entity {
 	b.members = append(b.members, s.standIns...)
 	w.scratch.spawner = spawner{s, reserved}
 	defer func() { w.scratch.spawner = spawner{} }()
-	return w.insertCopies(&w.scratch.spawner, b, 1)
+	return w.insertBatch(&w.scratch.spawner, b, 1)
 }
 
-// A spawner is the Template for one instance of a scene.
+// A spawner is the template for one instance of a scene.
 type spawner struct {
 	*Scene
 	reserved []Entity

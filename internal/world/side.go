@@ -56,6 +56,10 @@ type Side interface {
 	Install(p checkpoint.Part, borrowed bool)
 }
 
+// Bookkeeping marks a Side whose state a scene's text may have and the scene passes over, as
+// it does the world's step count. That of any other side that follows no entities is a data loss.
+type Bookkeeping interface{ Bookkeeping() }
+
 // Standalone is embedded by a Side that holds nothing about entities, and has
 // nothing to compact, check or count.
 type Standalone struct{}

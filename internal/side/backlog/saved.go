@@ -157,7 +157,12 @@ func (s *side) Read(r *checkpoint.Reader) checkpoint.Part {
 		}
 		if h.Type = to.Type; n > 0 {
 			r.Fail(h.Compile())
-			h.values = r.Values(key, &h.Type, n)
+			// A tracker's old values lack what is not saved, and a load must not give them any.
+			if _, old := read.(*changes); old {
+				r.WithoutHooks(func() { h.values = r.Values(key, &h.Type, n) })
+			} else {
+				h.values = r.Values(key, &h.Type, n)
+			}
 		}
 		if r.Err() == nil {
 			r.Fail(to.admit(read, &r.Builder))

@@ -184,7 +184,7 @@ func (c *changes) parse(m *checkpoint.Importer, v jsondoc.Value) {
 		change.Fields(map[string]*jsondoc.Value{"entity": &e, "old": &old, "shared": &shared})
 		has := noOld
 		if old.OK() {
-			c.parseValue(m, old)
+			m.WithoutHooks(func() { c.parseValue(m, old) }) // as in side.Read
 			if has = ownOld; shared.Bool() {
 				has = sharedOld
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/jsondoc"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
+	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // state is what a checkpoint holds of a Cell.
@@ -75,6 +76,11 @@ func (s *Cells) Capture(reuse checkpoint.Part) checkpoint.Part {
 	}
 	return p
 }
+
+var _ world.Bookkeeping = (*Cells)(nil)
+
+// Bookkeeping lets the export of a world with groups serve as a scene.
+func (s *Cells) Bookkeeping() {}
 
 func (s *Cells) Prepare(p checkpoint.Part, _ bool) (checkpoint.Part, error) { return p, nil }
 

@@ -133,6 +133,24 @@ func TestHashAndDiffSeeAllButRemovalsAndWhatAPauseChanges(t *testing.T) {
 	}
 }
 
+func TestASceneReadsPastCountsAndRefusesEventsOnTheirWay(t *testing.T) {
+	editor := newStage(t)
+	must(editor.fixed.Step())
+	editor.fixed.Pause("play")
+	editor.Spawn()
+	var text bytes.Buffer
+	must(editor.ExportJSON(&text))
+	s := newStage(t)
+	scene, err := ecs.ReadScene(s.World, &text)
+	must(err)
+	if scene.Spawn(); s.Len() != 1 || s.fixed.Status("play") != (scheduler.Status{}) {
+		t.Errorf("the world has %d entities, and its group is at %+v", s.Len(), s.fixed.Status("play"))
+	}
+	if _, err := ecs.ReadScene(s.World, bytes.NewReader(golden("stage.json"))); !errors.Is(err, ecs.ErrDataLoss) || !strings.Contains(err.Error(), "timers") {
+		t.Errorf("got %v for a text with events", err)
+	}
+}
+
 func TestUnusedSchedulesAddNoByte(t *testing.T) {
 	if !bytes.Equal(saved(newStage(t).World), saved(ecs.NewWorld())) {
 		t.Error("groups that have not run are saved")
