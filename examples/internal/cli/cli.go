@@ -11,15 +11,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/colonnade-ecs/colonnade/record"
 )
 
 var (
 	// ErrUsage marks a mistake on the command line.
 	ErrUsage = errors.New("see -help")
 	// ErrInterrupted marks a run that a signal ended early.
-	ErrInterrupted = record.ErrInterrupted
+	ErrInterrupted = errors.New("interrupted")
 )
 
 // Main calls run with the process's arguments. If that fails it exits with 2 for
