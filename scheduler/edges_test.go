@@ -205,6 +205,22 @@ func TestPropagateTakesCyclesInTheOrderOfTopDown(t *testing.T) {
 	}, "Propagate needs a function")
 }
 
+func TestPropagateFindsTheLinksThatCameWithASnapshot(t *testing.T) {
+	original, _ := start(t, 3)
+	all := everyEntity(original)
+	must(ecs.RelationOf[trails](original).Set(all[1], all[0]))
+	var snapshot ecs.Snapshot
+	must(original.Snapshot(&snapshot))
+
+	w, s := start(t, 0) // which has not met the relation
+	must(w.Restore(&snapshot))
+	s.Add("deepen", deepening[trails])
+	steps(t, s, 1)
+	if as := ecs.ComponentOf[A](w); as.Get(all[1]).X != as.Get(all[0]).X+1 {
+		t.Errorf("the child has %v and its parent %v", as.Get(all[1]).X, as.Get(all[0]).X)
+	}
+}
+
 func TestPropagateRunsOneTreeOnSeveralWorkers(t *testing.T) {
 	w, s := start(t, 1000, scheduler.Workers(2))
 	cutFinely(w)

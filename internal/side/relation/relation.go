@@ -45,8 +45,8 @@ type Relation struct {
 type Version struct{ installs, edits uint64 }
 
 // Version returns a value that differs from all earlier ones once a link has changed.
-// The zero Version is that of a new relation.
-func (r *Relation) Version() Version { return Version{r.installs, r.Links.Edits()} }
+// It is never the zero Version, which can therefore stand for links not yet seen.
+func (r *Relation) Version() Version { return Version{r.installs + 1, r.Links.Edits()} }
 
 // Of returns the relation whose marker is c, or nil if c is in use as data.
 func Of(c *world.Component) *Relation { return kind.Of(c.World).relationOf(c) }
