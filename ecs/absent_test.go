@@ -75,6 +75,24 @@ func TestSortByRefusesAKeyWithoutAnOrder(t *testing.T) {
 	w.Spawn() // the world was not left locked
 }
 
+func TestSortsStopAtAStructuralChangeByTheKey(t *testing.T) {
+	w := ecs.NewWorld()
+	ecs.BundleOf[struct{ alpha }](w).SpawnN(5, struct{ alpha }{})
+	q, calls := ecs.NewQuery(w), 0
+	col := ecs.Read[alpha](q)
+	spawning := func(ecs.Chunk, int) int {
+		calls++
+		return int(w.Spawn().Slot())
+	}
+	_ = wantPanic(t, func() { ecs.SortBy(q, spawning) }, "Sort is reading keys")
+	_ = wantPanic(t, func() {
+		for range ecs.SortedBy(col, spawning) {
+			t.Error("the loop began")
+		}
+	}, "changed inside a loop")
+	wantEqual(t, "calls of the key", calls, 2)
+}
+
 // go doc lists no methods for an alias, so the comments must.
 func TestDocumentationNamesEveryMethodOfEntity(t *testing.T) {
 	for name, prefix := range map[string]string{"doc.go": "Entity.", "world.go": "\t"} {

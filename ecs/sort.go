@@ -39,12 +39,12 @@ func Sorted[T any, K cmp.Ordered](col Column[T], key func(*T) K) iter.Seq2[Entit
 // first field decides, and each later one breaks the ties that are left. False comes before
 // true, and entities go by slot. SortBy panics on any other K.
 func SortBy[K comparable](q *Query, key func(c Chunk, row int) K) {
-	sortRows("SortBy", q, func(c Chunk, keys []K) { keysOfRows(keys, c, key) })
+	sortRows("SortBy", q, func(c Chunk, keys []K) { keysOfRows(keys, q, c, key) })
 }
 
 // SortedBy is [Sorted] for a key like that of [SortBy], which gets chunks of col's query.
 func SortedBy[T any, K comparable](col Column[T], key func(c Chunk, row int) K) iter.Seq2[Entity, *T] {
-	return sorted("SortedBy", col, func(c Chunk, keys []K) { keysOfRows(keys, c, key) })
+	return sorted("SortedBy", col, func(c Chunk, keys []K) { keysOfRows(keys, col.query, c, key) })
 }
 
 // keysOfValues stops at a structural change, after which the values are no longer their rows'.
@@ -58,9 +58,12 @@ func keysOfValues[T, K any](keys []K, col Column[T], c Chunk, key func(*T) K) {
 	}
 }
 
-func keysOfRows[K any](keys []K, c Chunk, key func(Chunk, int) K) {
+// keysOfRows stops likewise, before key is given a stale chunk.
+func keysOfRows[K any](keys []K, q *Query, c Chunk, key func(Chunk, int) K) {
+	loop := beginLoop(q.store())
 	for i := range keys {
 		keys[i] = key(c, i)
+		loop.goOn()
 	}
 }
 
