@@ -26,8 +26,8 @@ type Edges[E any] struct {
 }
 
 // EdgesOf returns the handle for E, and in a system declares that the values are read:
-// to write them, see [WriteEdges]. It panics if E is an unnamed pointer type. Checkpoints
-// know E by name, as they do a component.
+// to write them, see [WriteEdges]. It panics if E is an unnamed pointer type, or embeds
+// [Cascade]. Checkpoints know E by name, as they do a component.
 func EdgesOf[E any](s Scope) Edges[E] {
 	w, sys := open(s, "EdgesOf", reflect.TypeFor[E]().String())
 	n := networkOf[E](w, "EdgesOf")
@@ -36,8 +36,11 @@ func EdgesOf[E any](s Scope) Edges[E] {
 }
 
 func networkOf[E any](w *world.World, op string) *edge.Network {
-	if t := reflect.TypeFor[E](); t.Kind() == reflect.Pointer && t.Name() == "" {
+	switch t := reflect.TypeFor[E](); {
+	case t.Kind() == reflect.Pointer && t.Name() == "":
 		panic(world.Misuse("%s[%v]: the value of an edge is handed out by pointer already: use %v, or put the pointer in a struct", op, t, t.Elem()))
+	case w.Cascades(t):
+		panic(world.Misuse("%s[%v]: the type embeds Cascade, but no entity dies with an edge: use RelationOf, or leave Cascade out", op, t))
 	}
 	return edge.Of[E](w)
 }

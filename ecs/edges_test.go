@@ -75,6 +75,7 @@ func TestMisuseOfEdgesIsLoud(t *testing.T) {
 	})
 	ecs.ComponentOf[alpha](w).Set(es[0], alpha{})
 	_ = wantPanic(t, func() { ecs.EdgesOf[*tie](w) }, "EdgesOf[*ecs_test.tie]", "use ecs_test.tie")
+	_ = wantPanic(t, func() { ecs.EdgesOf[ecs.ChildOf](w) }, "EdgesOf[ecs.ChildOf]", "use RelationOf")
 	_ = wantPanic(t, func() { ties.SetLater(ecs.NewCommands(ecs.NewWorld()), es[0], es[1], tie{}) }, "another world")
 	column, other := ecs.WriteEdges[tie](ecs.NewQuery(w)), ecs.NewQuery(w)
 	for c := range other.Chunks() {
