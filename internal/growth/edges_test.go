@@ -83,6 +83,27 @@ var edgeTrials = []trial{
 			expect(from, n-2*turn)
 		}
 	}},
+	{"copying a small tree whose root is a hub", constant, 2000, func(n int) func() {
+		s, contacts := hub(n)
+		centre := s.entities[0]
+		for _, leaf := range s.entities[n/512*256+1:][:2] { // at the same places within their runs, whatever n is
+			must(s.childOf.Set(leaf, centre))
+		}
+		// A clone gets every edge that leaves its original, so its hub has only incoming ones.
+		sink := s.Spawn()
+		for _, leaf := range s.entities[1:] {
+			must(contacts.Set(leaf, sink, contact{}))
+		}
+		for _, leaf := range s.entities[n/512*256+3:][:2] {
+			must(s.childOf.Set(leaf, sink))
+		}
+		return func() {
+			_, err := ecs.CaptureScene(s.World, centre)
+			must(err)
+			_, to := contacts.Degree(s.CloneTree(sink, 1)[0])
+			expect(to, 2)
+		}
+	}},
 	{"all the edges of a hub", linear, 2000, func(n int) func() {
 		return func() {
 			s, contacts := hub(n)

@@ -110,7 +110,7 @@ func (n *savedNetwork) fill(out, in storedLists, values *checkpoint.Values) erro
 	}
 	for to, sources := range in.all {
 		for _, from := range sources {
-			if listed, _ := n.in.Find(to, from, lists.Anywhere); listed != nil || n.find(from, to) == nil {
+			if twin, _ := n.in.Find(to, from, lists.Anywhere); twin != nil || n.find(from, to) == nil {
 				return checkpoint.Invalid("slot %d lists an edge %s from slot %d twice, or one that its source lacks", to, n.Name, from)
 			}
 			n.addIncoming(from, to, len(sources))

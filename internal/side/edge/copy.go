@@ -1,7 +1,6 @@
 package edge
 
 import (
-	"github.com/colonnade-ecs/colonnade/internal/base/paged"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
@@ -11,13 +10,7 @@ type copier struct {
 	// One member's edges are set aside first, since adding to a list may move any other.
 	others []uint32
 	values checkpoint.Values
-	inner  paged.Array[inner] // by slot; zero between calls
-}
-
-// inner tells of the edges that reach one member from members.
-type inner struct {
-	count int32
-	last  uint32 // the source of one of them
+	inner  []listed // the edges between members, as their targets have them
 }
 
 // copy gives the copies, in n, the edges that leave the members in n. An edge to a
@@ -25,15 +18,12 @@ type inner struct {
 // directions keep their order.
 func (k *copier) copy(n *Network, c *world.Copies) {
 	before := n.len()
+	k.inner = k.inner[:0]
 	for _, member := range c.Members() {
 		n.admit(c.Of(member.Slot())...)
 		k.copyOutgoing(n, c, member.Slot())
 	}
-	for _, member := range c.Members() {
-		if k.inner.Get(member.Slot()).count > 0 {
-			k.copyIncoming(n, c, member.Slot())
-		}
-	}
+	k.copyIncoming(n, c)
 	if k.values.Clear(); n.len() != before {
 		n.Version++
 	}
@@ -49,7 +39,7 @@ func (k *copier) copyOutgoing(n *Network, c *world.Copies, member uint32) {
 	}
 	for _, target := range k.others {
 		if c.Has(target) {
-			*k.inner.At(target) = inner{k.inner.Get(target).count + 1, member}
+			k.inner = append(k.inner, listed{slot: target, other: member})
 		}
 	}
 	for i, from := range c.Of(member) {
@@ -66,24 +56,18 @@ func (k *copier) copyOutgoing(n *Network, c *world.Copies, member uint32) {
 	}
 }
 
-func (k *copier) copyIncoming(n *Network, c *world.Copies, member uint32) {
-	edges := k.inner.At(member)
-	k.others = append(k.others[:0], edges.last)
-	if edges.count > 1 { // only the member's own list tells their order
-		k.others = k.others[:0]
-		for from := range n.in.Entries(member, 0) {
-			if c.Has(from) {
-				k.others = append(k.others, from)
-			}
-			if len(k.others) == int(edges.count) {
-				break
+func (k *copier) copyIncoming(n *Network, c *world.Copies) {
+	sortAsIn(&n.in, k.inner)
+	for rest := k.inner; len(rest) > 0; {
+		count := 1 // of the edges to the next member
+		for count < len(rest) && rest[count].slot == rest[0].slot {
+			count++
+		}
+		for i, to := range c.Of(rest[0].slot) {
+			for _, e := range rest[:count] {
+				n.addIncoming(c.Of(e.other)[i].Slot(), to.Slot(), count)
 			}
 		}
-	}
-	*edges = inner{}
-	for i, to := range c.Of(member) {
-		for _, from := range k.others {
-			n.addIncoming(c.Of(from)[i].Slot(), to.Slot(), len(k.others))
-		}
+		rest = rest[count:]
 	}
 }

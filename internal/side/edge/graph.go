@@ -1,8 +1,10 @@
 package edge
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/side/edge/lists"
@@ -60,6 +62,21 @@ func (g *graph) isolate(slot uint32) {
 		g.out.Remove(from, slot, *column.As[lists.Hint](hint))
 	}
 	g.in.Clear(slot)
+}
+
+// A listed is an edge as one direction has it: the slot whose list it is in, and the other end.
+type listed struct {
+	slot, other uint32
+	position    uint64
+}
+
+// sortAsIn sorts some of the edges of l by slot, and those of one slot into the order of
+// its list. It does not go through the lists, any of which may be a hub's.
+func sortAsIn(l *lists.Lists, edges []listed) {
+	for i, e := range edges {
+		edges[i].position = l.Position(e.slot, e.other)
+	}
+	slices.SortFunc(edges, func(a, b listed) int { return cmp.Or(cmp.Compare(a.slot, b.slot), cmp.Compare(a.position, b.position)) })
 }
 
 func (g *graph) copyFrom(src *graph) {

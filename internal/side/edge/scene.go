@@ -31,20 +31,40 @@ func (s *side) Extract(x *world.Extraction) {
 func (n *Network) excerpt(x *world.Extraction) *excerpt {
 	e := new(excerpt)
 	e.values.Reset(n.Type, 0)
+	var out, in []listed
 	for i, member := range x.Members() {
-		for slot, value := range n.out.Entries(member.Slot(), 0) {
-			if to := x.Index(slot); to >= 0 {
-				e.out = append(e.out, excerptEdge{i, to})
-				e.fittings = append(e.fittings, x.Prepare(n.Type, e.values.Add(value, 1)))
-			}
-		}
-		for slot := range n.in.Entries(member.Slot(), 0) {
-			if from := x.Index(slot); from >= 0 {
-				e.in = append(e.in, excerptEdge{from, i})
-			}
+		out = n.toMembers(out[:0], x, member.Slot())
+		for _, edge := range out {
+			e.out = append(e.out, excerptEdge{i, x.Index(edge.other)})
+			e.fittings = append(e.fittings, x.Prepare(n.Type, e.values.Add(n.find(edge.slot, edge.other), 1)))
+			in = append(in, listed{slot: edge.other, other: edge.slot})
 		}
 	}
+	sortAsIn(&n.in, in)
+	for _, edge := range in {
+		e.in = append(e.in, excerptEdge{x.Index(edge.other), x.Index(edge.slot)})
+	}
 	return e
+}
+
+// toMembers appends to dst, which is empty, the edges from slot to members, in order. It
+// goes through slot's edges or through the members, whichever are fewer.
+func (n *Network) toMembers(dst []listed, x *world.Extraction, slot uint32) []listed {
+	if n.out.Len(slot) <= len(x.Members()) {
+		for to := range n.out.Entries(slot, 0) {
+			if x.Index(to) >= 0 {
+				dst = append(dst, listed{slot: slot, other: to})
+			}
+		}
+		return dst
+	}
+	for _, to := range x.Members() {
+		if n.find(slot, to.Slot()) != nil {
+			dst = append(dst, listed{slot: slot, other: to.Slot()})
+		}
+	}
+	sortAsIn(&n.out, dst)
+	return dst
 }
 
 // spawn gives one instance its edges.

@@ -3,7 +3,9 @@ package edge_test
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,6 +81,41 @@ func TestCapturedTreeKeepsTheEdgesWithinIt(t *testing.T) {
 		wantTown(t, w, in.Entity(a.String()), in.Entity(b.String()), in.Entity(c.String()))
 	}
 	wantEqual(t, w.Describe(stranger), stranger.String()+" {}")
+}
+
+func TestCopiesOfATreeWithAHubKeepBothOrders(t *testing.T) {
+	w := emptyTown()
+	hub, childOf := w.Spawn(), ecs.RelationOf[ecs.ChildOf](w)
+	crowd := w.Clone(hub, 900)
+	for i := range crowd {
+		must(t, w.owes.Set(hub, crowd[i*7%900], owes{Sum: float64(i)}), w.owes.Set(crowd[i*11%900], hub, owes{Sum: float64(-i)}))
+	}
+	for i, e := range crowd {
+		if i%20 == 0 {
+			must(t, childOf.Set(e, hub))
+		} else if i%3 != 0 {
+			w.Despawn(e)
+		}
+	}
+	withinTree := func(root ecs.Entity) (sums []float64) {
+		for _, edges := range []iter.Seq2[ecs.Entity, *owes]{w.owes.From(root), w.owes.To(root)} {
+			for other, debt := range edges {
+				if parent, _ := childOf.Target(other); parent == root {
+					sums = append(sums, debt.Sum)
+				}
+			}
+		}
+		return sums
+	}
+	scene, err := ecs.CaptureScene(w.World, hub)
+	must(t, err)
+	want := withinTree(hub)
+	for _, root := range append(w.CloneTree(hub, 2), scene.Spawn().Entity("")) {
+		if got := withinTree(root); len(got) != 90 || !slices.Equal(got, want) {
+			t.Errorf("got  %v\nwant %v", got, want)
+		}
+	}
+	must(t, w.Check())
 }
 
 func TestOnLoadSeesTheValuesOfEdges(t *testing.T) {

@@ -47,6 +47,7 @@ type chain struct {
 type segment struct {
 	run
 	previous, next uint32
+	rank           uint64 // one more than that of the previous one when it was added; the first run has 0
 }
 
 type entry struct{ slot, key uint32 }
@@ -129,7 +130,7 @@ func (l *Lists) addSegment(c *chain) {
 		}
 		n, l.segments = uint32(len(l.segments)), append(l.segments, segment{})
 	}
-	if l.segments[n] = (segment{previous: c.last}); c.last == 0 {
+	if l.segments[n] = (segment{previous: c.last, rank: l.segments[c.last].rank + 1}); c.last == 0 {
 		c.first = n
 	} else {
 		l.segments[c.last].next = n
@@ -173,6 +174,17 @@ func (l *Lists) Find(slot, key uint32, hint Hint) (column.Pointer, Hint) {
 	default:
 		return l.value(values, i), Hint(i)
 	}
+}
+
+// Position returns a number that is the greater the later key comes in slot's list,
+// which has it. The numbers have gaps, and hold until the list changes.
+func (l *Lists) Position(slot, key uint32) uint64 {
+	s, hint := segment{run: l.heads.Get(slot)}, Anywhere
+	if at, ok := l.index[entry{slot, key}]; ok {
+		s, hint = l.segments[at.segment], at.hint
+	}
+	keys, _ := l.entries(s.run)
+	return s.rank*MaxRun + uint64(search(keys, key, hint))
 }
 
 // Batch is the most lists that FindInEach searches at once.

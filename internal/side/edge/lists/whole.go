@@ -15,7 +15,7 @@ const (
 	keyBytes     = 4
 	ownerBytes   = 4
 	headBytes    = 8
-	segmentBytes = 16
+	segmentBytes = 24
 	indexBytes   = 16
 )
 
