@@ -8,7 +8,6 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint"
 	"github.com/colonnade-ecs/colonnade/internal/side/backlog/shadow"
 	"github.com/colonnade-ecs/colonnade/internal/side/relation"
-	"github.com/colonnade-ecs/colonnade/mask"
 )
 
 // Targets is a tracker of the targets of one relation. They are in no column that a
@@ -30,7 +29,7 @@ type link struct{ source, target entity }
 // r. Its values have type t, a struct of just one entity.
 func NewTargets(r *relation.Relation, t *column.Type, sys *access.System) *Targets {
 	marker := r.Marker
-	filter := marker.World.Store().NewFilter(func(m mask.Mask) bool { return m.Has(marker.ID()) })
+	filter := marker.World.Store().FilterOf(marker.Stored)
 	targets := &Targets{relation: r, filter: filter}
 	declareTracker(marker, filter, sys)
 	if sys.IsSaved() {
