@@ -107,13 +107,13 @@ func (c Chunk) Has(component *Component) (has bool) {
 func (c Chunk) First(component *Component, size uintptr) (first column.Pointer) {
 	inline.Inner(func() {
 		at := c.start.at
-		array, row := component.pages[at.block()/pageLen][at.block()%pageLen], at.row()
-		if component.toggled {
-			// Safety: the index of a toggled component holds the addresses of sheets.
-			array, row = (*sheet)(array).strips[component.stripOf(row)].values, row&component.stripMask
-		}
 		// Safety: a valid chunk's rows are within its block, and within one strip.
-		first = column.At(array, row, size)
+		if array := component.pages[at.block()/pageLen][at.block()%pageLen]; component.toggled {
+			// Safety: the index of a toggled component holds the addresses of sheets.
+			first = (*sheet)(array).at(at.row(), size)
+		} else {
+			first = column.At(array, at.row(), size)
+		}
 	})
 	return first
 }
