@@ -17,7 +17,7 @@ import (
 
 func main() { cli.Main(run) }
 
-func run(args []string, out io.Writer) error {
+func run(args []string, out io.Writer) (err error) {
 	flags := cli.NewFlags("boids", "Flocks agents, and films them with a colour for each heading.")
 	path := flags.File("o", "boids.gif", "`file` for the animation")
 	width := flags.Range("width", 800, 320, 2048, "width of the animation in `pixels`")
@@ -33,7 +33,7 @@ func run(args []string, out io.Writer) error {
 
 	w, s := newFlock(*count, *seed, scheduler.Workers(*workers))
 	defer s.Close()
-	defer inspect(s, out)()
+	defer inspect(s)(&err)
 	film, order := newFilm(w, *width), ecs.ReadResource[Order](w)
 
 	var elapsed time.Duration

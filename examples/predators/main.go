@@ -51,7 +51,7 @@ func run(args []string, out io.Writer) (err error) {
 
 	w, s := newSimulation(*seed, scheduler.Workers(*workers))
 	defer s.Close()
-	defer inspect(s, out)()
+	defer inspect(s)(&err)
 	settings, history := ecs.WriteResource[Settings](w), ecs.ReadResource[History](w)
 	asked := Settings{Size: *size, Steps: *steps}
 	if flags.Given("resume") {

@@ -27,8 +27,7 @@ func Main(run func(args []string, out io.Writer) error) {
 	if err == nil || errors.Is(err, flag.ErrHelp) {
 		return
 	}
-	fmt.Fprintf(os.Stderr, "%s: %v\n", filepath.Base(os.Args[0]), err)
-	switch {
+	switch err = report(err); {
 	case errors.Is(err, ErrUsage):
 		os.Exit(2)
 	case errors.Is(err, ErrInterrupted):
@@ -37,12 +36,29 @@ func Main(run func(args []string, out io.Writer) error) {
 	os.Exit(1)
 }
 
+// stderr is a variable so that a test can read it.
+var stderr io.Writer = os.Stderr
+
+// A reported error has been printed.
+type reported struct{ error }
+
+func (r reported) Unwrap() error { return r.error }
+
+// report prints err, unless it is one that report has returned.
+func report(err error) error {
+	if !errors.As(err, new(reported)) {
+		fmt.Fprintf(stderr, "%s: %v\n", filepath.Base(os.Args[0]), err)
+	}
+	return reported{err}
+}
+
 // Flags is a [flag.FlagSet] that also knows bounded integers and output files.
 type Flags struct {
 	*flag.FlagSet
 	summary string
 	outputs []output
 	inspect string // the address of -inspect
+	paused  bool
 }
 
 // NewFlags returns an empty set, whose help begins with summary.

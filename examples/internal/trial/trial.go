@@ -27,7 +27,7 @@ type Model struct {
 }
 
 // Run runs the model as args ask, and prints its first and last state.
-func (m Model) Run(args []string, out io.Writer) error {
+func (m Model) Run(args []string, out io.Writer) (err error) {
 	flags := cli.NewFlags(m.Name, m.Summary)
 	large := flags.Bool("large", false, "run the large version of the model")
 	steps := flags.Range("steps", m.Steps, 1, 1_000_000, "`number` of steps")
@@ -45,7 +45,7 @@ func (m Model) Run(args []string, out io.Writer) error {
 	w := ecs.NewWorld(ecs.Seed(uint64(*seed)))
 	s := scheduler.New(w, scheduler.Workers(*workers))
 	defer s.Close()
-	defer inspect(s, out)()
+	defer inspect(s)(&err)
 	build(w, s)
 	fmt.Fprintln(out, "step 0:", m.Describe(w))
 	began := time.Now()
