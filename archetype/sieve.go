@@ -160,12 +160,23 @@ func (v *Sieve) appendRuns(runs []run, b *Block) (_ []run, rows int) {
 	return runs, rows
 }
 
-// bitsIn returns up to n words of the bits of the toggled component c in b. The rest are zero.
-func (c *Component) bitsIn(b *Block, n int) []uint64 {
+// RowsIn returns a bit for each row of b that has the toggled component c: row i is bit
+// i%64 of word i/64. Rows past the end of the list lack it. The caller must not change the
+// list, which is valid until the store's version changes.
+func (c *Component) RowsIn(b *Block) []uint64 {
+	if !c.toggled {
+		return nil
+	}
 	if sh := c.sheetIn(b.id); sh != nil {
-		return sh.bits[:min(n, len(sh.bits))]
+		return sh.bits
 	}
 	return nil
+}
+
+// bitsIn returns up to n words of [Component.RowsIn].
+func (c *Component) bitsIn(b *Block, n int) []uint64 {
+	words := c.RowsIn(b)
+	return words[:min(n, len(words))]
 }
 
 // match sets in dst the bits of the rows of b that pass.
@@ -202,9 +213,6 @@ func (v *Sieve) match(dst []uint64, b *Block) {
 		}
 		var union rowWords
 		for _, c := range choices {
-			if !c.toggled {
-				continue
-			}
 			for i, word := range c.bitsIn(b, len(dst)) {
 				union[i] |= word
 			}

@@ -88,34 +88,34 @@ func (q *Query) Exactly() {
 // AddColumn declares a column of c, of which u gives the mode. It panics once q
 // has run, since the tables that q matches are settled by then.
 func (q *Query) AddColumn(op string, c *Component, u access.Use, required bool) {
-	d := &q.declared
 	if c.World != q.world {
 		panic(ForeignError(op, c.Label, "a query"))
 	}
-	if d.Filter.Used() || d.System != nil && !d.System.Open {
-		panic(Misuse("%s on a query that has already run: declare every column right after NewQuery", Spell(op, c.Label)))
-	}
+	q.requireUnused(op, c.Label)
 	if q.Tolerate(c.AsData(op).ID()); required {
 		q.Require(c)
 	}
 	if c.Stored.Toggled() {
 		q.sieve().Columns = append(q.sieve().Columns, c.Stored)
 	}
-	u.Via, u.Label, u.Component, u.Query = access.ViaColumn, c.Label, c.Stored, d
+	u.Via, u.Label, u.Component = access.ViaColumn, c.Label, c.Stored
+	q.Declare(op, u)
+}
+
+// Declare adds a column without changing what q matches, as one of edges needs. It
+// likewise panics once q has run.
+func (q *Query) Declare(op string, u access.Use) {
+	q.requireUnused(op, u.Label)
+	d := &q.declared
+	u.Query = d
 	d.Columns = append(d.Columns, u)
 	d.System.Declare(u)
 }
 
-// Declare adds a column that is of no component, such as one of edges, and likewise
-// panics once q has run.
-func (q *Query) Declare(op string, u access.Use) {
-	d := &q.declared
-	if d.Filter.Used() || d.System != nil && !d.System.Open {
-		panic(Misuse("%s on a query that has already run: declare every column right after NewQuery", Spell(op, u.Label)))
+func (q *Query) requireUnused(op, label string) {
+	if d := &q.declared; d.Filter.Used() || d.System != nil && !d.System.Open {
+		panic(Misuse("%s on a query that has already run: declare every column right after NewQuery", Spell(op, label)))
 	}
-	u.Query = d
-	d.Columns = append(d.Columns, u)
-	d.System.Declare(u)
 }
 
 // Match reports whether q selects the table with mask m.
