@@ -71,6 +71,15 @@ func TestBeginnersMistakeGetsAMessageThatSaysWhatToDo(t *testing.T) {
 		{"a query made inside the job", `NewQuery on system "spread"`, "before returning the job", func(r *rig[alpha], _ ecs.Entity) {
 			inSystem(r, func(sys *scheduler.System) { ecs.NewQuery(sys) })
 		}},
+		{"a toggled tag as a bundle", "embeds Toggled", "use ComponentOf", func(r *rig[alpha], _ ecs.Entity) {
+			ecs.BundleOf[struct{ ecs.Toggled }](r.w)
+		}},
+		{"Toggled itself as a component", "Toggled cannot be a component", "embed it", func(r *rig[alpha], _ ecs.Entity) {
+			ecs.NewQuery(r.w, ecs.With[ecs.Toggled]())
+		}},
+		{"a column of targets", "is not a component", "Relation.Target", func(r *rig[alpha], _ ecs.Entity) {
+			ecs.Read[ecs.Target[ecs.ChildOf]](ecs.NewQuery(r.w))
+		}},
 		{"a relation as a component", "is a relation", "use RelationOf", func(r *rig[alpha], _ ecs.Entity) {
 			ecs.ComponentOf[ecs.ChildOf](r.w)
 		}},

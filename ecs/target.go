@@ -8,7 +8,8 @@ import (
 
 // A Target is where a link of the relation R leads. It is for [NewTracker]: a tracker of
 // Target[R] reports each source whose link is new, is gone or has another target, whereas
-// one of R itself sees only the marker come and go. It is not a component.
+// one of R itself sees only the marker come and go. It is not a component, and to use
+// it as one panics.
 type Target[R any] struct {
 	Entity Entity
 }

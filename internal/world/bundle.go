@@ -58,6 +58,9 @@ func checkBundle(t reflect.Type) {
 		if f.Type.Kind() == reflect.Pointer && f.Type.Name() == "" {
 			panic(Misuse("BundleOf[%v]: field %s is a pointer: hold the %v by value", t, f.Name, f.Type.Elem()))
 		}
+		if f.Type == reflect.TypeFor[archetype.Toggled]() {
+			panic(Misuse("BundleOf[%v]: it embeds Toggled, so it is a component and not a bundle: use ComponentOf, or struct{ %[1]v }", t))
+		}
 		if f.Type.PkgPath() == "" || f.Type == reflect.TypeFor[Entity]() {
 			panic(Misuse("BundleOf[%v]: field %s is a bare %v, so %[1]v is a component and not a bundle: use ComponentOf, or struct{ %[1]v }", t, f.Name, f.Type))
 		}

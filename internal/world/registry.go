@@ -73,6 +73,13 @@ func (w *World) componentOf(t reflect.Type) *Component {
 	if absentType(t) != nil {
 		panic(Misuse("%v cannot be a component: it serves only as a field of a bundle that is set on entities", t))
 	}
+	if t == reflect.TypeFor[archetype.Toggled]() {
+		panic(Misuse("ecs.Toggled cannot be a component: embed it in the type of one"))
+	}
+	// Package reflect knows an instance of a generic type only by its name.
+	if t.PkgPath() == w.builtins.ChildOf.PkgPath() && strings.HasPrefix(t.Name(), "Target[") {
+		panic(Misuse("%v is not a component, and serves only NewTracker: select sources by With of the relation, and read their targets with Relation.Target", t))
+	}
 	if w.Cascades(t) {
 		RequireMarker(t)
 	}
