@@ -53,7 +53,8 @@ const toggleable = set(1)<<kChildOf - 1 - 1<<kDisabled
 
 // drawToggled leaves one run in three without toggled components.
 func drawToggled(d *dice) set {
-	return toggleable & choose(d, 0, 0, everything, set(d.next()), set(d.next()), set(d.next()&d.next()))
+	some, others := set(d.next()), set(d.next())
+	return toggleable & choose(d, 0, 0, everything, some, others, some&others)
 }
 
 func (r *library) typeOf(k shape) componentType {
