@@ -12,7 +12,8 @@ package inspect
 //
 // Each is made good by restoring the next snapshot, which also brings back what the program
 // did between the steps. Systems run again only if somebody is watching them, or if an edit
-// has made the later snapshots void.
+// has made the later snapshots void. Once one step has run again, so must all that follow:
+// a system that writes a file, as a recorder does, has by then dropped what they wrote.
 //
 // A game's loop does not wait. It draws the world as it finds it, so its next step simply
 // goes on from there, and the steps that were undone are forgotten.
@@ -41,13 +42,19 @@ type control struct {
 	keepDrawing bool
 	idling      bool // the program is in Wait
 	own         bool // the step being asked for is the session's own
+	rerun       bool // systems have run again in a step that was undone
+	returning   bool // the program has stopped waiting, and no pause may keep it in the past
+
+	// busy is set while a program that waits for its steps is elsewhere than at the gate.
+	// Requests reach it there too, as when it steps another scheduler of the world.
+	busy bool
 
 	// Ticks number the steps that the gate has admitted. The world's own count would not
 	// serve: the program may load a checkpoint, and a step that fails is not counted.
 	tick, present int
 }
 
-func (c *control) held() bool { return c.paused && c.permits == 0 }
+func (c *control) held() bool { return c.paused && c.permits == 0 && !c.returning }
 
 // engage tells the scheduler whether the session has anything to do with its steps.
 func (s *session) engage() {
@@ -59,6 +66,10 @@ func (s *session) engage() {
 // Admit implements [monitor.Gate].
 func (s *session) Admit(ctx context.Context, by monitor.Caller) (bool, error) {
 	waits := !s.own && (by == monitor.Run || by == monitor.Step && !s.keepDrawing)
+	if !s.own {
+		s.busy = false
+		defer func() { s.busy = waits }()
+	}
 	for s.lapse(); waits && (s.held() || s.tick < s.present); s.lapse() {
 		if err := ctx.Err(); err != nil {
 			return false, cmp.Or(s.returnToPresent(), err)
@@ -81,6 +92,7 @@ func (s *session) Admit(ctx context.Context, by monitor.Caller) (bool, error) {
 	} else {
 		s.history.clear()
 	}
+	s.rerun = s.own
 	s.count()
 	return true, nil
 }
@@ -92,6 +104,7 @@ func (s *session) count() {
 	}
 	s.tick++
 	s.present, s.permits = max(s.present, s.tick), max(s.permits-1, 0)
+	s.rerun = s.rerun && s.tick < s.present
 	s.engage()
 }
 
@@ -100,7 +113,7 @@ func (s *session) forgetFuture() { s.history.truncate(s.tick) }
 
 // stepForward takes a step that the program has not asked for.
 func (s *session) stepForward() error {
-	if s.history.has(s.tick+1) && !s.port.Probed() {
+	if s.history.has(s.tick+1) && !s.port.Probed() && !s.rerun {
 		s.count()
 		return s.history.restore(s.world, s.tick)
 	}
@@ -108,7 +121,7 @@ func (s *session) stepForward() error {
 	defer func() { s.own = false }()
 	if err := s.scheduler.Step(); err != nil {
 		s.forgetFuture()
-		s.present = s.tick
+		s.present, s.rerun = s.tick, false
 		return err
 	}
 	if s.history.has(s.tick) {
@@ -117,12 +130,17 @@ func (s *session) stepForward() error {
 	return nil
 }
 
-// returnToPresent gives a program that stops waiting the world as it left it, unless that has been edited away.
-func (s *session) returnToPresent() error {
-	if s.tick == s.present || !s.history.has(s.present) {
-		return nil
+// returnToPresent gives a program that stops waiting the world at the step where it left it.
+func (s *session) returnToPresent() (err error) {
+	if s.tick < s.present && s.history.has(s.present) && !s.rerun {
+		return s.travel(s.present)
 	}
-	return s.travel(s.present)
+	s.returning = true
+	defer func() { s.returning = false }()
+	for err == nil && s.tick < s.present {
+		err = s.stepForward()
+	}
+	return err
 }
 
 // travel restores the snapshot of a tick.
@@ -161,6 +179,7 @@ func (s *session) idle(ctx context.Context) error {
 	turn := s.port.World.Driving().Turn
 	turn.Enter()
 	defer turn.Leave()
+	s.busy = false
 	if ctx.Err() != nil {
 		turn.Offer()
 		return nil
@@ -223,6 +242,10 @@ func (s *session) doBack(p params) error {
 		return errNoBudget
 	case n > kept:
 		return fmt.Errorf("cannot go back by %d, as %d steps are kept: turn on the history before the steps that you want to undo", n, kept)
+	case s.busy && !s.port.World.Driving().Turn.Shared():
+		// What the program did to the past, on its way to the gate, would be lost.
+		s.paused, s.permits = true, 0
+		return errNotYet
 	}
 	if s.tick == s.present {
 		s.forgetFuture() // the program may have changed the world since a snapshot of this tick

@@ -12,6 +12,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/colonnade-ecs/colonnade/scheduler"
@@ -55,10 +56,11 @@ func Handler(s *scheduler.Scheduler, options ...Option) http.Handler {
 type handler struct {
 	config
 	session *session
+	closed  atomic.Bool // by Server.Close
 }
 
 func newHandler(s *scheduler.Scheduler, c config) *handler {
-	h := &handler{c, sessionOf("Handler", s)}
+	h := &handler{config: c, session: sessionOf("Handler", s)}
 	h.session.apply(c)
 	return h
 }
@@ -142,6 +144,9 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request, name string, p 
 		Data   any    `json:"data,omitempty"`
 	}
 	err := h.session.visit(r.Context(), func() (err error) {
+		if h.closed.Load() { // while the request waited: nobody could end what it would begin
+			return refuse(http.StatusGone, "the program has closed its inspector")
+		}
 		if act := actions[name]; act != nil {
 			err = act(h.session, p)
 			h.session.engage()

@@ -17,7 +17,7 @@ type Server struct {
 	URL string
 
 	http    *http.Server
-	session *session
+	handler *handler
 }
 
 // Serve listens on address, such as "localhost:8080", and serves [Handler] in the
@@ -35,7 +35,7 @@ func Serve(s *scheduler.Scheduler, address string, options ...Option) (*Server, 
 		return nil, fmt.Errorf("inspect: %w", err)
 	}
 	h := newHandler(s, config)
-	server := &Server{URL: "http://" + listener.Addr().String() + "/", session: h.session}
+	server := &Server{URL: "http://" + listener.Addr().String() + "/", handler: h}
 	if config.token != "" {
 		server.URL += "#token=" + config.token
 	}
@@ -69,10 +69,11 @@ func isLoopback(host string) bool {
 // Close stops serving, ends a pause, and turns off all that a page has turned on. Any
 // goroutine may call it, also more than once.
 func (s *Server) Close() error {
-	err := s.http.Close()
-	s.session.dismissed.Store(true)
-	s.session.wake()
-	return err
+	if h := s.handler; !h.closed.Swap(true) { // a second call must not end the pause of a later server
+		h.session.dismissed.Store(true)
+		h.session.wake()
+	}
+	return s.http.Close()
 }
 
 // Wait lends the world to the inspector until ctx is done, for a program that has no more

@@ -21,3 +21,25 @@ func TestOnlyLoopbackIsListenedOnUnlessAllowed(t *testing.T) {
 		}
 	}
 }
+
+// The request is given to the handler itself, as one that was already past the connection is.
+func TestAClosedServerNeitherBeginsAPauseNorEndsThatOfAnother(t *testing.T) {
+	s := scheduler.New(ecs.NewWorld())
+	defer s.Close()
+	first, err := Serve(s, "localhost:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Share()
+	_ = first.Close()
+	r := httptest.NewRequest(http.MethodPost, first.URL+"api/pause", nil)
+	if err := first.handler.answer(httptest.NewRecorder(), r, "pause", params{"on": "true"}); err == nil || first.handler.session.paused {
+		t.Errorf("a late request has paused the program, or got no error: %v", err)
+	}
+
+	second := newHandler(s, config{paused: true})
+	_ = first.Close()
+	if second.session.lapse(); !second.session.paused {
+		t.Error("closing the first server again has ended the pause of the second")
+	}
+}

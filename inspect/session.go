@@ -88,6 +88,18 @@ func (s *session) visit(ctx context.Context, fn func() error) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
+	for {
+		if err := s.takeTurn(ctx, fn); !errors.Is(err, errNotYet) {
+			return err
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
+// errNotYet has visit call its function again, once the program has gone on a little.
+var errNotYet = errors.New("the program has yet to stop")
+
+func (s *session) takeTurn(ctx context.Context, fn func() error) error {
 	select {
 	case s.visiting <- struct{}{}:
 		defer func() { <-s.visiting }()

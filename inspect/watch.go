@@ -78,7 +78,7 @@ func newWatcher(port *monitor.Port, e ecs.Entity, report func(Change)) *watcher 
 
 func (w *watcher) read() []fieldText {
 	fields := []fieldText{{"alive", strconv.FormatBool(w.world.Alive(w.entity))}}
-	for _, s := range w.sectionsOf(w.entity, value.Sheet{MaxRows: 10_000, MaxElements: 10_000}) {
+	for _, s := range w.sectionsOf(w.entity, value.Sheet{MaxRows: 10_000, MaxElements: 10_000, NoNotes: true}) {
 		if s.Rows == nil {
 			fields = append(fields, fieldText{s.Name, "present"})
 		}

@@ -51,6 +51,8 @@ func run(args []string, out io.Writer) (err error) {
 
 	w, s := newSimulation(*seed, scheduler.Workers(*workers))
 	defer s.Close()
+	rec := record.New(w, s)
+	defer func() { _ = rec.Close() }() // again, as a step taken from the inspector opens the files anew
 	defer inspect(s)(&err)
 	settings, history := ecs.WriteResource[Settings](w), ecs.ReadResource[History](w)
 	asked := Settings{Size: *size, Steps: *steps}
@@ -64,7 +66,6 @@ func run(args []string, out io.Writer) (err error) {
 		populate(w, *size)
 	}
 
-	rec := record.New(w, s)
 	defer func() { err = errors.Join(err, rec.Close()) }()
 	if *tracksPath != "" {
 		record.Rows[Animal[Wolf]](rec, *tracksPath, record.Overwrite())

@@ -1,4 +1,4 @@
-// Talking to the program. Every reply carries the status, which goes out as an event.
+// Talking to the program. The reply to each view carries the status, which goes out as an event.
 
 export const events = new EventTarget();
 
@@ -34,17 +34,14 @@ async function send(address, options) {
   return response;
 }
 
-async function dataOf(response) {
-  const {status, data} = await response.json();
-  events.dispatchEvent(new CustomEvent('status', {detail: status}));
-  return data;
-}
-
 const given = params => Object.entries(params).filter(([, value]) => value !== undefined).map(([key, value]) => [key, String(value)]);
 
 /** Returns the data of a view. */
 export async function get(view, params = {}) {
-  return dataOf(await send(`${view}?${new URLSearchParams(given(params))}`, {}));
+  const response = await send(`${view}?${new URLSearchParams(given(params))}`, {});
+  const {status, data} = await response.json();
+  events.dispatchEvent(new CustomEvent('status', {detail: status}));
+  return data;
 }
 
 /** Posts, and returns the response as it is. */
@@ -54,9 +51,12 @@ export function post(action, params) {
 
 let lastChange = Promise.resolve();
 
-/** Does an action, after those asked for earlier, and has the screen refreshed. */
+/**
+ * Does an action, after those asked for earlier, and has the screen refreshed. The status in its
+ * reply is not used: it could overtake that of a view, or be overtaken, and the page would flicker back.
+ */
 export async function change(action, params = {}) {
-  const done = lastChange.then(() => post(action, params)).then(dataOf);
+  const done = lastChange.then(() => post(action, params)).then(response => response.json());
   lastChange = done.catch(() => {});
   await done;
   events.dispatchEvent(new Event('changed'));

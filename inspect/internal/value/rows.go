@@ -23,6 +23,8 @@ type Sheet struct {
 	Rows        []Row
 	MaxRows     int
 	MaxElements int // of one array, slice or map
+	// NoNotes keeps the sheet from calling any method of the values.
+	NoNotes bool
 }
 
 const (
@@ -78,8 +80,11 @@ func (s *Sheet) add(v reflect.Value, path string, from int, editable bool, depth
 		s.Put(Row{Path: path, Kind: Other, Text: Text(v)})
 		s.addEntries(v, path, depth)
 	default:
-		kind := KindOf(t)
-		s.Put(Row{Path: path, Kind: kind, Text: Text(v), Note: nameOf(v), Editable: editable && kind != Other})
+		row := Row{Path: path, Kind: KindOf(t), Text: Text(v), Editable: editable && KindOf(t) != Other}
+		if !s.NoNotes {
+			row.Note = nameOf(v)
+		}
+		s.Put(row)
 	}
 }
 
@@ -125,7 +130,7 @@ func nameOf(v reflect.Value) (name string) {
 
 // Brief spells the first parts of v on one line, with floats rounded if asked.
 func Brief(v reflect.Value, parts int, rounded bool) string {
-	sheet := Sheet{MaxRows: parts, MaxElements: parts}
+	sheet := Sheet{MaxRows: parts, MaxElements: parts, NoNotes: !rounded}
 	sheet.Add(v, "", 0, false)
 	var words []string
 	for _, row := range sheet.Rows {
@@ -133,7 +138,7 @@ func Brief(v reflect.Value, parts int, rounded bool) string {
 		switch {
 		case row.Kind == More:
 			text = "…"
-		case row.Note != "" && rounded:
+		case row.Note != "":
 			text = row.Note
 		case row.Kind == Number && rounded:
 			text = round(text)

@@ -61,10 +61,23 @@ func shared(t reflect.Type) bool {
 		return true
 	}
 	for i := range t.NumField() {
-		switch t.Field(i).Type {
-		case reflect.TypeFor[sync.Mutex](), reflect.TypeFor[*sync.Mutex](), reflect.TypeFor[sync.RWMutex](), reflect.TypeFor[*sync.RWMutex]():
+		if isLock(t.Field(i).Type) {
 			return true
 		}
+	}
+	return false
+}
+
+// isLock reports whether t is a mutex, a type made from one, or an array of those. An empty
+// type with a Lock method only tells go vet that it must not be copied.
+func isLock(t reflect.Type) bool {
+	switch locker := reflect.TypeFor[sync.Locker](); t.Kind() {
+	case reflect.Array:
+		return isLock(t.Elem())
+	case reflect.Pointer, reflect.Interface:
+		return t.Implements(locker)
+	case reflect.Struct:
+		return t.Size() > 0 && reflect.PointerTo(t).Implements(locker)
 	}
 	return false
 }
