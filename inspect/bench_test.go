@@ -21,7 +21,7 @@ func ocean(b *testing.B) (*ecs.World, *scheduler.Scheduler) {
 	w, r := ecs.NewWorld(), rand.New(rand.NewPCG(1, 2))
 	var hungry []ecs.Entity
 	ecs.BundleOf[fish](w).SpawnFunc(1_000_000, func(_ int, e ecs.Entity, f *fish) {
-		*f = fish{Position: Position{r.Float32(), r.Float32()}, Velocity: Velocity{r.Float32(), r.Float32()}, Energy: Energy(r.IntN(100))}
+		*f = fish{Position: Position{X: r.Float32(), Y: r.Float32()}, Velocity: Velocity{X: r.Float32(), Y: r.Float32()}, Energy: Energy(r.IntN(100))}
 		if r.IntN(20) == 0 {
 			hungry = append(hungry, e)
 		}

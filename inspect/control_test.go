@@ -34,7 +34,7 @@ var waitingPrograms = map[string]func(ctx context.Context, s *scheduler.Schedule
 
 // paused starts a program that is held before its first step.
 func paused(t *testing.T, p *pond, program func(context.Context) error, options ...inspect.Option) (c client, resume func()) {
-	c = client{t, inspect.Handler(p.s, append(options, inspect.Paused())...)}
+	c = client{t, inspect.Handler(p.Scheduler, append(options, inspect.Paused())...)}
 	wait := background(t, program)
 	return c, func() {
 		t.Helper()
@@ -50,11 +50,11 @@ func TestPausingSteppingAndGoingBackLeaveARunItsResult(t *testing.T) {
 	for name, program := range waitingPrograms {
 		for _, watched := range []bool{false, true} {
 			p := newPond(t)
-			c, resume := paused(t, p, func(ctx context.Context) error { return program(ctx, p.s, 20) })
+			c, resume := paused(t, p, func(ctx context.Context) error { return program(ctx, p.Scheduler, 20) })
 			if watched {
-				c.do("watch", "entity", p.fish[0].String())
+				c.do("watch", "entity", p.Fish[0].String())
 			}
-			x := func() string { return c.rows(p.fish[0])["Position.X"].Text }
+			x := func() string { return c.rows(p.Fish[0])["Position.X"].Text }
 			if st := c.step("6"); st.Step != "6" || !st.Paused || st.Back != 6 || x() != "6" {
 				t.Errorf("%s: after 6 single steps: %+v", name, st)
 			}
@@ -68,8 +68,8 @@ func TestPausingSteppingAndGoingBackLeaveARunItsResult(t *testing.T) {
 			resume()
 			// Systems run again only if somebody is watching them.
 			runs := map[bool]uint64{false: 20, true: 24}[watched]
-			if p.w.Steps() != 20 || p.w.Hash() != want || p.s.Stats()[0].Runs != runs {
-				t.Errorf("%s, watched %t: it ended at step %d after %d runs, hash %x, want %x", name, watched, p.w.Steps(), p.s.Stats()[0].Runs, p.w.Hash(), want)
+			if p.World.Steps() != 20 || p.World.Hash() != want || p.Scheduler.Stats()[0].Runs != runs {
+				t.Errorf("%s, watched %t: it ended at step %d after %d runs, hash %x, want %x", name, watched, p.World.Steps(), p.Scheduler.Stats()[0].Runs, p.World.Hash(), want)
 			}
 		}
 	}
@@ -78,8 +78,8 @@ func TestPausingSteppingAndGoingBackLeaveARunItsResult(t *testing.T) {
 func TestGoingBackKeepsWhatTheProgramDidBetweenSteps(t *testing.T) {
 	program := func(p *pond) error {
 		for range 8 {
-			ecs.BundleOf[reed](p.w).Spawn(reed{})
-			must(p.s.Step())
+			ecs.BundleOf[reed](p.World).Spawn(reed{})
+			must(p.Scheduler.Step())
 		}
 		return nil
 	}
@@ -88,20 +88,20 @@ func TestGoingBackKeepsWhatTheProgramDidBetweenSteps(t *testing.T) {
 	c, resume := paused(t, p, func(context.Context) error { return program(p) })
 	c.step("5")
 	c.do("back", "steps", "5")
-	c.do("watch", "entity", p.fish[0].String())
-	if resume(); p.w.Hash() != alone.w.Hash() {
-		t.Errorf("the world ends with %d entities, and %d when left alone", p.w.Len(), alone.w.Len())
+	c.do("watch", "entity", p.Fish[0].String())
+	if resume(); p.World.Hash() != alone.World.Hash() {
+		t.Errorf("the world ends with %d entities, and %d when left alone", p.World.Len(), alone.World.Len())
 	}
 }
 
 func TestAnEditInThePastIsCarriedForward(t *testing.T) {
 	p := newPond(t)
-	c, resume := paused(t, p, func(ctx context.Context) error { return p.s.Run(ctx, 10) }, inspect.Editable())
+	c, resume := paused(t, p, func(ctx context.Context) error { return p.Scheduler.Run(ctx, 10) }, inspect.Editable())
 	c.step("6")
 	c.do("back", "steps", "4")
-	c.do("edit", "entity", p.fish[0].String(), "name", "Velocity", "path", ".X", "value", "100")
-	if resume(); p.w.Steps() != 10 || ecs.ComponentOf[Position](p.w).Get(p.fish[0]).X != 2+8*100 {
-		t.Errorf("at step %d: %s", p.w.Steps(), p.w.Describe(p.fish[0]))
+	c.do("edit", "entity", p.Fish[0].String(), "name", "Velocity", "path", ".X", "value", "100")
+	if resume(); p.World.Steps() != 10 || ecs.ComponentOf[Position](p.World).Get(p.Fish[0]).X != 2+8*100 {
+		t.Errorf("at step %d: %s", p.World.Steps(), p.World.Describe(p.Fish[0]))
 	}
 }
 
@@ -109,13 +109,13 @@ func TestCancellingAPausedRunReturnsTheWorldAsTheProgramLeftIt(t *testing.T) {
 	p := newPond(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	c := client{t, inspect.Handler(p.s, inspect.Paused())}
-	wait := background(t, func(context.Context) error { return p.s.Run(ctx, 10) })
+	c := client{t, inspect.Handler(p.Scheduler, inspect.Paused())}
+	wait := background(t, func(context.Context) error { return p.Scheduler.Run(ctx, 10) })
 	c.step("4")
 	c.do("back", "steps", "3")
 	cancel()
-	if err := wait(); !errors.Is(err, context.Canceled) || p.w.Hash() != hashAfter(t, 4) {
-		t.Errorf("got %v at step %d", err, p.w.Steps())
+	if err := wait(); !errors.Is(err, context.Canceled) || p.World.Hash() != hashAfter(t, 4) {
+		t.Errorf("got %v at step %d", err, p.World.Steps())
 	}
 }
 
@@ -133,7 +133,7 @@ func during(frame func(), ask func() reply) reply {
 func TestAGameKeepsDrawingWhilePaused(t *testing.T) {
 	for _, name := range []string{"Advance", "Step"} {
 		p := newPond(t)
-		clock, options := scheduler.NewClock(p.s, 10*time.Millisecond, 5), []inspect.Option{inspect.Paused()}
+		clock, options := scheduler.NewClock(p.Scheduler, 10*time.Millisecond, 5), []inspect.Option{inspect.Paused()}
 		counted := 0
 		frame := func() {
 			steps, err := clock.Advance(7 * time.Millisecond)
@@ -141,39 +141,39 @@ func TestAGameKeepsDrawingWhilePaused(t *testing.T) {
 			must(err)
 		}
 		if name == "Step" {
-			frame, options = func() { must(p.s.Step()) }, append(options, inspect.KeepDrawing())
+			frame, options = func() { must(p.Scheduler.Step()) }, append(options, inspect.KeepDrawing())
 		}
-		c := client{t, inspect.Handler(p.s, options...)}
+		c := client{t, inspect.Handler(p.Scheduler, options...)}
 		do := func(action string, pairs ...string) {
 			during(frame, func() reply { return c.try(post, action, pairs...) })
 			for range 10 {
 				frame()
 			}
 		}
-		if do("step", "steps", "3"); p.w.Steps() != 3 || name == "Advance" && (counted != 3 || clock.Fraction() < 0.999) {
-			t.Errorf("%s: at step %d, with %d counted and a fraction of %v", name, p.w.Steps(), counted, clock.Fraction())
+		if do("step", "steps", "3"); p.World.Steps() != 3 || name == "Advance" && (counted != 3 || clock.Fraction() < 0.999) {
+			t.Errorf("%s: at step %d, with %d counted and a fraction of %v", name, p.World.Steps(), counted, clock.Fraction())
 		}
-		if do("back", "steps", "2"); p.w.Hash() != hashAfter(t, 1) {
-			t.Errorf("%s: after going back, the game draws step %d", name, p.w.Steps())
+		if do("back", "steps", "2"); p.World.Hash() != hashAfter(t, 1) {
+			t.Errorf("%s: after going back, the game draws step %d", name, p.World.Steps())
 		}
 		do("step")
 		if st := during(frame, func() reply { return c.try(get, "status") }).Status; st.Step != "2" || st.Behind != 0 {
 			t.Errorf("%s: the game has not gone on from where it was taken: %+v", name, st)
 		}
-		if do("pause", "on", "false"); p.w.Steps() < 8 || p.w.Hash() != hashAfter(t, int(p.w.Steps())) {
-			t.Errorf("%s: after resuming it is at step %d", name, p.w.Steps())
+		if do("pause", "on", "false"); p.World.Steps() < 8 || p.World.Hash() != hashAfter(t, int(p.World.Steps())) {
+			t.Errorf("%s: after resuming it is at step %d", name, p.World.Steps())
 		}
 	}
 }
 
 func TestFramesWithoutAStepAnswerRequests(t *testing.T) {
 	p := newPond(t)
-	c, clock := client{t, inspect.Handler(p.s)}, scheduler.NewClock(p.s, time.Second, 1)
+	c, clock := client{t, inspect.Handler(p.Scheduler)}, scheduler.NewClock(p.Scheduler, time.Second, 1)
 	done, cancel := context.WithCancel(t.Context())
 	cancel()
 	for name, frame := range map[string]func(){
 		"Advance": func() { _, _ = clock.Advance(0) },
-		"Wait":    func() { must(inspect.Wait(done, p.s)) },
+		"Wait":    func() { must(inspect.Wait(done, p.Scheduler)) },
 	} {
 		if got := during(frame, func() reply { return c.try(get, "world") }); got.Code != http.StatusOK || got.Status.Step != "0" {
 			t.Errorf("%s: got %+v", name, got)
@@ -183,17 +183,17 @@ func TestFramesWithoutAStepAnswerRequests(t *testing.T) {
 
 func TestWaitShowsARunThatHasFailedAndCanRepeatItsLastStep(t *testing.T) {
 	p, broken := newPond(t), errors.New("broken")
-	p.s.Add("break", func(*scheduler.System) scheduler.Job { return scheduler.Serial(func() error { return broken }) },
-		scheduler.When(func() bool { return p.w.Steps() == 3 }))
-	c := client{t, inspect.Handler(p.s, inspect.History(1<<20))}
-	if err := p.s.Run(t.Context(), 10); !errors.Is(err, broken) {
+	p.Scheduler.Add("break", func(*scheduler.System) scheduler.Job { return scheduler.Serial(func() error { return broken }) },
+		scheduler.When(func() bool { return p.World.Steps() == 3 }))
+	c := client{t, inspect.Handler(p.Scheduler, inspect.History(1<<20))}
+	if err := p.Scheduler.Run(t.Context(), 10); !errors.Is(err, broken) {
 		t.Fatal(err)
 	}
-	wait := background(t, func(ctx context.Context) error { return inspect.Wait(ctx, p.s) })
-	if st := c.do("back"); !st.Idle || st.Step != "3" || c.rows(p.fish[0])["Position.X"].Text != "3" {
+	wait := background(t, func(ctx context.Context) error { return inspect.Wait(ctx, p.Scheduler) })
+	if st := c.do("back"); !st.Idle || st.Step != "3" || c.rows(p.Fish[0])["Position.X"].Text != "3" {
 		t.Errorf("before the step that failed: %+v", st)
 	}
-	c.do("watch", "entity", p.fish[0].String())
+	c.do("watch", "entity", p.Fish[0].String())
 	if c.do("step"); !errors.Is(wait(), broken) {
 		t.Errorf("Wait returned %v", wait())
 	}
@@ -201,28 +201,28 @@ func TestWaitShowsARunThatHasFailedAndCanRepeatItsLastStep(t *testing.T) {
 
 func TestWaitEndsWithTheWorldAsTheProgramLeftIt(t *testing.T) {
 	p := newPond(t)
-	c := client{t, inspect.Handler(p.s, inspect.History(1<<20))}
-	must(p.s.Run(t.Context(), 5))
+	c := client{t, inspect.Handler(p.Scheduler, inspect.History(1<<20))}
+	must(p.Scheduler.Run(t.Context(), 5))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	wait := background(t, func(context.Context) error { return inspect.Wait(ctx, p.s) })
+	wait := background(t, func(context.Context) error { return inspect.Wait(ctx, p.Scheduler) })
 	c.do("back", "steps", "4")
 	c.do("pause", "on", "false")
 	c.until(func(st status) bool { return st.Step == "5" }) // resuming goes no further
 	c.do("back", "steps", "2")
-	if cancel(); wait() != nil || p.w.Hash() != hashAfter(t, 5) {
-		t.Errorf("got %v at step %d", wait(), p.w.Steps())
+	if cancel(); wait() != nil || p.World.Hash() != hashAfter(t, 5) {
+		t.Errorf("got %v at step %d", wait(), p.World.Steps())
 	}
 }
 
 func TestWhatAPageTurnedOnEndsWhenItVanishes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPond(t, scheduler.Workers(1))
-		c := idle(t, p.s)
+		c := idle(t, p.Scheduler)
 		for _, action := range []string{"pause", "history", "timing", "curve", "watch"} {
-			c.do(action, "on", "true", "field", "Census.Births", "entity", p.fish[0].String())
+			c.do(action, "on", "true", "field", "Census.Births", "entity", p.Fish[0].String())
 		}
-		wait := background(t, func(ctx context.Context) error { return p.s.Run(ctx, 5) })
+		wait := background(t, func(ctx context.Context) error { return p.Scheduler.Run(ctx, 5) })
 		for range 10 { // a hidden page
 			time.Sleep(time.Minute)
 			if st := c.status(); st.Step != "0" || !st.Timing {
@@ -241,12 +241,12 @@ func TestWhatAPageTurnedOnEndsWhenItVanishes(t *testing.T) {
 func TestAStopAtNaNWaitsForAPageThatComesBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPond(t, scheduler.Workers(1))
-		p.spoil(p.fish[7], 2)
-		c := idle(t, p.s)
+		p.Spoil(p.Fish[7], 2)
+		c := idle(t, p.Scheduler)
 		c.do("nan", "on", "true")
 		c.do("history", "on", "true")
 		time.Sleep(time.Hour)
-		background(t, func(ctx context.Context) error { return p.s.Run(ctx, 9) })
+		background(t, func(ctx context.Context) error { return p.Scheduler.Run(ctx, 9) })
 		time.Sleep(time.Hour)
 		if st := c.status(); st.Step != "3" || st.NaN.Found == nil || st.Back != 3 {
 			t.Errorf("got %+v", st)
@@ -257,7 +257,7 @@ func TestAStopAtNaNWaitsForAPageThatComesBack(t *testing.T) {
 func TestRequestsToAProgramThatDoesNotStepGiveUpAndSayWhy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPond(t, scheduler.Workers(1))
-		c, replies := client{t, inspect.Handler(p.s)}, make(chan reply)
+		c, replies := client{t, inspect.Handler(p.Scheduler)}, make(chan reply)
 		for range 33 {
 			go func() { replies <- c.try(get, "world") }()
 		}
@@ -269,7 +269,7 @@ func TestRequestsToAProgramThatDoesNotStepGiveUpAndSayWhy(t *testing.T) {
 				t.Errorf("got %+v", got)
 			}
 		}
-		if p.s.Close(); c.try(get, "world").Code != http.StatusGone {
+		if p.Scheduler.Close(); c.try(get, "world").Code != http.StatusGone {
 			t.Errorf("after Close: %+v", c.try(get, "world"))
 		}
 	})
@@ -286,11 +286,11 @@ func liveHeap() int64 {
 func TestTheHistoryStaysWithinItsBudget(t *testing.T) {
 	const budget = 8 << 20
 	p := newPond(t)
-	ecs.BundleOf[reed](p.w).SpawnN(20_000, reed{})
-	space.NewGrid[float64](p.w, space.Lattice{X: 250, Y: 250}) // as large again, and outside the tables
-	must(p.s.Step())
-	c, before := idle(t, p.s, inspect.History(budget)), liveHeap()
-	must(p.s.Run(t.Context(), 30))
+	ecs.BundleOf[reed](p.World).SpawnN(20_000, reed{})
+	space.NewGrid[float64](p.World, space.Lattice{X: 250, Y: 250}) // as large again, and outside the tables
+	must(p.Scheduler.Step())
+	c, before := idle(t, p.Scheduler, inspect.History(budget)), liveHeap()
+	must(p.Scheduler.Run(t.Context(), 30))
 	kept := c.status().Back
 	st := c.do("back", "steps", strconv.Itoa(kept))
 	if used := liveHeap() - before; used > budget*5/4 || used < budget/2 || st.History.Bytes > budget || st.Step != strconv.Itoa(31-kept) {
@@ -303,14 +303,14 @@ func TestAHistoryThatCannotBeKeptSaysWhyAndStopsNothing(t *testing.T) {
 	type Callback struct{ Call func() }
 	for cause, budget := range map[string]int64{"must hold two": 5000, "Callback": 1 << 20} {
 		p := newPond(t)
-		ecs.ComponentOf[Callback](p.w).Set(p.fish[0], Callback{})
-		c := idle(t, p.s, inspect.History(budget))
-		must(p.s.Run(t.Context(), 2))
+		ecs.ComponentOf[Callback](p.World).Set(p.Fish[0], Callback{})
+		c := idle(t, p.Scheduler, inspect.History(budget))
+		must(p.Scheduler.Run(t.Context(), 2))
 		if st := c.status(); st.Step != "2" || st.History.On || !strings.Contains(st.History.Problem, cause) {
 			t.Errorf("got %+v, want %q in it", st, cause)
 		}
 	}
-	c := idle(t, newPond(t).s, inspect.History(0))
+	c := idle(t, newPond(t).Scheduler, inspect.History(0))
 	c.refused("History(0)", post, "back")
 	c.refused("History(0)", post, "history", "on", "true")
 }

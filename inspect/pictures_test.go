@@ -26,9 +26,9 @@ func (p pointsView) entity(i int) ecs.Entity {
 
 func TestEachPointHasTheValuesOfItsEntity(t *testing.T) {
 	p := newPond(t)
-	positions := ecs.ComponentOf[Position](p.w)
-	*positions.Get(p.fish[1]) = Position{float32(math.NaN()), float32(math.Inf(-1))}
-	c := idle(t, p.s)
+	positions := ecs.ComponentOf[Position](p.World)
+	*positions.Get(p.Fish[1]) = Position{X: float32(math.NaN()), Y: float32(math.Inf(-1))}
+	c := idle(t, p.Scheduler)
 
 	got := view[pointsView](c, "points", "x", "Position.X", "y", "Position.Y", "colour", "Energy")
 	if got.Total != fishes || len(got.X) != fishes {
@@ -36,7 +36,7 @@ func TestEachPointHasTheValuesOfItsEntity(t *testing.T) {
 	}
 	for i := range got.X {
 		e := got.entity(i)
-		want := fmt.Sprint(float64(positions.Get(e).X), float64(positions.Get(e).Y), float64(*ecs.ComponentOf[Energy](p.w).Get(e)))
+		want := fmt.Sprint(float64(positions.Get(e).X), float64(positions.Get(e).Y), float64(*ecs.ComponentOf[Energy](p.World).Get(e)))
 		if point := fmt.Sprint(got.X[i], got.Y[i], got.Colour[i]); point != want {
 			t.Errorf("%v is drawn as %s, want %s", e, point, want)
 		}
@@ -44,7 +44,7 @@ func TestEachPointHasTheValuesOfItsEntity(t *testing.T) {
 
 	got = view[pointsView](c, "points", "x", "Position.X", "y", "Position.X", "filter", "Position.X < 8")
 	for i, group := range got.Colour {
-		if isReed := slices.Contains(p.reeds, got.entity(i)); isReed != slices.Contains(got.Groups[int(group)], "Reed") {
+		if isReed := slices.Contains(p.Reeds, got.entity(i)); isReed != slices.Contains(got.Groups[int(group)], "Reed") {
 			t.Errorf("%v is coloured as %v", got.entity(i), got.Groups[int(group)])
 		}
 	}
@@ -61,7 +61,7 @@ func TestManyEntitiesAreSampledEvenlyAndSteadily(t *testing.T) {
 	w := ecs.NewWorld()
 	var first ecs.Entity
 	ecs.BundleOf[reed](w).SpawnFunc(n, func(i int, e ecs.Entity, r *reed) {
-		if r.Position = (Position{float32(i % 4), float32(i)}); i == 0 {
+		if r.Position = (Position{X: float32(i % 4), Y: float32(i)}); i == 0 {
 			first = e
 		}
 	})
@@ -99,17 +99,17 @@ type gridView struct {
 
 func TestGridsAndOccupanciesAreHeatMaps(t *testing.T) {
 	p := newPond(t)
-	deep := space.NewGrid[uint8](p.w, space.Lattice{X: 2, Y: 1, Z: 3})
+	deep := space.NewGrid[uint8](p.World, space.Lattice{X: 2, Y: 1, Z: 3})
 	copy(deep.Cells, []uint8{1, 2, 3, 4, 5, 6})
-	wide := space.NewGrid[float32](p.w, space.Lattice{X: 1025, Y: 4})
+	wide := space.NewGrid[float32](p.World, space.Lattice{X: 1025, Y: 4})
 	for cell := range wide.Cells {
 		wide.Cells[cell] = float32(cell)
 	}
-	crowd := space.NewOccupancy[Fish](p.w, space.Lattice{X: 2, Y: 2}, space.AnyNumber)
-	crowd.Put(p.fish[0], 3)
-	crowd.Put(p.fish[1], 3)
-	ecs.ReadResource[space.Grid[int]](p.w) // it has no lattice yet
-	c := idle(t, p.s)
+	crowd := space.NewOccupancy[Fish](p.World, space.Lattice{X: 2, Y: 2}, space.AnyNumber)
+	crowd.Put(p.Fish[0], 3)
+	crowd.Put(p.Fish[1], 3)
+	ecs.ReadResource[space.Grid[int]](p.World) // it has no lattice yet
+	c := idle(t, p.Scheduler)
 
 	fields := view[map[string][]struct {
 		Name  string

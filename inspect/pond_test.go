@@ -3,7 +3,6 @@ package inspect_test
 // The world that most tests look at, and the client with which they do.
 
 import (
-	"context"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
@@ -17,173 +16,33 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/inspect"
+	"github.com/colonnade-ecs/colonnade/inspect/internal/fixture"
 	"github.com/colonnade-ecs/colonnade/scheduler"
-	"github.com/colonnade-ecs/colonnade/space"
 )
 
 type (
-	Position struct{ X, Y float32 }
-	Velocity struct{ X, Y float32 }
-	Energy   int32
-	Fish     struct{}
-	Reed     struct{}
-	// A Label has what is hard to bring to a page.
-	Label struct {
-		Text   string
-		Big    int64
-		Bigger uint64
-		Odd    [3]float64
-		Friend ecs.Entity
-		Awake  bool
-		secret int
-	}
-	Likes  struct{ Much float64 }
-	Water  struct{ Warmth float64 }
-	Census struct {
-		Births, Changes int
-		Sizes           []int
-	}
-
-	fish struct {
-		Position
-		Velocity
-		Energy
-		Fish
-	}
-	reed struct {
-		Position
-		Reed
-	}
+	Position = fixture.Position
+	Velocity = fixture.Velocity
+	Energy   = fixture.Energy
+	Fish     = fixture.Fish
+	Reed     = fixture.Reed
+	Label    = fixture.Label
+	Hungry   = fixture.Hungry
+	Likes    = fixture.Likes
+	Water    = fixture.Water
+	Census   = fixture.Census
+	fish     = fixture.FishBundle
+	reed     = fixture.ReedBundle
 )
 
-const (
-	markup   = `<img src=x onerror="window.broken=1"><script>window.broken=1</script>`
-	fishes   = 120
-	reeds    = 30
-	patience = 2 * time.Minute // of a test, with a slow machine
-)
+const markup, fishes, reeds, patience = fixture.Markup, fixture.Fishes, fixture.Reeds, fixture.Patience
 
-// A pond has fish that swim and tire, and whose young are born and die. The first fish and
-// the first reeds last for ever.
-type pond struct {
-	w           *ecs.World
-	s           *scheduler.Scheduler
-	fish, reeds []ecs.Entity
-}
+var hashAfter, must, background = fixture.HashAfter, fixture.Must, fixture.Background
+
+type pond struct{ *fixture.Pond }
 
 func newPond(t testing.TB, options ...scheduler.Option) *pond {
-	w := ecs.NewWorld(ecs.Seed(7))
-	p := &pond{w: w, s: scheduler.New(w, options...)}
-	t.Cleanup(p.s.Close)
-	ecs.BundleOf[fish](w).SpawnFunc(fishes, func(i int, e ecs.Entity, f *fish) {
-		*f = fish{Position: Position{float32(i), float32(i % 10)}, Velocity: Velocity{1, 0.5}, Energy: Energy(1e9 + i)}
-		p.fish = append(p.fish, e)
-	})
-	ecs.BundleOf[reed](w).SpawnFunc(reeds, func(i int, e ecs.Entity, r *reed) {
-		r.Position = Position{float32(4 * i), -5}
-		p.reeds = append(p.reeds, e)
-	})
-	ecs.ComponentOf[Label](w).Set(p.fish[0], Label{
-		markup, math.MinInt64 + 1, math.MaxUint64, [3]float64{math.Inf(1), math.Inf(-1), 0.1}, p.fish[1], true, 42,
-	})
-	for _, child := range p.reeds[1:] {
-		must(ecs.RelationOf[ecs.ChildOf](w).Set(child, p.reeds[0]))
-	}
-	for i, other := range p.fish[1:41] {
-		must(ecs.EdgesOf[Likes](w).Set(p.fish[0], other, Likes{float64(i)}))
-	}
-	water := space.NewGrid[Water](w, space.Lattice{X: 6, Y: 4})
-	for cell := range water.Cells {
-		water.Cells[cell].Warmth = float64(cell)
-	}
-	p.addSystems()
-	return p
-}
-
-func (p *pond) addSystems() {
-	p.s.Add("swim", func(sys *scheduler.System) scheduler.Job {
-		q := ecs.NewQuery(sys)
-		positions, velocities := ecs.Write[Position](q), ecs.Read[Velocity](q)
-		return scheduler.PerChunk(q, func(c ecs.Chunk) {
-			for i, v := range velocities.Of(c) {
-				at := &positions.Of(c)[i]
-				at.X, at.Y = at.X+v.X, at.Y+v.Y
-			}
-		})
-	})
-	p.s.Add("tire", func(sys *scheduler.System) scheduler.Job {
-		q := ecs.NewQuery(sys)
-		ecs.Read[Velocity](q)
-		energy, commands := ecs.Write[Energy](q), sys.ChunkCommands()
-		return scheduler.PerChunk(q, func(c ecs.Chunk) {
-			for i, e := range c.Entities() {
-				if energy.Of(c)[i]--; energy.Of(c)[i] == 0 {
-					commands.Of(c).Despawn(e)
-				}
-			}
-		})
-	})
-	life := p.s.Group("life")
-	p.s.Add("breed", func(sys *scheduler.System) scheduler.Job {
-		young, census := ecs.BundleOf[fish](sys), ecs.WriteResource[Census](sys)
-		return scheduler.Serial(func() error {
-			r := sys.Rand(ecs.Entity{})
-			young.SpawnLater(sys.Commands(), fish{Velocity: Velocity{float32(r.Float64()), 0}, Energy: Energy(2 + r.IntN(5))})
-			census.Births++
-			return nil
-		})
-	}, life)
-	p.s.Add("count", func(sys *scheduler.System) scheduler.Job {
-		energies, census := ecs.NewTracker[Energy](sys), ecs.WriteResource[Census](sys)
-		return scheduler.Serial(func() error {
-			for range energies.Changes() {
-				census.Changes++
-			}
-			census.Sizes = append(census.Sizes[max(len(census.Sizes)-39, 0):], p.w.Len())
-			return nil
-		})
-	}, life)
-}
-
-// spoil adds a system that gives a fish a NaN in the given step.
-func (p *pond) spoil(e ecs.Entity, step uint64) {
-	p.s.Add("spoil", func(sys *scheduler.System) scheduler.Job {
-		velocities := ecs.WriteLookup[Velocity](sys)
-		return scheduler.Serial(func() error {
-			if p.w.Steps() == step {
-				velocities.Get(e).Y = float32(math.NaN())
-			}
-			return nil
-		})
-	}, scheduler.Before("tire"))
-}
-
-// hashAfter returns the hash of a pond that nobody has looked at.
-func hashAfter(t testing.TB, steps int) uint64 {
-	p := newPond(t)
-	must(p.s.Run(context.Background(), steps))
-	return p.w.Hash()
-}
-
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-// background runs a program beside the test. The function returned waits for its end. When
-// the test ends, ctx is done.
-func background(t testing.TB, program func(ctx context.Context) error) (wait func() error) {
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	var err error
-	go func() {
-		defer close(done)
-		err = program(ctx)
-	}()
-	wait = func() error { <-done; return err }
-	t.Cleanup(func() { cancel(); <-done })
-	return wait
+	return &pond{fixture.NewPond(t, options...)}
 }
 
 // A client calls a handler directly, as the page would from this machine.

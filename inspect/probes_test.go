@@ -17,22 +17,22 @@ import (
 
 func TestWatchNamesTheSystemBehindEachChange(t *testing.T) {
 	p := newPond(t)
-	e, other := p.fish[50], p.fish[51]
-	p.s.Add("adopt", func(sys *scheduler.System) scheduler.Job {
-		parents, likes, tags := ecs.RelationOf[ecs.ChildOf](sys), ecs.EdgesOf[Likes](sys), ecs.ComponentOf[Fish](p.w)
+	e, other := p.Fish[50], p.Fish[51]
+	p.Scheduler.Add("adopt", func(sys *scheduler.System) scheduler.Job {
+		parents, likes, tags := ecs.RelationOf[ecs.ChildOf](sys), ecs.EdgesOf[Likes](sys), ecs.ComponentOf[Fish](p.World)
 		return scheduler.Serial(func() error {
 			parents.SetLater(sys.Commands(), e, other)
-			likes.SetLater(sys.Commands(), e, other, Likes{2})
+			likes.SetLater(sys.Commands(), e, other, Likes{Much: 2})
 			tags.RemoveLater(sys.Commands(), e)
 			return nil
 		})
 	}, scheduler.DeferCommands(), scheduler.Before("swim"))
-	fused, _ := p.s.Plan()
+	fused, _ := p.Scheduler.Plan()
 
 	var got []string
-	stop := inspect.Watch(p.s, e, func(c inspect.Change) { got = append(got, c.String()) })
-	ecs.ComponentOf[Velocity](p.w).Get(e).Y = 0
-	must(p.s.Step())
+	stop := inspect.Watch(p.Scheduler, e, func(c inspect.Change) { got = append(got, c.String()) })
+	ecs.ComponentOf[Velocity](p.World).Get(e).Y = 0
+	must(p.Scheduler.Step())
 	want := []string{
 		`step 0: something between steps changed Velocity.Y from 0.5 to 0`,
 		`step 0: system "swim" changed Position.X from 50 to 51`,
@@ -47,30 +47,30 @@ func TestWatchNamesTheSystemBehindEachChange(t *testing.T) {
 	}
 
 	got = nil
-	*ecs.ComponentOf[Energy](p.w).Get(e) = 1
-	if must(p.s.Step()); !slices.Contains(got, `step 1: system "tire" changed alive from true to false`) {
+	*ecs.ComponentOf[Energy](p.World).Get(e) = 1
+	if must(p.Scheduler.Step()); !slices.Contains(got, `step 1: system "tire" changed alive from true to false`) {
 		t.Errorf("of its death:\n%s", strings.Join(got, "\n"))
 	}
 	stop()
-	if plan, _ := p.s.Plan(); plan != fused {
+	if plan, _ := p.Scheduler.Plan(); plan != fused {
 		t.Errorf("after the watch the plan is\n%s", plan)
 	}
 }
 
 func TestStopAtNaNNamesTheSystemTheEntityAndTheField(t *testing.T) {
 	p := newPond(t)
-	p.spoil(p.fish[7], 2)
-	stop := inspect.StopAtNaN(p.s)
-	err := p.s.Run(t.Context(), 9)
+	p.Spoil(p.Fish[7], 2)
+	stop := inspect.StopAtNaN(p.Scheduler)
+	err := p.Scheduler.Run(t.Context(), 9)
 	found, ok := errors.AsType[*inspect.NaNError](err)
-	if !ok || found.Step != 2 || found.System != "spoil" || found.Entity != p.fish[7] || found.Field != "Velocity.Y" || p.w.Steps() != 2 {
+	if !ok || found.Step != 2 || found.System != "spoil" || found.Entity != p.Fish[7] || found.Field != "Velocity.Y" || p.World.Steps() != 2 {
 		t.Fatalf("got %v", err)
 	}
-	if err := p.s.Step(); err == nil || err.Error() != "inspect: something between steps left a NaN in Velocity.Y of entity 8v1, in step 2" {
+	if err := p.Scheduler.Step(); err == nil || err.Error() != "inspect: something between steps left a NaN in Velocity.Y of entity 8v1, in step 2" {
 		t.Errorf("with the NaN still there: %v", err)
 	}
 	stop()
-	must(p.s.Step())
+	must(p.Scheduler.Step())
 }
 
 func TestStopAtNaNLooksEverywhereButWhereItIsTold(t *testing.T) {
@@ -85,30 +85,30 @@ func TestStopAtNaNLooksEverywhereButWhereItIsTold(t *testing.T) {
 		spoil  func(p *pond)
 	}{
 		"Label.Odd[2]": {"Label.Odd", func(p *pond) {
-			ecs.ComponentOf[Label](p.w).Get(p.fish[0]).Odd[2] = nan
-			ecs.ComponentOf[ecs.Disabled](p.w).Set(p.fish[0], ecs.Disabled{})
+			ecs.ComponentOf[Label](p.World).Get(p.Fish[0]).Odd[2] = nan
+			ecs.ComponentOf[ecs.Disabled](p.World).Set(p.Fish[0], ecs.Disabled{})
 		}},
 		"Route.Legs[1].Y": {"Route.Legs.Y", func(p *pond) {
-			ecs.ComponentOf[Route](p.w).Set(p.reeds[3], Route{Legs: []Position{{}, {0, float32(nan)}}})
+			ecs.ComponentOf[Route](p.World).Set(p.Reeds[3], Route{Legs: []Position{{}, {Y: float32(nan)}}})
 		}},
 		`Route.Costs["a"]`: {"Route", func(p *pond) {
-			ecs.WriteResource[Route](p.w).Costs = map[string]float64{"b": nan, "a": nan, "c": 1}
+			ecs.WriteResource[Route](p.World).Costs = map[string]float64{"b": nan, "a": nan, "c": 1}
 		}},
-		"Likes.to[31v1].Much":  {"Likes.Much", func(p *pond) { ecs.EdgesOf[Likes](p.w).Get(p.fish[0], p.fish[30]).Much = nan }},
-		"Weight.to[1v1].value": {"Weight", func(p *pond) { must(ecs.EdgesOf[Weight](p.w).Set(p.fish[1], p.fish[0], Weight(nan))) }},
+		"Likes.to[31v1].Much":  {"Likes.Much", func(p *pond) { ecs.EdgesOf[Likes](p.World).Get(p.Fish[0], p.Fish[30]).Much = nan }},
+		"Weight.to[1v1].value": {"Weight", func(p *pond) { must(ecs.EdgesOf[Weight](p.World).Set(p.Fish[1], p.Fish[0], Weight(nan))) }},
 		"Grid[Water].Cells[17].Warmth": {"Grid[Water].Cells", func(p *pond) {
-			ecs.WriteResource[space.Grid[Water]](p.w).Cells[17].Warmth = nan
+			ecs.WriteResource[space.Grid[Water]](p.World).Cells[17].Warmth = nan
 		}},
 	} {
 		p := newPond(t)
 		test.spoil(p)
-		stop := inspect.StopAtNaN(p.s, "Position.X")
-		if found, ok := errors.AsType[*inspect.NaNError](p.s.Step()); !ok || found.Field != field {
+		stop := inspect.StopAtNaN(p.Scheduler, "Position.X")
+		if found, ok := errors.AsType[*inspect.NaNError](p.Scheduler.Step()); !ok || found.Field != field {
 			t.Errorf("got %v, want %s", found, field)
 		}
 		stop()
-		inspect.StopAtNaN(p.s, test.except)
-		if err := p.s.Step(); err != nil {
+		inspect.StopAtNaN(p.Scheduler, test.except)
+		if err := p.Scheduler.Step(); err != nil {
 			t.Errorf("except %s: %v", test.except, err)
 		}
 	}
@@ -116,9 +116,9 @@ func TestStopAtNaNLooksEverywhereButWhereItIsTold(t *testing.T) {
 
 func TestThePageFindsANaNAndThenWhatLedToIt(t *testing.T) {
 	p := newPond(t)
-	p.spoil(p.fish[7], 4)
-	e := p.fish[7].String()
-	c, resume := paused(t, p, func(ctx context.Context) error { return p.s.Run(ctx, 9) })
+	p.Spoil(p.Fish[7], 4)
+	e := p.Fish[7].String()
+	c, resume := paused(t, p, func(ctx context.Context) error { return p.Scheduler.Run(ctx, 9) })
 	for _, action := range []string{"history", "nan"} {
 		c.do(action, "on", "true")
 	}
@@ -145,17 +145,17 @@ func TestThePageFindsANaNAndThenWhatLedToIt(t *testing.T) {
 		t.Errorf("past the first field it has found %+v", st.NaN.Found)
 	}
 	c.do("nan", "on", "false")
-	if resume(); p.w.Steps() != 9 {
-		t.Errorf("the run ended at step %d", p.w.Steps())
+	if resume(); p.World.Steps() != 9 {
+		t.Errorf("the run ended at step %d", p.World.Steps())
 	}
 }
 
 func TestThePageNamesAResourceThatHadANaNBeforeTheStep(t *testing.T) {
 	p := newPond(t)
-	ecs.WriteResource[space.Grid[Water]](p.w).Cells[3].Warmth = math.NaN()
-	c := idle(t, p.s)
+	ecs.WriteResource[space.Grid[Water]](p.World).Cells[3].Warmth = math.NaN()
+	c := idle(t, p.Scheduler)
 	c.do("nan", "on", "true")
-	must(p.s.Step())
+	must(p.Scheduler.Step())
 	if st := c.status(); !st.Paused || fmt.Sprint(st.NaN.Found) != "&{0   Grid[Water] Grid[Water].Cells[3].Warmth 1}" {
 		t.Errorf("got %+v", st.NaN.Found)
 	}
@@ -165,14 +165,14 @@ func TestMisusePanicsWithItsRemedy(t *testing.T) {
 	p := newPond(t)
 	for want, misuse := range map[string]func(){
 		"Handler needs a scheduler": func() { inspect.Handler(nil) },
-		"Watch needs a function":    func() { inspect.Watch(p.s, p.fish[0], nil) },
+		"Watch needs a function":    func() { inspect.Watch(p.Scheduler, p.Fish[0], nil) },
 		"History(-1)":               func() { inspect.History(-1) },
 		"a token of 6 bytes":        func() { inspect.AllowRemote("secret") },
 		"StopAtNaN during a step": func() {
-			p.s.Add("late", func(*scheduler.System) scheduler.Job {
-				return scheduler.Serial(func() error { inspect.StopAtNaN(p.s); return nil })
+			p.Scheduler.Add("late", func(*scheduler.System) scheduler.Job {
+				return scheduler.Serial(func() error { inspect.StopAtNaN(p.Scheduler); return nil })
 			})
-			must(p.s.Step())
+			must(p.Scheduler.Step())
 		},
 	} {
 		func() {

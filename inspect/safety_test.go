@@ -28,8 +28,8 @@ func (p *pond) everyView() [][]string {
 	return [][]string{
 		{"status"}, {"world"}, {"fields"}, {"curves"}, {"systems"},
 		{"entities", "filter", "Position.X > 3, !Reed, !Disabled"}, {"entities", "filter", "ChildOf, Reed, Position, only"},
-		{"entity", "entity", p.fish[0].String()}, {"entity", "entity", p.reeds[0].String()}, {"resource", "name", "Census"},
-		{"more", "kind", "edges", "name", "Likes", "entity", p.fish[0].String(), "path", ".to", "from", "25"},
+		{"entity", "entity", p.Fish[0].String()}, {"entity", "entity", p.Reeds[0].String()}, {"resource", "name", "Census"},
+		{"more", "kind", "edges", "name", "Likes", "entity", p.Fish[0].String(), "path", ".to", "from", "25"},
 		{"points", "x", "Position.X", "y", "Velocity.X"}, {"grid", "field", "Grid[Water].Warmth"},
 	}
 }
@@ -38,16 +38,16 @@ func (p *pond) everyView() [][]string {
 // tables and what trackers have seen, and the types that the world has met.
 func (p *pond) state() string {
 	var state bytes.Buffer
-	must(p.w.Save(&state))
-	for _, c := range (*world.World)(p.w).Components() {
+	must(p.World.Save(&state))
+	for _, c := range (*world.World)(p.World).Components() {
 		state.WriteString(c.Name)
 	}
-	return state.String() + p.w.Stats().String()
+	return state.String() + p.World.Stats().String()
 }
 
 func TestBusyClientsChangeNoResult(t *testing.T) {
 	p := newPond(t, scheduler.Workers(2))
-	c := client{t, inspect.Handler(p.s)}
+	c := client{t, inspect.Handler(p.Scheduler)}
 	var clients sync.WaitGroup
 	var busy atomic.Int32
 	start := func(work func()) {
@@ -72,31 +72,31 @@ func TestBusyClientsChangeNoResult(t *testing.T) {
 	start(func() {
 		for _, on := range []string{"true", "false", "true", "false"} {
 			for _, action := range []string{"history", "nan", "timing", "curve", "watch", "step", "pause"} {
-				check(post, action, "on", on, "field", "Census.Births", "entity", p.fish[0].String())
+				check(post, action, "on", on, "field", "Census.Births", "entity", p.Fish[0].String())
 				c.try(post, "back") // there may be nothing to undo
 			}
 			check(post, "pause", "on", "false")
 		}
 	})
-	must(p.s.RunUntil(t.Context(), func() bool {
+	must(p.Scheduler.RunUntil(t.Context(), func() bool {
 		runtime.Gosched() // for a machine with one core
 		return busy.Load() == 0
 	}))
 	clients.Wait()
 
 	alone := newPond(t, scheduler.Workers(1))
-	must(alone.s.Run(t.Context(), int(p.w.Steps())))
-	if p.w.Hash() != alone.w.Hash() {
-		t.Errorf("after %d steps the hash is %x, and %x without clients", p.w.Steps(), p.w.Hash(), alone.w.Hash())
+	must(alone.Scheduler.Run(t.Context(), int(p.World.Steps())))
+	if p.World.Hash() != alone.World.Hash() {
+		t.Errorf("after %d steps the hash is %x, and %x without clients", p.World.Steps(), p.World.Hash(), alone.World.Hash())
 	}
 }
 
 func TestNoGETChangesAnything(t *testing.T) {
 	p := newPond(t)
-	ecs.NewQuery(p.w, ecs.With[struct{}]()) // a type that is not yet known to be a component or a relation
-	outside := ecs.NewTracker[Position](p.w)
-	c := idle(t, p.s, inspect.Editable())
-	must(p.s.Run(t.Context(), 3))
+	ecs.NewQuery(p.World, ecs.With[struct{}]()) // a type that is not yet known to be a component or a relation
+	outside := ecs.NewTracker[Position](p.World)
+	c := idle(t, p.Scheduler, inspect.Editable())
+	must(p.Scheduler.Run(t.Context(), 3))
 	for range outside.Changes() {
 		continue
 	}
@@ -105,7 +105,7 @@ func TestNoGETChangesAnything(t *testing.T) {
 		c.expect(get, v[0], v[1:]...)
 	}
 	for _, action := range []string{"pause", "step", "back", "history", "watch", "nan", "curve", "timing", "edit", "profile"} {
-		got := c.try(get, action, "on", "true", "entity", p.fish[0].String(), "name", "Energy", "value", "1")
+		got := c.try(get, action, "on", "true", "entity", p.Fish[0].String(), "name", "Energy", "value", "1")
 		if got.Code != http.StatusMethodNotAllowed {
 			t.Errorf("GET %s: %+v", action, got)
 		}
@@ -144,7 +144,7 @@ func (s stuck) Write(p []byte) (int, error) {
 
 func TestASlowClientHoldsUpNoStepAndNoOtherClient(t *testing.T) {
 	p := newPond(t)
-	c := idle(t, p.s)
+	c := idle(t, p.Scheduler)
 	reader := stuck{httptest.NewRecorder(), make(chan struct{}), make(chan struct{})}
 	defer close(reader.release)
 	go c.ServeHTTP(reader, request(get, "world"))
@@ -157,13 +157,13 @@ func TestASlowClientHoldsUpNoStepAndNoOtherClient(t *testing.T) {
 	go c.send(writer)
 	_, _ = unsent.Write([]byte("{"))
 
-	if must(p.s.Run(t.Context(), 3)); c.status().Step != "3" {
+	if must(p.Scheduler.Run(t.Context(), 3)); c.status().Step != "3" {
 		t.Errorf("got %+v", c.status())
 	}
 }
 
 func TestForeignRequestsAreRefused(t *testing.T) {
-	s := newPond(t).s
+	s := newPond(t).Scheduler
 	local, remote := idle(t, s), client{t, inspect.Handler(s, inspect.AllowRemote(token))}
 	const bearer, elsewhere = "Authorization: Bearer " + token, "From: 192.0.2.1:4000"
 	for _, test := range []struct {
@@ -207,7 +207,7 @@ func TestForeignRequestsAreRefused(t *testing.T) {
 }
 
 func TestMalformedRequestsAreRefusedWithTheirCause(t *testing.T) {
-	c := idle(t, newPond(t).s)
+	c := idle(t, newPond(t).Scheduler)
 	with := func(r *http.Request, change func(*http.Request)) *http.Request { change(r); return r }
 	for cause, r := range map[string]*http.Request{
 		"the limit is 4096":        request(get, "entities", "filter", strings.Repeat("x", 5000)),
@@ -234,10 +234,10 @@ func TestMalformedRequestsAreRefusedWithTheirCause(t *testing.T) {
 
 func TestClosingTheServerEndsAPause(t *testing.T) {
 	p := newPond(t)
-	server, err := inspect.Serve(p.s, ":0", inspect.Paused(), inspect.AllowRemote(token))
+	server, err := inspect.Serve(p.Scheduler, ":0", inspect.Paused(), inspect.AllowRemote(token))
 	must(err)
 	address, given, _ := strings.Cut(server.URL, "#token=")
-	wait := background(t, func(ctx context.Context) error { return p.s.Run(ctx, 5) })
+	wait := background(t, func(ctx context.Context) error { return p.Scheduler.Run(ctx, 5) })
 	page, err := http.Get(address)
 	must(err)
 	defer page.Body.Close()
@@ -246,8 +246,8 @@ func TestClosingTheServerEndsAPause(t *testing.T) {
 		t.Errorf("%s answers %s, with the policy %q", server.URL, page.Status, policy)
 	}
 	must(server.Close())
-	if must(wait()); p.w.Steps() != 5 || server.Close() != nil {
-		t.Errorf("the run ended at step %d", p.w.Steps())
+	if must(wait()); p.World.Steps() != 5 || server.Close() != nil {
+		t.Errorf("the run ended at step %d", p.World.Steps())
 	}
 }
 
@@ -255,7 +255,7 @@ func TestAProfileIsOneThatPprofReads(t *testing.T) {
 	if testing.Short() {
 		t.Skip("records for a second")
 	}
-	c := client{t, inspect.Handler(newPond(t).s)} // it needs no step
+	c := client{t, inspect.Handler(newPond(t).Scheduler)} // it needs no step
 	recorder := httptest.NewRecorder()
 	if c.ServeHTTP(recorder, request(post, "profile")); recorder.Code == http.StatusConflict {
 		t.Skip("the test is itself being profiled")

@@ -1,8 +1,13 @@
 package inspect
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
 // No address here is listened on.

@@ -32,8 +32,8 @@ type worldView struct {
 
 func TestTheWorldListsLiveTablesBySize(t *testing.T) {
 	p := newPond(t)
-	p.w.Despawn(p.w.Spawn()) // leaves an empty table
-	got := view[worldView](idle(t, p.s), "world")
+	p.World.Despawn(p.World.Spawn()) // leaves an empty table
+	got := view[worldView](idle(t, p.Scheduler), "world")
 	const want = "[{ [Energy Fish Position Velocity] 119 3332 false} { [ChildOf Position Reed] 29 464 false} { [Position Reed] 1 16 false}"
 	if tables := fmt.Sprint(got.Tables.Items); got.Tables.Total != 4 || !strings.HasPrefix(tables, want) {
 		t.Errorf("the tables are %s", tables)
@@ -61,19 +61,19 @@ func (c client) count(filter string) int {
 
 func TestFiltersFindByComponentsAndByFields(t *testing.T) {
 	p := newPond(t)
-	ecs.ComponentOf[ecs.Disabled](p.w).Set(p.fish[9], ecs.Disabled{})
-	ecs.ComponentOf[Velocity](p.w).Get(p.fish[5]).X = float32(math.NaN())
-	ecs.ComponentOf[Velocity](p.w).Get(p.fish[6]).X = 0.1
-	c := idle(t, p.s)
+	ecs.ComponentOf[ecs.Disabled](p.World).Set(p.Fish[9], ecs.Disabled{})
+	ecs.ComponentOf[Velocity](p.World).Get(p.Fish[5]).X = float32(math.NaN())
+	ecs.ComponentOf[Velocity](p.World).Get(p.Fish[6]).X = 0.1
+	c := idle(t, p.Scheduler)
 	for filter, want := range map[string]int{
 		"": fishes + reeds, "Fish": fishes, "!Fish": reeds, "Fish, !Disabled": fishes - 1, "Disabled": 1,
-		"Position ! Velocity !ChildOf": 1, "inspect_test.Reed and ecs.ChildOf": reeds - 1, "Reed, Position, only": 1, "only": 0,
+		"Position ! Velocity !ChildOf": 1, "fixture.Reed and ecs.ChildOf": reeds - 1, "Reed, Position, only": 1, "only": 0,
 		"Fish, Position.X < 10": 10, "Fish Position.X<=10": 11, "Fish && Position.X>=10 && Position.Y == 3": 11, "Position.X > 118": 1,
 		"Position.Y = -5": reeds, "Position.Y != -5": fishes, "Energy < 1000000002": 2,
 		"Velocity.X == NaN": 1, "Velocity.X != NaN": fishes - 1, "Velocity.X != 1": 2, "Velocity.X < Inf": fishes - 1, "Velocity.X == 0.1": 1,
 		"Label.Bigger == 18446744073709551615": 1, "Label.Bigger == 18446744073709551614": 0, "Label.Big < -9223372036854775806": 1,
 		"Label.Odd[1] == -Inf": 1, "Label.Awake == true": 1, "Label.Awake == false": 0, "Label.secret == 42": 1,
-		"Label.Friend == " + p.fish[1].String(): 1, "Label.Friend != " + p.fish[1].String(): 0,
+		"Label.Friend == " + p.Fish[1].String(): 1, "Label.Friend != " + p.Fish[1].String(): 0,
 		"Label.Text == " + strconv.Quote(markup) + ", Fish": 1, "Label.Text > a": 0,
 	} {
 		if got := c.count(filter); got != want {
@@ -83,7 +83,7 @@ func TestFiltersFindByComponentsAndByFields(t *testing.T) {
 }
 
 func TestABadFilterNamesItsCause(t *testing.T) {
-	c := idle(t, newPond(t).s)
+	c := idle(t, newPond(t).Scheduler)
 	for filter, cause := range map[string]string{
 		"posit":                     `no component is named "posit": try Position`,
 		"Positions":                 `no component is named "Positions"`,
@@ -117,9 +117,9 @@ func TestABadFilterNamesItsCause(t *testing.T) {
 
 func TestPagesHoldEachEntityOnce(t *testing.T) {
 	p := newPond(t)
-	c := idle(t, p.s)
+	c := idle(t, p.Scheduler)
 	var got, want []string
-	for _, e := range slices.Concat(p.fish[3:], p.reeds[1:]) {
+	for _, e := range slices.Concat(p.Fish[3:], p.Reeds[1:]) {
 		want = append(want, e.String())
 	}
 	for from := 0; from < 200; from += 50 {
@@ -136,21 +136,16 @@ func TestPagesHoldEachEntityOnce(t *testing.T) {
 	}
 }
 
-type Hungry struct {
-	ecs.Toggled
-	Since float32
-}
-
 func TestAToggledComponentIsFoundDrawnWatchedAndEditedLikeAnyOther(t *testing.T) {
 	p := newPond(t)
-	hunger := ecs.ComponentOf[Hungry](p.w)
+	hunger := ecs.ComponentOf[Hungry](p.World)
 	for i := 0; i < fishes; i += 3 {
-		hunger.Set(p.fish[i], Hungry{Since: float32(i)})
+		hunger.Set(p.Fish[i], Hungry{Since: float32(i)})
 	}
 	var changes []string
-	inspect.Watch(p.s, p.fish[1], func(c inspect.Change) { changes = append(changes, c.Field+"="+c.New) })
-	inspect.StopAtNaN(p.s)
-	c := idle(t, p.s, inspect.Editable())
+	inspect.Watch(p.Scheduler, p.Fish[1], func(c inspect.Change) { changes = append(changes, c.Field+"="+c.New) })
+	inspect.StopAtNaN(p.Scheduler)
+	c := idle(t, p.Scheduler, inspect.Editable())
 
 	world := view[worldView](c, "world")
 	if !slices.ContainsFunc(world.Components.Items, func(k sized) bool { return k.Name == "Hungry" && k.Toggled && k.Rows == 40 }) {
@@ -168,10 +163,10 @@ func TestAToggledComponentIsFoundDrawnWatchedAndEditedLikeAnyOther(t *testing.T)
 		t.Errorf("the points are %+v", got)
 	}
 
-	c.do("edit", "entity", p.fish[9].String(), "kind", "toggled", "name", "Hungry", "path", ".Since", "value", "NaN")
-	hunger.Set(p.fish[1], Hungry{Since: 5})
-	err := p.s.Step()
-	if c.rows(p.fish[9])["Hungry.Since"].Text != "NaN" || !strings.Contains(fmt.Sprint(err), "Hungry.Since of entity 10v1") || fmt.Sprint(changes) != "[Hungry.Since=5]" {
+	c.do("edit", "entity", p.Fish[9].String(), "kind", "toggled", "name", "Hungry", "path", ".Since", "value", "NaN")
+	hunger.Set(p.Fish[1], Hungry{Since: 5})
+	err := p.Scheduler.Step()
+	if c.rows(p.Fish[9])["Hungry.Since"].Text != "NaN" || !strings.Contains(fmt.Sprint(err), "Hungry.Since of entity 10v1") || fmt.Sprint(changes) != "[Hungry.Since=5]" {
 		t.Errorf("the step returned %v, and the watch saw %v", err, changes)
 	}
 }
@@ -220,6 +215,7 @@ func TestFiltersAgreeWithQueries(t *testing.T) {
 func TestEveryComponentHasANameOfItsOwn(t *testing.T) {
 	w := ecs.NewWorld()
 	e := w.Spawn()
+	type Position struct{ X int }
 	ecs.ComponentOf[Position](w).Set(e, Position{})
 	{
 		type Position struct{ Z int }
@@ -243,20 +239,20 @@ func TestEveryComponentHasANameOfItsOwn(t *testing.T) {
 
 func TestAnEntityShowsExactValuesLinksAndEdges(t *testing.T) {
 	p := newPond(t)
-	gone := p.w.Spawn()
-	p.w.Despawn(gone)
-	ecs.ComponentOf[Label](p.w).Set(p.fish[2], Label{Text: strings.Repeat("é", 5000), Friend: gone})
-	c := idle(t, p.s)
-	first, second, parent, child := p.fish[0].String(), p.fish[1].String(), p.reeds[0].String(), p.reeds[1].String()
+	gone := p.World.Spawn()
+	p.World.Despawn(gone)
+	ecs.ComponentOf[Label](p.World).Set(p.Fish[2], Label{Text: strings.Repeat("é", 5000), Friend: gone})
+	c := idle(t, p.Scheduler)
+	first, second, parent, child := p.Fish[0].String(), p.Fish[1].String(), p.Reeds[0].String(), p.Reeds[1].String()
 	for e, want := range map[ecs.Entity]map[string]string{
-		p.fish[0]: {
+		p.Fish[0]: {
 			"Position.X": "0", "Energy": "1000000000", "Fish": "", "Label.Text": strconv.Quote(markup), "Label.secret": "42",
 			"Label.Big": "-9223372036854775807", "Label.Bigger": "18446744073709551615", "Label.Odd[0]": "+Inf", "Label.Odd[2]": "0.1",
 			"Label.Friend": second, "Likes.to[" + second + "]": second, "Likes.to[" + second + "].Much": "0", "Likes.to": "15 more",
 		},
-		p.fish[1]:  {"Likes.from[" + first + "]": first},
-		p.reeds[0]: {"ChildOf.source[" + child + "]": child, "ChildOf.source": "more"},
-		p.reeds[1]: {"ChildOf.target": parent},
+		p.Fish[1]:  {"Likes.from[" + first + "]": first},
+		p.Reeds[0]: {"ChildOf.source[" + child + "]": child, "ChildOf.source": "more"},
+		p.Reeds[1]: {"ChildOf.target": parent},
 	} {
 		rows := c.rows(e)
 		for path, text := range want {
@@ -265,7 +261,7 @@ func TestAnEntityShowsExactValuesLinksAndEdges(t *testing.T) {
 			}
 		}
 	}
-	if rows := c.rows(p.fish[2]); rows["Label.Friend"].Note != "not alive" || len(rows["Label.Text"].Text) > 1100 || rows["Label.Text"].Editable {
+	if rows := c.rows(p.Fish[2]); rows["Label.Friend"].Note != "not alive" || len(rows["Label.Text"].Text) > 1100 || rows["Label.Text"].Editable {
 		t.Errorf("a dead friend and a long text are %+v", rows)
 	}
 	for _, handle := range []string{gone.String(), "4000000000v1", "0v0"} {
@@ -278,20 +274,20 @@ func TestAnEntityShowsExactValuesLinksAndEdges(t *testing.T) {
 
 func TestLongListsGoOnWhereTheyStopped(t *testing.T) {
 	p := newPond(t)
-	c := idle(t, p.s)
-	must(p.s.Run(t.Context(), 30))
+	c := idle(t, p.Scheduler)
+	must(p.Scheduler.Run(t.Context(), 30))
 	rows := view[section](c, "resource", "name", "Census").Rows
 	if last := rows[len(rows)-1]; last != (row{Path: ".Sizes", Text: "5 more", Kind: "more", From: 25}) {
 		t.Errorf("the resource ends with %+v", last)
 	}
-	parent, liker := p.reeds[0].String(), p.fish[0].String()
+	parent, liker := p.Reeds[0].String(), p.Fish[0].String()
 	for _, test := range []struct {
 		kind, name, entity, path, first string
 		rows                            int
 	}{
 		{"resource", "Census", "", ".Sizes", ".Sizes[25]", 5},
-		{"links", "ChildOf", parent, ".source", ".source[" + p.reeds[26].String() + "]", 4},
-		{"edges", "Likes", liker, ".to", ".to[" + p.fish[26].String() + "]", 2 * 15},
+		{"links", "ChildOf", parent, ".source", ".source[" + p.Reeds[26].String() + "]", 4},
+		{"edges", "Likes", liker, ".to", ".to[" + p.Fish[26].String() + "]", 2 * 15},
 	} {
 		got := view[section](c, "more", "kind", test.kind, "name", test.name, "entity", test.entity, "path", test.path, "from", "25").Rows
 		if len(got) != test.rows || got[0].Path != test.first {
@@ -305,27 +301,27 @@ func TestLongListsGoOnWhereTheyStopped(t *testing.T) {
 
 func TestEditingIsOffUnlessTheProgramAllowsIt(t *testing.T) {
 	p := newPond(t)
-	before := p.w.Hash()
-	got := idle(t, p.s).try(post, "edit", "entity", p.fish[0].String(), "name", "Energy", "value", "1")
-	if got.Code != http.StatusForbidden || !strings.Contains(got.Error, "inspect.Editable") || p.w.Hash() != before {
+	before := p.World.Hash()
+	got := idle(t, p.Scheduler).try(post, "edit", "entity", p.Fish[0].String(), "name", "Energy", "value", "1")
+	if got.Code != http.StatusForbidden || !strings.Contains(got.Error, "inspect.Editable") || p.World.Hash() != before {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestAnEditSetsOneValueOrNothing(t *testing.T) {
 	p := newPond(t)
-	c, e := idle(t, p.s, inspect.Editable()), p.fish[0].String()
+	c, e := idle(t, p.Scheduler, inspect.Editable()), p.Fish[0].String()
 	c.do("edit", "entity", e, "name", "Label", "path", ".Big", "value", "9223372036854775807")
 	c.do("edit", "entity", e, "name", "Label", "path", ".Text", "value", `"two\nlines"`)
-	c.do("edit", "entity", p.fish[3].String(), "kind", "edges", "name", "Likes", "path", ".from["+e+"].Much", "value", "-Inf")
+	c.do("edit", "entity", p.Fish[3].String(), "kind", "edges", "name", "Likes", "path", ".from["+e+"].Much", "value", "-Inf")
 	c.do("edit", "kind", "resource", "name", "Census", "path", ".Births", "value", " 12 ")
-	label := ecs.ComponentOf[Label](p.w).Get(p.fish[0])
-	if much := ecs.EdgesOf[Likes](p.w).Get(p.fish[0], p.fish[3]).Much; label.Big != math.MaxInt64 || label.Text != "two\nlines" ||
-		!math.IsInf(much, -1) || ecs.ReadResource[Census](p.w).Births != 12 {
+	label := ecs.ComponentOf[Label](p.World).Get(p.Fish[0])
+	if much := ecs.EdgesOf[Likes](p.World).Get(p.Fish[0], p.Fish[3]).Much; label.Big != math.MaxInt64 || label.Text != "two\nlines" ||
+		!math.IsInf(much, -1) || ecs.ReadResource[Census](p.World).Births != 12 {
 		t.Errorf("after the edits: %+v, %v", label, much)
 	}
 
-	before := p.w.Hash()
+	before := p.World.Hash()
 	c.refused("does not fit in int32", post, "edit", "entity", e, "name", "Energy", "value", "1"+strings.Repeat("0", 10))
 	c.refused("has no value", post, "edit", "entity", e, "name", "Label", "path", ".Text")
 	c.refused("unexported", post, "edit", "entity", e, "name", "Label", "path", ".secret", "value", "1")
@@ -334,7 +330,7 @@ func TestAnEditSetsOneValueOrNothing(t *testing.T) {
 	c.refused("there is no Likes", post, "edit", "entity", e, "kind", "edges", "name", "Likes", "path", ".to["+e+"].Much", "value", "1")
 	c.refused("names no edge", post, "edit", "entity", e, "kind", "edges", "name", "Likes", "path", ".Much", "value", "1")
 	c.refused("lattice", post, "edit", "kind", "resource", "name", "Grid[Water]", "path", ".X", "value", "100")
-	if p.w.Hash() != before {
+	if p.World.Hash() != before {
 		t.Error("an edit that was refused has changed the world")
 	}
 }
@@ -357,11 +353,11 @@ func TestThePlanIsTakenApartIntoGroupsStagesAndPasses(t *testing.T) {
 	p := newPond(t)
 	const odd = `a "b" + "c" (d): e`
 	nothing := func(*scheduler.System) scheduler.Job { return scheduler.Serial(func() error { return nil }) }
-	p.s.Add(odd, nothing, p.s.Group("rare", scheduler.Every(3)), scheduler.Every(2))
-	p.s.Add("off", nothing)
-	p.s.Pause("off")
-	c := idle(t, p.s)
-	must(p.s.Run(t.Context(), 5))
+	p.Scheduler.Add(odd, nothing, p.Scheduler.Group("rare", scheduler.Every(3)), scheduler.Every(2))
+	p.Scheduler.Add("off", nothing)
+	p.Scheduler.Pause("off")
+	c := idle(t, p.Scheduler)
+	must(p.Scheduler.Run(t.Context(), 5))
 	got := view[systemsView](c, "systems")
 	var lines []string
 	for _, st := range got.Stages.Items {

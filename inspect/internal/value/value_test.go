@@ -203,3 +203,26 @@ func TestEveryKindOfNumberIsReadAndComparedAsGoWould(t *testing.T) {
 	agreesWithGo(t, float32(math.Inf(-1)), 0.1, math.SmallestNonzeroFloat32, math.MaxFloat32)
 	agreesWithGo(t, math.Copysign(0, -1), 0, 0.1, 1e300, math.Inf(1))
 }
+
+func TestAStructWithAnyKindOfLockIsNotOpened(t *testing.T) {
+	type (
+		Guard struct{ sync.RWMutex }
+		inner struct {
+			Guard
+			N int
+		}
+		striped struct {
+			Stripes [4]sync.Mutex
+			N       int
+		}
+		lent struct {
+			Lock sync.Locker
+			N    int
+		}
+	)
+	for _, whole := range []reflect.Type{reflect.TypeFor[inner](), reflect.TypeFor[striped](), reflect.TypeFor[lent]()} {
+		if fields := Fields(whole, 10); fields != nil {
+			t.Errorf("%v is opened: %v", whole, fields)
+		}
+	}
+}

@@ -11,6 +11,7 @@
     return channels(colour)[3] === 0 ? ground(element.parentElement) : colour;
   };
 
+  if (document.querySelector('main.stale')) faults.push('waits for the program');
   if (document.documentElement.scrollWidth > document.documentElement.clientWidth) faults.push('scrolls sideways');
   if (luminance(ground(document.body)) < 0.5 !== matchMedia('(prefers-color-scheme: dark)').matches) faults.push('ignores the colour scheme');
   if (window.broken || document.querySelector('main img, main script')) faults.push('has taken text for markup');

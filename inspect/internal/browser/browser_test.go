@@ -1,4 +1,6 @@
-package inspect_test
+// These tests drive the inspector's page in Chromium. They are apart from its others, as
+// the driver is slow to compile.
+package browser_test
 
 import (
 	"context"
@@ -9,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,6 +22,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/inspect"
+	"github.com/colonnade-ecs/colonnade/inspect/internal/fixture"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
@@ -36,18 +40,21 @@ func TestThePageInChromium(t *testing.T) {
 }
 
 // serve opens the page of a pond, and starts a run that ends when stop is called or the test ends.
-func (b tab) serve(p *pond, options ...inspect.Option) (stop func()) {
+func (b tab) serve(p *fixture.Pond, options ...inspect.Option) (stop func()) {
 	b.Helper()
-	server, err := inspect.Serve(p.s, "localhost:0", options...)
+	server, err := inspect.Serve(p.Scheduler, "localhost:0", options...)
 	b.check(err)
 	var stopped atomic.Bool
-	wait := background(b, func(ctx context.Context) error {
-		return p.s.RunUntil(ctx, func() bool {
+	wait := fixture.Background(b, func(ctx context.Context) error {
+		return p.Scheduler.RunUntil(ctx, func() bool {
 			time.Sleep(2 * time.Millisecond) // leaves the browser a core
 			return stopped.Load()
 		})
 	})
-	b.Cleanup(func() { _ = server.Close() })
+	b.Cleanup(func() {
+		_ = chromedp.Do(b.ctx, chromedp.Navigate("about:blank")) // or the page would go on asking whoever gets the port next
+		_ = server.Close()
+	})
 	b.open(server.URL)
 	b.shows("main", "tables in use")
 	return func() {
@@ -63,9 +70,9 @@ func (b tab) open(address string) {
 }
 
 func worldAndEntities(b tab) {
-	p := newPond(b)
-	ecs.ComponentOf[Velocity](p.w).Get(p.fish[0]).X = float32(math.NaN())
-	ecs.ComponentOf[Hungry](p.w).Set(p.fish[0], Hungry{Since: 3})
+	p := fixture.NewPond(b)
+	ecs.ComponentOf[fixture.Velocity](p.World).Get(p.Fish[0]).X = float32(math.NaN())
+	ecs.ComponentOf[fixture.Hungry](p.World).Set(p.Fish[0], fixture.Hungry{Since: 3})
 	b.serve(p, inspect.Paused())
 	b.shows("header", "Paused step 0 150 entities")
 	b.shows("main", "Hungry toggled 1")
@@ -90,7 +97,7 @@ func worldAndEntities(b tab) {
 
 	b.press("#found a", "\r")
 	b.shows("h1", "Entity 1v1")
-	for _, text := range []string{"Hungry toggled Since 3", strconv.Quote(markup), "Big -9223372036854775807", "Bigger 18446744073709551615", "Odd[0] +Inf Odd[1] -Inf", "X NaN", "to 2v1 Much 0"} {
+	for _, text := range []string{"Hungry toggled Since 3", strconv.Quote(fixture.Markup), "Big -9223372036854775807", "Bigger 18446744073709551615", "Odd[0] +Inf Odd[1] -Inf", "X NaN", "to 2v1 Much 0"} {
 		b.shows("main", text)
 	}
 	b.until(`!window.broken && !document.querySelector("main img, main button.small")`)
@@ -100,14 +107,14 @@ func worldAndEntities(b tab) {
 	b.shows("main", "from 1v1 Much 25")
 
 	b.do(chromedp.KeyEvent("/"))
-	b.enter("#filter", p.reeds[1].String())
-	b.shows("main", "ChildOf links target "+p.reeds[0].String())
+	b.enter("#filter", p.Reeds[1].String())
+	b.shows("main", "ChildOf links target "+p.Reeds[0].String())
 	b.visit("#/entity?entity=9999v1")
 	b.shows("main", "not alive")
 }
 
 func editing(b tab) {
-	p := newPond(b)
+	p := fixture.NewPond(b)
 	b.serve(p, inspect.Paused(), inspect.Editable())
 	b.visit("#/entity?entity=1v1")
 	b.press(`[aria-label="Edit Label.Big"]`, "\r")
@@ -116,8 +123,8 @@ func editing(b tab) {
 	b.enter("#edit-value", "9007199254740993")
 	b.shows("main", "Big 9007199254740993")
 	b.until(`!document.querySelector('dialog[open], [aria-label="Edit Label.secret"]')`)
-	b.check(p.s.Between(b.Context(), func() {
-		if got := ecs.ComponentOf[Label](p.w).Get(p.fish[0]).Big; got != 1<<53+1 {
+	b.check(p.Scheduler.Between(b.Context(), func() {
+		if got := ecs.ComponentOf[fixture.Label](p.World).Get(p.Fish[0]).Big; got != 1<<53+1 {
 			b.Errorf("the world has %d", got)
 		}
 	}))
@@ -138,9 +145,9 @@ func (b tab) painted(selector, condition string) {
 const yellow, pink, blue = "r > 220 && g > 180 && b < 60", "r === 255 && g === 40", "b > r + 100"
 
 func pictureAndGrid(b tab) {
-	p := newPond(b)
-	ecs.ComponentOf[Position](p.w).Get(p.fish[1]).X = float32(math.Inf(1))
-	ecs.ComponentOf[Velocity](p.w).Get(p.fish[2]).X = float32(math.NaN())
+	p := fixture.NewPond(b)
+	ecs.ComponentOf[fixture.Position](p.World).Get(p.Fish[1]).X = float32(math.Inf(1))
+	ecs.ComponentOf[fixture.Velocity](p.World).Get(p.Fish[2]).X = float32(math.NaN())
 	b.serve(p, inspect.Paused())
 	b.do(chromedp.KeyEvent("3"))
 	b.shows("#summary", "150 entities, 1 not drawn")
@@ -166,7 +173,7 @@ func pictureAndGrid(b tab) {
 		b.do(chromedp.MouseClickXY(spot[0], spot[1]))
 		return evaluate[bool](b, `!location.hash.startsWith("#/picture")`)
 	}))
-	b.shows("h1", "Entity "+p.fish[119].String())
+	b.shows("h1", "Entity "+p.Fish[119].String())
 
 	b.do(chromedp.KeyEvent("4"))
 	b.shows("#summary", "6 × 4 cells")
@@ -176,7 +183,7 @@ func pictureAndGrid(b tab) {
 }
 
 func stepsAndCurves(b tab) {
-	b.serve(newPond(b), inspect.Paused())
+	b.serve(fixture.NewPond(b), inspect.Paused())
 	b.do(chromedp.KeyEvent(","))
 	b.shows("#notices", "turn on the history")
 	b.do(chromedp.KeyEvent("5"))
@@ -204,8 +211,8 @@ func stepsAndCurves(b tab) {
 }
 
 func huntingANaN(b tab) {
-	p := newPond(b)
-	p.spoil(p.fish[7], 4)
+	p := fixture.NewPond(b)
+	p.Spoil(p.Fish[7], 4)
 	b.serve(p, inspect.Paused())
 	b.do(chromedp.KeyEvent("."))
 	b.shows("header", "step 1 ")
@@ -227,7 +234,7 @@ func huntingANaN(b tab) {
 }
 
 func waitFor(holds func() bool) error {
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(fixture.Patience); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return context.DeadlineExceeded
 		}
@@ -236,13 +243,13 @@ func waitFor(holds func() bool) error {
 }
 
 func systems(b tab) {
-	p := newPond(b)
-	p.s.Add(markup, func(*scheduler.System) scheduler.Job { return scheduler.Serial(func() error { return nil }) })
+	p := fixture.NewPond(b)
+	p.Scheduler.Add(fixture.Markup, func(*scheduler.System) scheduler.Job { return scheduler.Serial(func() error { return nil }) })
 	b.serve(p)
 	b.do(chromedp.KeyEvent("6"))
 	b.shows("#plan .fused", "swim tire")
 	b.shows("#plan .group", `Group life Stage 2 breed serial Stage 3 count serial Waits: "breed" runs alone`)
-	b.shows("#times", markup)
+	b.shows("#times", fixture.Markup)
 	b.until(`/^breed\s+\d+%%\s+[\d,]+(\s+[\d.]+ [nµm]?s){6}/m.test(%s.innerText) || %t`, query("#times"), coarseClock())
 
 	b.enter("#seconds", "1")
@@ -272,19 +279,24 @@ var findFaults string
 
 func (b tab) hasNoFaults(name string) {
 	b.Helper()
-	b.until(`!document.querySelector("main.stale")`) // on a slow machine, a reply may be overdue
-	if faults := evaluate[[]string](b, findFaults); len(faults) > 0 {
-		b.Errorf("%s: %q", name, faults)
+	var faults []string
+	if waitFor(func() bool { // on a slow machine, a reply may be overdue or a screen half drawn
+		faults = evaluate[[]string](b, findFaults)
+		return len(faults) == 0
+	}) != nil {
+		b.Fatalf("%s: %q", name, faults)
 	}
 	b.saveScreenshot(name)
 }
 
 func looks(b tab) {
-	p := newPond(b)
-	handler := client{b, inspect.Handler(p.s)}
-	during(func() { must(p.s.Step()) }, func() reply { return handler.try(post, "curve", "field", "Census.Births", "on", "true") })
-	b.check(p.s.Run(b.Context(), 20))
+	p := fixture.NewPond(b)
 	b.serve(p, inspect.Paused(), inspect.Editable())
+	b.visit("#/curves")
+	b.press("#add", "\r")
+	b.shows("main", "Remove")
+	b.do(chromedp.KeyEvent(strings.Repeat(".", 20)))
+	b.shows("header", "step 20 ")
 	for _, window := range []struct {
 		name, scheme string
 		width        int64
@@ -302,7 +314,7 @@ func looks(b tab) {
 }
 
 func theSameHash(b tab) {
-	p := newPond(b, scheduler.Workers(2))
+	p := fixture.NewPond(b, scheduler.Workers(2))
 	stop := b.serve(p)
 	for _, screen := range [][2]string{
 		{"entities?filter=Energy>3", "1–50"}, {"picture", "Click a point"}, {"grid", "cells"}, {"systems", "Waits"}, {"entity?entity=1v1", "Bigger"},
@@ -313,16 +325,19 @@ func theSameHash(b tab) {
 	b.press("#watch", "\r")
 	b.shows("#changes", "swim")
 	stop()
-	if got, want := p.w.Hash(), hashAfter(b, int(p.w.Steps())); got != want {
-		b.Errorf("after %d steps the hash is %x, and %x without a browser", p.w.Steps(), got, want)
+	if got, want := p.World.Hash(), fixture.HashAfter(b, int(p.World.Steps())); got != want {
+		b.Errorf("after %d steps the hash is %x, and %x without a browser", p.World.Steps(), got, want)
 	}
-	p.s.Close()
+	p.Scheduler.Close()
 	b.shows("#notices", "the program has closed its scheduler")
 }
 
 func tokenAndPrefix(b tab) {
-	c := idle(b, newPond(b).s, inspect.AllowRemote(token))
-	server := httptest.NewServer(http.StripPrefix("/debug/world", c))
+	const token = "0123456789abcdef"
+	s := fixture.NewPond(b).Scheduler
+	handler := inspect.Handler(s, inspect.AllowRemote(token))
+	s.Share()
+	server := httptest.NewServer(http.StripPrefix("/debug/world", handler))
 	defer server.Close()
 	b.open(server.URL + "/debug/world/")
 	b.shows("#notices", "the token is missing or wrong")

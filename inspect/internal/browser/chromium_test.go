@@ -1,4 +1,4 @@
-package inspect_test
+package browser_test
 
 // Driving Chromium. Nothing here sleeps for a set time: each check is asked again until it holds.
 
@@ -17,6 +17,8 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	"github.com/colonnade-ecs/colonnade/inspect/internal/fixture"
 )
 
 var screenshots = flag.String("screenshots", "", "`folder` in which to save a picture of each screen")
@@ -57,9 +59,9 @@ func startChromium(t *testing.T) tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium refuses to start as root otherwise
-		chromedp.WSURLReadTimeout(patience))
+		chromedp.WSURLReadTimeout(fixture.Patience))
 	b := tab{T: t, downloads: t.TempDir(), console: new(console)}
-	ctx, cancel := context.WithTimeout(context.Background(), 4*patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 4*fixture.Patience)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -129,7 +131,7 @@ func evaluate[T any](b tab, script string) T {
 func (b tab) until(format string, args ...any) {
 	b.Helper()
 	condition := fmt.Sprintf(format, args...)
-	for deadline := time.Now().Add(patience / 2); !evaluate[bool](b, "Boolean("+condition+")"); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(fixture.Patience / 2); !evaluate[bool](b, "Boolean("+condition+")"); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.Fatalf("never true: %s\nthe page says:\n%s", condition, evaluate[string](b, "document.body.innerText"))
 		}
