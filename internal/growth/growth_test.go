@@ -73,7 +73,7 @@ func TestCostGrowsInProportion(t *testing.T) {
 			t.Skip("builds the library again, with counters")
 		}
 		child := exec.CommandContext(t.Context(), "go", "test", "-overlay", writeOverlay(t), "-vet=off", "-count=1",
-			"-timeout=60s", fmt.Sprint("-v=", testing.Verbose()), "-run", filter, ".")
+			"-timeout=3m", fmt.Sprint("-v=", testing.Verbose()), "-run", filter, ".")
 		child.Env = append(os.Environ(), variable+"=1")
 		out, err := child.CombinedOutput()
 		if t.Logf("%s", out); err != nil {

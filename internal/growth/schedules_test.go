@@ -44,14 +44,14 @@ var scheduleTrials = []trial{
 			s.Close()
 		}
 	}},
-	{"a snapshot beside many groups that are not saved", linear, 100, func(n int) func() {
-		w := populated(2)
-		s := schedulerOf(w, scheduler.Named("frame"), scheduler.NotSaved())
-		for i := range n {
-			s.Add(name(i), overlaps, s.Group(name(-1-i)))
-		}
-		must(s.Step())
+	{"many groups that are not saved, and a snapshot beside them", linear, 100, func(n int) func() {
 		return func() {
+			w := populated(2)
+			s := schedulerOf(w, scheduler.Named("frame"), scheduler.NotSaved())
+			for i := range n {
+				s.Add(name(i), overlaps, s.Group(name(-1-i)))
+			}
+			must(s.Step())
 			var snapshot ecs.Snapshot
 			must(w.Snapshot(&snapshot))
 			must(w.Restore(&snapshot))
