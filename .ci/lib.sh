@@ -44,6 +44,19 @@ find_library() {
 	mapfile -t library < <(grep -vxF "$(printf '%s\n' "${extras[@]}")" <<<"$all")
 }
 
+# find_short sets the array short to every package that has tests to run under -short.
+# The browser's have none, and their driver takes long to compile.
+find_short() {
+	local found
+	found=$(go list ./... | grep -vxF "$module/inspect/internal/browser")
+	mapfile -t short <<<"$found"
+}
+
+# The model test calls most of the generic API for many types, and compiles much faster
+# without inlining. .ci/test builds it as users would, and other builds pass this flag.
+# shellcheck disable=SC2034
+quick_model=-gcflags=$module/internal/modeltest=-l
+
 # only_library_modules WHAT fails if its input, one module path a line, names
 # one that the library may not depend on.
 only_library_modules() {
