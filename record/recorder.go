@@ -47,21 +47,9 @@ func Every(n int) Option {
 	return func(t *table) { t.every = uint64(n) }
 }
 
-// When records a step that is otherwise due only if condition returns true. Several
-// conditions are tried in order until one is false.
-func When(condition func() bool) Option {
-	return func(t *table) { t.conditions = append(t.conditions, condition) }
-}
-
 // Where narrows [Rows] to the entities that also meet the terms.
 func Where(terms ...ecs.Term) Option {
 	return func(t *table) { t.terms = append(t.terms, terms...) }
-}
-
-// In puts the file's system in a group, as returned by [scheduler.Scheduler.Group]. It then goes by
-// the group's step count, so it records sub-steps, and nothing while the group is paused.
-func In(group scheduler.SystemOption) Option {
-	return func(t *table) { t.groups = append(t.groups, group) }
 }
 
 // Overwrite gives up the guard against destroying another run's results. A new run
@@ -80,7 +68,7 @@ func (r *Recorder) add(path string, options []Option, setup func(*table, *schedu
 		t.system, t.added = sys, sys.Steps()
 		setup(t, sys)
 		return scheduler.Serial(func() error { return t.guard(t.step) })
-	}, t.groups...)
+	})
 	r.tables = append(r.tables, t)
 }
 

@@ -82,20 +82,18 @@ func TestCloseDropsWhatWasRolledBackOrFailed(t *testing.T) {
 }
 
 func TestARollbackIsSeenInStepsThatAreNotRecorded(t *testing.T) {
+	type score int
 	r := newRecorder(t)
-	wanted := true
-	Resource[mood](r, "a.csv", Every(4), When(func() bool { return wanted }))
+	Resource[score](r, "a.csv", Every(4))
 	var snapshot ecs.Snapshot
 	ok(t, r.scheduler.Run(t.Context(), 2))
 	ok(t, r.world.Snapshot(&snapshot))
 	ok(t, r.scheduler.Run(t.Context(), 3))
 	ok(t, r.world.Restore(&snapshot))
-	wanted = false
-	ok(t, r.scheduler.Run(t.Context(), 5))
-	wanted = true
-	ok(t, r.scheduler.Run(t.Context(), 2))
+	*ecs.WriteResource[score](r.world) = 7
+	ok(t, r.scheduler.Run(t.Context(), 7))
 	ok(t, r.Close())
-	wantFile(t, "a.csv", "step,mood", `0,"'-"`, `8,"'-"`)
+	wantFile(t, "a.csv", "step,score", "0,0", "4,7", "8,7")
 }
 
 func TestGoingForwardOverDroppedRowsIsRefused(t *testing.T) {

@@ -50,12 +50,12 @@ func TestColumnsAndRowsFollowTypesAndOptions(t *testing.T) {
 	*ecs.WriteResource[score](r.world) = -7
 
 	Rows[pet](r, "pets.CSV", Every(2), Where(ecs.Without[hidden]()))
-	Resource[score](r, "score.csv", When(func() bool { return r.steps() > 0 }), When(func() bool { return r.steps() != 2 }))
+	Resource[score](r, "score.csv", Every(3))
 	Rows[struct{ T tag }](r, "none.csv")
 	ok(t, r.scheduler.Run(t.Context(), 4))
 	ok(t, r.Close())
 	wantFile(t, "pets.CSV", "step,entity,position_X,position_Y,v_X,v_Y", "0,1v1,1.0,2.5,-3.0,1e+21", "2,1v1,1.0,2.5,-3.0,1e+21")
-	wantFile(t, "score.csv", "step,score", "1,-7", "3,-7")
+	wantFile(t, "score.csv", "step,score", "0,-7", "3,-7")
 	wantFile(t, "none.csv", "step,entity,T_Name,T_Awake")
 }
 
@@ -83,7 +83,7 @@ func TestMisusePanicsWithTheRemedy(t *testing.T) {
 		"two columns are named Step":   func() { Resource[struct{ Step int }](r, "a.csv") },
 		"has no field to record":       func() { Resource[struct{}](r, "a.csv") },
 		"record.position":              func() { Rows[position](r, "a.csv") },
-		"use When":                     func() { Resource[census](r, "a.csv", Where(ecs.With[tag]())) },
+		"selects entities":             func() { Resource[census](r, "a.csv", Where(ecs.With[tag]())) },
 		"pass 1 or more":               func() { Every(0) },
 		"neither may be negative":      func() { _ = r.Run(t.Context(), -1, "a.ckpt", 0) },
 	} {

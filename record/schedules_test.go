@@ -22,12 +22,11 @@ func newTicker(t *testing.T) *Recorder {
 		count := ecs.WriteResource[ticks](sys)
 		return scheduler.Serial(func() error { *count++; return nil })
 	}, physics)
-	Resource[ticks](r, "inner.csv", In(physics), Every(3))
-	Resource[ticks](r, "outer.csv")
+	Resource[ticks](r, "ticks.csv")
 	return r
 }
 
-func TestAFileGoesByTheCountOfItsSchedulerOrGroup(t *testing.T) {
+func TestAFileGoesByTheCountOfItsScheduler(t *testing.T) {
 	t.Chdir(t.TempDir())
 	r := newTicker(t)
 	frames := scheduler.New(r.world)
@@ -38,17 +37,15 @@ func TestAFileGoesByTheCountOfItsSchedulerOrGroup(t *testing.T) {
 	ok(t, errors.Join(r.scheduler.Run(t.Context(), 2), r.abandon()))
 
 	ok(t, newTicker(t).Run(t.Context(), 6, "run.ckpt", time.Hour))
-	wantFile(t, "inner.csv", "step,ticks", "0,1", "3,4", "6,7")
-	wantFile(t, "outer.csv", "step,ticks", "0,2", "1,4", "2,4", "3,4", "4,6", "5,8")
+	wantFile(t, "ticks.csv", "step,ticks", "0,2", "1,4", "2,4", "3,4", "4,6", "5,8")
 }
 
-func TestAFailedStepTakesItsSubStepsWithIt(t *testing.T) {
+func TestAFailedStepOfANamedSchedulerLeavesNoRows(t *testing.T) {
 	t.Chdir(t.TempDir())
 	r := newTicker(t)
 	r.scheduler.Add("break", func(*scheduler.System) scheduler.Job {
 		return scheduler.Serial(func() error { return errMood })
 	}, scheduler.When(func() bool { return r.steps() == 1 }))
 	wantError(t, r.Run(t.Context(), 6, "run.ckpt", time.Hour), errMood, "")
-	wantFile(t, "inner.csv", "step,ticks", "0,1")
-	wantFile(t, "outer.csv", "step,ticks", "0,2")
+	wantFile(t, "ticks.csv", "step,ticks", "0,2")
 }

@@ -74,7 +74,7 @@ func Resource[R any](r *Recorder, path string, options ...Option) {
 	resource := reflect.TypeFor[R]()
 	r.add(path, options, func(t *table, sys *scheduler.System) {
 		if len(t.terms) > 0 {
-			panic(fmt.Errorf("record: Resource[%v] with Where, which selects entities: use When to select steps", resource))
+			panic(fmt.Errorf("record: Resource[%v] with Where, which selects entities: leave it out", resource))
 		}
 		columns, err := columnsOf(resource)
 		mustBeTable(resource, err)

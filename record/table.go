@@ -31,15 +31,13 @@ type stream interface {
 // step's rows with the next entry. The same run gives the same rows, and a table that has
 // come to the last entry in that way owns the file.
 type table struct {
-	recorder   *Recorder
-	path       string
-	every      uint64
-	conditions []func() bool
-	terms      []ecs.Term
-	groups     []scheduler.SystemOption
-	overwrite  bool
-	system     *scheduler.System
-	added      uint64 // the step count when it was added
+	recorder  *Recorder
+	path      string
+	every     uint64
+	terms     []ecs.Term
+	overwrite bool
+	system    *scheduler.System
+	added     uint64 // the step count when it was added
 
 	columns []tabular.Column
 	encoder encoder
@@ -106,14 +104,12 @@ func (t *table) step(now uint64) error {
 		return err
 	}
 	t.next = entry{now + 1, t.last.end, t.recorder.world.Seed(), t.last.sum}
-	if t.wanted() {
-		t.encoder.begin(now)
-		if err := t.encode(); err != nil {
-			return err
-		}
-		if err := t.encoder.flush(); err != nil {
-			return err
-		}
+	t.encoder.begin(now)
+	if err := t.encode(); err != nil {
+		return err
+	}
+	if err := t.encoder.flush(); err != nil {
+		return err
 	}
 	if !t.owned {
 		return t.compare()
@@ -122,15 +118,6 @@ func (t *table) step(now uint64) error {
 		return err
 	}
 	return t.commit(t.next)
-}
-
-func (t *table) wanted() bool {
-	for _, condition := range t.conditions {
-		if !condition() {
-			return false
-		}
-	}
-	return true
 }
 
 // emit takes rows from the encoder.
