@@ -8,34 +8,35 @@ import (
 	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
-// Register lets values of the interface type I be saved, hashed, compared and copied like
+// RegisterInterface lets values of the interface type I be saved, hashed, compared and copied like
 // any others, as long as each is nil or has the concrete type of one of examples:
 //
-//	func init() { ecs.Register[Behaviour](Idle{}, &Chase{}) }
+//	func init() { ecs.RegisterInterface[Behaviour](Idle{}, &Chase{}) }
 //
 // Only the examples' types matter. One that is a pointer is saved as what it points to,
 // and each copy gets its own. Types go by their stable names, as components do. Any other
 // type in an I is an [ErrUnsavable], and one that a file has and the program lacks is an
 // [ErrDataLoss].
 //
-// Register holds for every world of the program, and may be called again to add types.
+// RegisterInterface holds for every world of the program, and may be called again to add types.
 // It panics if I is no interface, if an example is nil or there is none, if two of I's types have one
 // name, or if the first call for I comes after a tracker has met it.
-func Register[I any](examples ...I) {
+func RegisterInterface[I any](examples ...I) {
 	iface := reflect.TypeFor[I]()
 	if iface.Kind() != reflect.Interface {
-		panic(world.Misuse("Register[%v]: the type is no interface: name the one that holds it, as in Register[Behaviour](Idle{})", iface))
+		panic(world.Misuse("RegisterInterface[%v]: the type is no interface: name the one that holds it, "+
+			"as in RegisterInterface[Behaviour](Idle{})", iface))
 	}
 	if len(examples) == 0 {
-		panic(world.Misuse("Register[%v] with no example: pass a value of each concrete type", iface))
+		panic(world.Misuse("RegisterInterface[%v] with no example: pass a value of each concrete type", iface))
 	}
 	for _, example := range examples {
 		held := reflect.TypeOf(example)
 		if held == nil {
-			panic(world.Misuse("Register[%v] with nil: pass a value of each concrete type", iface))
+			panic(world.Misuse("RegisterInterface[%v] with nil: pass a value of each concrete type", iface))
 		}
 		if err := checkpoint.Register(iface, held, world.OwnStableName); err != nil {
-			panic(world.Misuse("Register[%v]: %w", iface, err))
+			panic(world.Misuse("RegisterInterface[%v]: %w", iface, err))
 		}
 	}
 }

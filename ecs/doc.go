@@ -28,7 +28,7 @@
 //	Work without static types       DynamicOf, Define
 //	Save and roll back              World.Save, World.Snapshot, World.Hash
 //	Keep images and other assets    the tag `ecs:"shared"`, OnLoad
-//	Save an interface field         Register
+//	Save an interface field         RegisterInterface
 //	Look inside                     World.Describe, World.Stats, World.Check
 //
 // # Structural changes
@@ -51,5 +51,5 @@
 //
 // Any number of goroutines may make handles, loop, look up, and write different
 // values, as long as none makes a structural change. A [Commands], [Tracker] or
-// [Inbox] serves one goroutine at a time. Worlds share nothing but what [Register] is given.
+// [Inbox] serves one goroutine at a time. Worlds share nothing but what [RegisterInterface] is given.
 package ecs

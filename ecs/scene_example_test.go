@@ -98,7 +98,7 @@ type Chase struct{ Prey ecs.Entity }
 
 type Brain struct{ Now Behaviour }
 
-func init() { ecs.Register[Behaviour](Idle{}, &Chase{}) }
+func init() { ecs.RegisterInterface[Behaviour](Idle{}, &Chase{}) }
 
 func (Idle) Think() string     { return "nothing to do" }
 func (c *Chase) Think() string { return "after " + c.Prey.String() }

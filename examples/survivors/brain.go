@@ -18,7 +18,7 @@ type Behaviour interface {
 }
 
 // Registering the behaviours lets scenes name them, and checkpoints hold them.
-func init() { ecs.Register[Behaviour](Chase{}, Circle{}, &Charge{}) }
+func init() { ecs.RegisterInterface[Behaviour](Chase{}, Circle{}, &Charge{}) }
 
 // Chase goes straight for the hero.
 type Chase struct{}

@@ -50,8 +50,8 @@ func (chase) StableName() string { return "ai.Chase" }
 func (Brain) StableName() string { return "ai.Brain" }
 
 func init() {
-	ecs.Register[behaviour](idle{}, guard{}, patrol{}, grudges{}, &chase{})
-	ecs.Register[behaviour](idle{}, (*either)(nil), hooked{})
+	ecs.RegisterInterface[behaviour](idle{}, guard{}, patrol{}, grudges{}, &chase{})
+	ecs.RegisterInterface[behaviour](idle{}, (*either)(nil), hooked{})
 }
 
 func brainAbout(e ecs.Entity) Brain {
@@ -143,7 +143,7 @@ func TestInterfaceThatCannotBeSavedNamesTheCause(t *testing.T) {
 	loop := &either{}
 	loop.First, loop.Second = loop, loop
 	for cause, held := range map[string]behaviour{
-		"holds a checkpoint_test.rogue: pass one to ecs.Register[checkpoint_test.behaviour]": rogue{},
+		"holds a checkpoint_test.rogue: pass one to ecs.RegisterInterface[checkpoint_test.behaviour]": rogue{},
 		"holds a *checkpoint_test.idle":      &idle{},
 		"holds a nil *checkpoint_test.chase": (*chase)(nil),
 		"hooked.Call":                        hooked{},
@@ -186,7 +186,7 @@ func (laterChase) StableName() string { return "ai.Chase" }
 func (laterBrain) StableName() string { return "ai.Brain" }
 
 func TestVariantsMayChangeOrGo(t *testing.T) {
-	ecs.Register[conduct](laterChase{})
+	ecs.RegisterInterface[conduct](laterChase{})
 	eachFormat(t, func(t *testing.T, via route) {
 		from, e := worldWith(Brain{Plans: []behaviour{guard{}, &chase{Steps: -2}}})
 		w, _ := worldWith(laterBrain{})
@@ -220,7 +220,7 @@ func (otherIdle) StableName() string { return "engine.Idle" }
 func TestShortNameOfAVariantMustBeUnique(t *testing.T) {
 	type state interface{ act() }
 	type machine struct{ Now state }
-	ecs.Register[state](idle{}, otherIdle{})
+	ecs.RegisterInterface[state](idle{}, otherIdle{})
 	w, _ := worldWith(machine{})
 	err := w.ImportJSON(strings.NewReader(`{"entities": [{"components": {"machine": {"Now": "Idle"}}}]}`))
 	wantError(t, err, ecs.ErrCorrupt, `"Idle" could be "ai.Idle" or "engine.Idle"`)
@@ -306,11 +306,11 @@ func TestGoldenFilesWithInterfaces(t *testing.T) {
 func TestMisuseOfRegisterPanics(t *testing.T) {
 	type tardy interface{ act() }
 	ecs.NewTracker[struct{ Now tardy }](ecs.NewWorld())
-	wantPanic(t, "register before making trackers", func() { ecs.Register[tardy](idle{}) })
-	wantPanic(t, "is no interface", func() { ecs.Register(idle{}) })
-	wantPanic(t, "with no example", func() { ecs.Register[behaviour]() })
-	wantPanic(t, "with nil", func() { ecs.Register[behaviour](nil) })
-	wantPanic(t, `both named "ai.Idle"`, func() { ecs.Register[behaviour](&idle{}) })
+	wantPanic(t, "register before making trackers", func() { ecs.RegisterInterface[tardy](idle{}) })
+	wantPanic(t, "is no interface", func() { ecs.RegisterInterface(idle{}) })
+	wantPanic(t, "with no example", func() { ecs.RegisterInterface[behaviour]() })
+	wantPanic(t, "with nil", func() { ecs.RegisterInterface[behaviour](nil) })
+	wantPanic(t, `both named "ai.Idle"`, func() { ecs.RegisterInterface[behaviour](&idle{}) })
 }
 
 // The first value of a type is found by reflection, and later ones by a shortcut.

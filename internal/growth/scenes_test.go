@@ -43,7 +43,7 @@ var sceneTrials = []trial{
 
 	storing("many interfaces", 500, func(n int) *sample {
 		type temper struct{ Mood mood }
-		ecs.Register[mood](rage{})
+		ecs.RegisterInterface[mood](rage{})
 		s := populated(n)
 		for _, e := range s.entities {
 			ecs.ComponentOf[temper](s).Set(e, temper{rage{e}})
@@ -52,7 +52,7 @@ var sceneTrials = []trial{
 	}),
 	{"registering a type again", constant, 1000, func(n int) func() {
 		populated(n)
-		return func() { ecs.Register[mood](rage{}) }
+		return func() { ecs.RegisterInterface[mood](rage{}) }
 	}},
 	{"a small scene in a large world", constant, 1000, func(n int) func() {
 		s := star(n)

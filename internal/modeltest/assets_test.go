@@ -19,7 +19,7 @@ type (
 func (c calm) level() uint8  { return uint8(c) }
 func (w *wary) level() uint8 { return w.Levels[0] }
 
-func init() { ecs.Register[mood](calm(0), &wary{}) }
+func init() { ecs.RegisterInterface[mood](calm(0), &wary{}) }
 
 func makeMood(v uint8) mood {
 	if v%2 == 0 {

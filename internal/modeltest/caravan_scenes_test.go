@@ -29,7 +29,7 @@ type (
 	}
 )
 
-func init() { ecs.Register[orders](resting{}, &scouting{}) }
+func init() { ecs.RegisterInterface[orders](resting{}, &scouting{}) }
 
 func (r resting) next(roll uint64) orders {
 	return [...]orders{nil, r, &scouting{Mate: r.Then, Trail: []uint64{0}, Seen: map[entity]uint64{}}}[roll%3]

@@ -267,7 +267,7 @@ func unsavable(rt reflect.Type, path string) error {
 	case reflect.Pointer, reflect.UnsafePointer:
 		why = "a pointer, which may be shared; hold the value itself or an Entity"
 	case reflect.Interface:
-		why = "an interface; hold a concrete type, or give its concrete types to ecs.Register"
+		why = "an interface; hold a concrete type, or give its concrete types to ecs.RegisterInterface"
 	}
 	return fmt.Errorf("%s %w: %s is %s. To leave it out, tag the field `ecs:\"-\"` or put it in a struct that embeds "+
 		"ecs.NotSaved; to keep it in snapshots and scenes only, tag it `ecs:\"shared\"`; "+

@@ -122,7 +122,7 @@ func (s *variants) String() string {
 }
 
 // unknownVariant is the format of a loss, for the interface, the name and the variants.
-const unknownVariant = "%s holds a %q, which is not among its registered types: %s; use ecs.Register first, or check the name"
+const unknownVariant = "%s holds a %q, which is not among its registered types: %s; use ecs.RegisterInterface first, or check the name"
 
 // variantOf returns the variant that the interface at src holds, or nil if it is nil. depth
 // is that of the interface.
@@ -138,7 +138,7 @@ func (t *Type) variantOf(src Ref, depth int) (*compiledVariant, error) {
 	v := (*t.variants.byType.Load())[held.Type()]
 	switch {
 	case v == nil:
-		return nil, fmt.Errorf("a value of %s %w: it holds a %s: pass one to ecs.Register[%[1]s]", t.goType, wire.ErrUnsavable, held.Type())
+		return nil, fmt.Errorf("a value of %s %w: it holds a %s: pass one to ecs.RegisterInterface[%[1]s]", t.goType, wire.ErrUnsavable, held.Type())
 	case held.Kind() == reflect.Pointer && held.IsNil():
 		return nil, fmt.Errorf("a value of %s %w: it holds a nil %s: make the interface itself nil", t.goType, wire.ErrUnsavable, held.Type())
 	case depth >= MaxDepth:
