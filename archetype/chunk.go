@@ -2,7 +2,6 @@ package archetype
 
 import (
 	"errors"
-	"iter"
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/base/inline"
@@ -24,15 +23,6 @@ type start struct {
 }
 
 var errRows = errors.New("archetype: the rows of a chunk must lie within its block")
-
-// Chunks yields the rows that f selects, in order. The loop must not change the store.
-func (f *Filter) Chunks() iter.Seq[Chunk] {
-	return func(yield func(Chunk) bool) {
-		f.Blocks()
-		for i := 0; i < f.chunks && yield(f.ChunkAt(i)); i++ {
-		}
-	}
-}
 
 // NumChunks returns the number of chunks that f selected when [Filter.Blocks] was last
 // called. Unless it has a sieve, each is a whole block.
@@ -91,8 +81,8 @@ func (c Chunk) Block() (b *Block, row int) {
 	return c.filter.store.blocks[c.start.at.block()], int(c.start.at.row())
 }
 
-// Has reports whether the chunk's rows have the component. A toggled one must be among
-// the Columns of the filter's sieve, here and in [Chunk.First].
+// Has reports whether the chunk's rows have the component. A toggled one must have been
+// given to [Filter.Take], here and in [Chunk.First].
 func (c Chunk) Has(component *Component) (has bool) {
 	inline.Inner(func() {
 		array := component.array(c.start.at.block())

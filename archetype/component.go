@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/fieldtag"
 	"github.com/colonnade-ecs/colonnade/internal/base/inline"
 )
 
@@ -24,14 +25,14 @@ type Component struct {
 }
 
 // NewComponent adds a component whose values have type t. It is toggled if
-// [IsToggled] says so. Ids count from 0. It panics past [MaxComponents].
+// t embeds [Toggled]. Ids count from 0. It panics past [MaxComponents].
 func (s *Store) NewComponent(t *column.Type) *Component {
 	if len(s.components) == MaxComponents {
 		panic(fmt.Errorf("archetype: %v would pass the limit of %d component types in one world", t.Reflect(), MaxComponents))
 	}
 	c := &Component{typ: t, id: len(s.components)}
 	s.components = append(s.components, c)
-	if IsToggled(t.Reflect()) {
+	if fieldtag.Marked[Toggled](t.Reflect()) {
 		c.makeToggled()
 		c.number, s.toggled, s.toggledIDs = int32(len(s.toggled)), append(s.toggled, c), withBit(s.toggledIDs, c.id)
 	}

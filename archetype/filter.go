@@ -40,15 +40,6 @@ func (s *Store) NewFilter(match func(mask.Mask) bool) *Filter {
 	return &Filter{store: s, match: match}
 }
 
-// FilterOf returns a filter for the entities that have c, whose chunks hold its values.
-func (s *Store) FilterOf(c *Component) *Filter {
-	f := s.NewFilter(func(m mask.Mask) bool { return c.toggled || m.Has(c.id) })
-	if c.toggled {
-		*f.Sieve() = Sieve{With: []*Component{c}, Columns: []*Component{c}}
-	}
-	return f
-}
-
 // Blocks returns the matching blocks that have rows, in order. With a sieve, they are
 // those in which it selects some. The slice is the filter's own, and valid until the
 // store's version changes. Many goroutines may call Blocks at once.

@@ -50,7 +50,8 @@ func exact[T any](s []T) []T {
 	return append(make([]T, 0, len(s)), s...)
 }
 
-// SpareBytes returns the size of the arrays that c keeps for reuse.
+// SpareBytes returns the size of the arrays that c keeps for reuse. For a toggled
+// component it is all the memory that c holds beyond the values themselves.
 func (s *Store) SpareBytes(c *Component) (bytes int) {
 	if c.toggled {
 		for k, strips := range c.spare {
@@ -60,6 +61,10 @@ func (s *Store) SpareBytes(c *Component) (bytes int) {
 			for ; sh != nil; sh = sh.next {
 				bytes += sh.overhead()
 			}
+		}
+		for block := range c.all {
+			sh := c.sheetIn(block)
+			bytes += sh.overhead() + (int(sh.open*sh.stripLen())-sh.len())*c.typ.Size()
 		}
 		return bytes
 	}
@@ -75,16 +80,6 @@ func (s *Store) SpareBytes(c *Component) (bytes int) {
 
 // overhead returns the bytes of the sheet's bits and of its list of strips.
 func (sh *sheet) overhead() int { return 8*len(sh.bits) + len(sh.strips)*int(column.SizeOf[strip]()) }
-
-// ToggledIn returns the number of rows of b that have the toggled component c, and the
-// bytes that are allocated for it there.
-func (c *Component) ToggledIn(b *Block) (rows, bytes int) {
-	sh := c.sheetIn(b.id)
-	if sh == nil {
-		return 0, 0
-	}
-	return sh.len(), sh.overhead() + int(sh.open*sh.stripLen())*c.typ.Size()
-}
 
 // SlotBytes returns the memory that goes to finding entities, outside any table:
 // the records, the free list and the spare arrays of handles.

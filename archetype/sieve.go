@@ -21,22 +21,17 @@ import (
 	"sync/atomic"
 )
 
-// A Sieve is the conditions that a filter puts on toggled components. They are all to be
-// given before the filter is first used.
-type Sieve struct {
-	With, Without []*Component // toggled
-	// A row must have one component of each list in AnyOf. These need not all be toggled.
-	AnyOf [][]*Component
-	// Columns lists the toggled components whose values a loop takes. In each chunk, such
-	// a component is in every row, as one array, or in none.
-	Columns []*Component
-	// Allows, unless nil, reports whether a row may have the toggled component with an id.
-	Allows func(id int) bool
+// A sieve is the conditions that a filter puts on toggled components.
+type sieve struct {
+	with, without []*Component
+	anyOf         [][]*Component // not all toggled
+	columns       []*Component
+	allows        func(id int) bool // may be nil
 }
 
 // A sifting is a filter's sieve, and what that last found.
 type sifting struct {
-	Sieve
+	sieve
 	version    atomic.Uint64 // one more than the store's, when the rows were found
 	candidates []*Block      // of the tables that match
 	shares     []share       // by the filter's blocks, with one more for the end
@@ -51,22 +46,38 @@ type run struct {
 	len uint32
 }
 
-// Sieve returns the filter's sieve, which is empty at first.
-func (f *Filter) Sieve() *Sieve {
+// Require makes f select only the rows that have one of choices, of which some are toggled.
+// Like Exclude, Only and Take, it gives f a sieve, and must come before f is first used.
+func (f *Filter) Require(choices ...*Component) {
+	if v := f.sieve(); len(choices) == 1 && choices[0].toggled {
+		v.with = append(v.with, choices[0])
+	} else {
+		v.anyOf = append(v.anyOf, slices.Clone(choices))
+	}
+}
+
+// Exclude makes f select only the rows that lack the toggled component c.
+func (f *Filter) Exclude(c *Component) { f.sieve().without = append(f.sieve().without, c) }
+
+// Only makes f select only the rows whose toggled components all have ids that are allowed.
+func (f *Filter) Only(allowed func(id int) bool) { f.sieve().allows = allowed }
+
+// Take cuts f's chunks so that each has the toggled component c in no row, or else in every
+// row and as one array.
+func (f *Filter) Take(c *Component) { f.sieve().columns = append(f.sieve().columns, c) }
+
+func (f *Filter) sieve() *sieve {
 	if f.sifting == nil {
 		f.sifting = new(sifting)
 	}
-	return &f.sifting.Sieve
+	return &f.sifting.sieve
 }
-
-// HasSieve reports whether [Filter.Sieve] has been called. If not, the filter selects whole blocks.
-func (f *Filter) HasSieve() bool { return f.sifting != nil }
 
 // Sifts reports whether the filter, when it was last used, chose among the rows of its blocks.
 func (f *Filter) Sifts() bool { return f.sifts }
 
 // needed reports whether the sieve can make a difference in s.
-func (v *Sieve) needed(s *Store) bool { return s.toggling || len(v.With)+len(v.AnyOf) > 0 }
+func (v *sieve) needed(s *Store) bool { return s.toggling || len(v.with)+len(v.anyOf) > 0 }
 
 // Admits reports whether the living entity e passes the filter's sieve, if it has one.
 func (f *Filter) Admits(e Entity) bool {
@@ -74,12 +85,12 @@ func (f *Filter) Admits(e Entity) bool {
 		return true
 	}
 	v, has := f.sifting, func(c *Component) bool { return f.store.Value(c, e) != nil }
-	if slices.ContainsFunc(v.Without, has) || slices.ContainsFunc(v.With, func(c *Component) bool { return !has(c) }) ||
-		slices.ContainsFunc(v.AnyOf, func(choices []*Component) bool { return !slices.ContainsFunc(choices, has) }) {
+	if slices.ContainsFunc(v.without, has) || slices.ContainsFunc(v.with, func(c *Component) bool { return !has(c) }) ||
+		slices.ContainsFunc(v.anyOf, func(choices []*Component) bool { return !slices.ContainsFunc(choices, has) }) {
 		return false
 	}
-	for sh := f.store.BlockOf(e).sheets; v.Allows != nil && sh != nil; sh = sh.next {
-		if !v.Allows(sh.component.id) && has(sh.component) {
+	for sh := f.store.BlockOf(e).sheets; v.allows != nil && sh != nil; sh = sh.next {
+		if !v.allows(sh.component.id) && has(sh.component) {
 			return false
 		}
 	}
@@ -119,13 +130,13 @@ func (f *Filter) sift() {
 type rowWords [MaxBlockRows/64 + 1]uint64
 
 // appendRuns appends the runs that the sieve selects in b, and counts their rows.
-func (v *Sieve) appendRuns(runs []run, b *Block) (_ []run, rows int) {
-	for _, c := range v.With {
+func (v *sieve) appendRuns(runs []run, b *Block) (_ []run, rows int) {
+	for _, c := range v.with {
 		if c.sheetIn(b.id) == nil {
 			return runs, 0
 		}
 	}
-	if b.sheets == nil && len(v.AnyOf) == 0 {
+	if b.sheets == nil && len(v.anyOf) == 0 {
 		return append(runs, run{b.place(0), uint32(b.len)}), int(b.len)
 	}
 	var match, cut rowWords
@@ -180,7 +191,7 @@ func (c *Component) bitsIn(b *Block, n int) []uint64 {
 }
 
 // match sets in dst the bits of the rows of b that pass.
-func (v *Sieve) match(dst []uint64, b *Block) {
+func (v *sieve) match(dst []uint64, b *Block) {
 	for i := range dst {
 		dst[i] = ^uint64(0)
 	}
@@ -196,18 +207,18 @@ func (v *Sieve) match(dst []uint64, b *Block) {
 			dst[i] &^= word
 		}
 	}
-	for _, c := range v.With {
+	for _, c := range v.with {
 		keep(c.bitsIn(b, len(dst)))
 	}
-	for _, c := range v.Without {
+	for _, c := range v.without {
 		drop(c)
 	}
-	for sh := b.sheets; v.Allows != nil && sh != nil; sh = sh.next {
-		if !v.Allows(sh.component.id) {
+	for sh := b.sheets; v.allows != nil && sh != nil; sh = sh.next {
+		if !v.allows(sh.component.id) {
 			drop(sh.component)
 		}
 	}
-	for _, choices := range v.AnyOf {
+	for _, choices := range v.anyOf {
 		if slices.ContainsFunc(choices, func(c *Component) bool { return c.In(b) != nil }) {
 			continue
 		}
@@ -222,8 +233,8 @@ func (v *Sieve) match(dst []uint64, b *Block) {
 }
 
 // cut sets in dst the bits of the rows of b in which a column comes or goes, or begins a strip.
-func (v *Sieve) cut(dst []uint64, b *Block) {
-	for _, c := range v.Columns {
+func (v *sieve) cut(dst []uint64, b *Block) {
+	for _, c := range v.columns {
 		// Dividing by a run of ones gives a one at every multiple of its length.
 		starts := uint64(1)
 		if c.stripMask < 63 {

@@ -13,22 +13,9 @@ import (
 )
 
 // Toggled, embedded in the type of a component, keeps it out of every table's mask. An
-// entity then gains and loses it without moving.
+// entity then gains and loses it without moving. It may also be a named field, or come with an
+// embedded struct.
 type Toggled struct{}
-
-// IsToggled reports whether t is a struct with a field of type [Toggled], or one
-// that embeds such a struct.
-func IsToggled(t reflect.Type) bool {
-	if t.Kind() != reflect.Struct {
-		return false
-	}
-	for f := range t.Fields() {
-		if f.Type == reflect.TypeFor[Toggled]() || f.Anonymous && IsToggled(f.Type) {
-			return true
-		}
-	}
-	return false
-}
 
 // Toggled reports whether the component's type embeds [Toggled].
 func (c *Component) Toggled() bool { return c.toggled }
@@ -97,9 +84,6 @@ func togglesOf(b *Bundle) *toggles {
 	return new(part)
 }
 
-// HasToggled reports whether the bundle adds or takes away a toggled component.
-func (b *Bundle) HasToggled() bool { return b.toggles != nil }
-
 // in returns the address of the field in the struct at value, or nil for a tag, whose
 // offset may lie past the struct's end.
 func (f Field) in(value column.Pointer) column.Pointer {
@@ -117,9 +101,6 @@ func (b *Block) Toggled() iter.Seq[*Component] {
 		}
 	}
 }
-
-// HasToggled reports whether some row of b has a toggled component.
-func (b *Block) HasToggled() bool { return b.sheets != nil }
 
 // BlockOf returns the block that holds e, or nil if e is not alive.
 func (s *Store) BlockOf(e Entity) *Block {
@@ -206,21 +187,22 @@ func (s *Store) removeWithToggles(e Entity, b *Bundle) (had bool) {
 	return had
 }
 
-// FillChunk gives each row of a chunk the toggled component c, copied from value. The
-// chunk was valid before the present series of calls to FillChunk and ClearChunk, which
-// move no row.
-func (s *Store) FillChunk(rows Chunk, c *Component, value column.Pointer) {
-	at := rows.start.at
-	s.fillRows(c, s.blocks[at.block()], int(at.row()), rows.len, value)
-}
-
-// ClearChunk takes the toggled component c from the rows of a chunk, which is as for
-// [Store.FillChunk], and returns the number that had it.
-func (s *Store) ClearChunk(rows Chunk, c *Component) int {
-	if sh := c.sheetIn(rows.start.at.block()); sh != nil {
-		return s.unsetRows(sh, int(rows.start.at.row()), rows.len)
+// ToggleAll gives each row that f selects the toggled component c, copied from value, and
+// returns the number of rows. If value is nil it takes c away instead, and returns the
+// number that had it.
+func (s *Store) ToggleAll(f *Filter, c *Component, value column.Pointer) (n int) {
+	// No row moves, so the chunks stay true although the version changes.
+	f.Blocks()
+	for i := range f.NumChunks() {
+		rows := f.ChunkAt(i)
+		if b, first := rows.Block(); value != nil {
+			s.fillRows(c, b, first, rows.len, value)
+			n += rows.len
+		} else if sh := c.sheetIn(b.id); sh != nil {
+			n += s.unsetRows(sh, first, rows.len)
+		}
 	}
-	return 0
+	return n
 }
 
 // cloneToggles gives n rows of dst the toggled components of the row at a place, less those of without.

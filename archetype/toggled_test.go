@@ -35,10 +35,14 @@ func newToggledRig() *toggledRig {
 
 func TestWholeTablesGainAndLoseBundlesWithToggledComponents(t *testing.T) {
 	r := newToggledRig()
-	bare, holders := r.SpawnN(10, NewBundle(), nil), r.FilterOf(r.text)
+	bare, holders := r.SpawnN(10, NewBundle(), nil), r.NewFilter(func(mask.Mask) bool { return true })
+	holders.Require(r.text)
+	holders.Take(r.text)
 	e := r.Spawn(Entity{}, r.both, column.Addr(&r.value)) // so that the rows are copied, and not handed over
 	r.InsertAll(bare, r.both, column.Addr(&r.value))
-	for c := range holders.Chunks() {
+	holders.Blocks()
+	for i := range holders.NumChunks() {
+		c := holders.ChunkAt(i)
 		for _, v := range column.Slice[toggledText](c.First(r.text, column.SizeOf[toggledText]()), c.Len()) {
 			if v.Text != "seven" {
 				t.Errorf("a row has %q", v.Text)

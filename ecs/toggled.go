@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"math/bits"
 	"strings"
 
 	"github.com/colonnade-ecs/colonnade/archetype"
@@ -46,9 +47,12 @@ func (w *World) countToggled(totals map[*world.Component]*ComponentStats) {
 		for _, b := range t.Blocks() {
 			for stored := range b.Toggled() {
 				c := statsOf(all[stored.ID()])
-				rows, bytes := stored.ToggledIn(b)
+				rows := 0
+				for _, word := range stored.RowsIn(b) {
+					rows += bits.OnesCount64(word)
+				}
 				c.Rows += rows
-				if c.Memory.add(Memory{rows * c.Size, bytes}); lastSeen[stored] != t {
+				if c.Memory.add(Memory{rows * c.Size, rows * c.Size}); lastSeen[stored] != t {
 					c.Tables, lastSeen[stored] = c.Tables+1, t
 				}
 			}

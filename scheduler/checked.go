@@ -137,11 +137,11 @@ func (c *checker) reach(w *world.World, u access.Use) iter.Seq[archetype.Chunk] 
 		if c.holders == nil {
 			c.holders = map[*archetype.Component]*archetype.Filter{}
 		}
-		f = w.Store().FilterOf(u.Component)
+		f = access.FilterOf(w.Store(), u.Component)
 		c.holders[u.Component] = f
 	}
 	return func(yield func(archetype.Chunk) bool) {
-		for rows := range f.Chunks() {
+		for rows := range access.Chunks(f) {
 			if rows.Has(u.Component) && !yield(rows) {
 				return
 			}

@@ -17,7 +17,7 @@ func (c *checker) keepEdges(u access.Use) {
 	writable := map[archetype.Entity]bool{}
 	for _, v := range c.uses.Like(u) {
 		if v.Write && u.Same(v) {
-			for rows := range v.Query.Filter.Chunks() {
+			for rows := range access.Chunks(v.Query.Filter) {
 				for _, e := range rows.Entities() {
 					writable[e] = true
 				}

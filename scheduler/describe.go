@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/colonnade-ecs/colonnade/internal/access"
 	"github.com/colonnade-ecs/colonnade/internal/side/schedule"
 )
 
@@ -142,7 +143,7 @@ func (ph *phase) manner(fused bool, workers int) string {
 // to one worker, so its largest chunk bounds how many workers it can keep busy.
 func (ph *phase) reductionManner(workers int) string {
 	rows, largest := ph.filter.Count(), 1
-	for c := range ph.filter.Chunks() {
+	for c := range access.Chunks(ph.filter) {
 		largest = max(largest, min(c.Len(), ph.foldRows()))
 	}
 	if busy := (rows + largest/2) / largest; rows > 1 && busy < workers {

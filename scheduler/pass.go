@@ -68,7 +68,7 @@ func (p *pass) list(st *stage) {
 	case ph.filter == nil:
 		p.spans, ph.meter.rows = append(p.spans, span{rows: 1, members: p.members}), 1
 		return
-	case ph.tile == nil && ph.filter.HasSieve():
+	case ph.tile == nil && ph.driver.HasSieve:
 		p.listChunks(ph)
 		return
 	case !several(p.members):

@@ -8,11 +8,12 @@ package scheduler
 import (
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/internal/access"
 )
 
 // sift has a per-chunk job get only the rows that its query's sieve selects, if it has one.
 func (ph *phase) sift() {
-	if ph.tile != nil && ph.filter.HasSieve() {
+	if ph.tile != nil && ph.driver.HasSieve {
 		ph.tile = onSelected(ph.tile)
 		ph.work = &chunkWork{tile: ph.tile}
 	}
@@ -32,7 +33,7 @@ func onSelected(run func(ecs.Chunk)) func(ecs.Chunk) {
 // listChunks lists the spans of p, whose one member is ph, by the chunks of its query.
 func (p *pass) listChunks(ph *phase) {
 	ph.meter.rows = ph.filter.Count()
-	for c := range ph.filter.Chunks() {
+	for c := range access.Chunks(ph.filter) {
 		b, row := c.Block()
 		for done, most := 0, ph.foldRows(); done < c.Len(); done += most {
 			p.spans = append(p.spans, span{b, row + done, min(most, c.Len()-done), p.members})

@@ -116,6 +116,8 @@ type Query struct {
 	// Divided is set for a query of the library's own, whose user sees to it that no two
 	// workers touch one row. Early is set if only a Preparation uses it.
 	Divided, Early bool
+	// HasSieve is set if Filter has conditions on toggled components. If not, it selects whole blocks.
+	HasSieve bool
 }
 
 // String describes the query for a message, as in "a query of sim.A, sim.B".

@@ -10,6 +10,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/fieldtag"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/codec"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/jsondoc"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/wire"
@@ -235,7 +236,7 @@ func (m *Importer) number(name string, at value, as role) int {
 	n, ok := m.numbers[i]
 	if known := &m.target.Components[i]; !ok {
 		n = m.use(i, known.Relation || known.Open && as == asRelation)
-		if m.numbers[i] = n; archetype.IsToggled(known.Column.Reflect()) {
+		if m.numbers[i] = n; fieldtag.Marked[archetype.Toggled](known.Column.Reflect()) {
 			m.toggled[n] = &archetype.TableImage{Components: []int{n}}
 		}
 	}

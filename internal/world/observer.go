@@ -148,7 +148,14 @@ func (w *World) tell(set *observers, list []*observer, entities ...Entity) {
 
 // sameComponents reports whether the same components are sure to occur in a and in b, which may be nil.
 func sameComponents(a, b *archetype.Block) bool {
-	return a == b || b != nil && a.Table() == b.Table() && !a.HasToggled() && !b.HasToggled()
+	return a == b || b != nil && a.Table() == b.Table() && !hasToggled(a) && !hasToggled(b)
+}
+
+func hasToggled(b *archetype.Block) bool {
+	for range b.Toggled() {
+		return true
+	}
+	return false
 }
 
 // ofBundle returns the observers of the wanted components of b in the order registered, perhaps in merged.

@@ -44,7 +44,7 @@ func (q *Query) Declared() *access.Query { return &q.declared }
 // Require makes q match only the entities that have c.
 func (q *Query) Require(c *Component) {
 	if c.Stored.Toggled() {
-		q.sieve().With = append(q.sieve().With, c.Stored)
+		q.sieve().Require(c.Stored)
 	} else {
 		q.required = append(q.required, c.ID())
 	}
@@ -54,13 +54,17 @@ func (q *Query) Require(c *Component) {
 // Exclude makes q match only the entities that lack c.
 func (q *Query) Exclude(c *Component) {
 	if c.Stored.Toggled() {
-		q.sieve().Without = append(q.sieve().Without, c.Stored)
+		q.sieve().Exclude(c.Stored)
 	} else {
 		q.excluded = append(q.excluded, c.ID())
 	}
 }
 
-func (q *Query) sieve() *archetype.Sieve { return q.declared.Filter.Sieve() }
+// sieve returns q's filter, for a condition on toggled components.
+func (q *Query) sieve() *archetype.Filter {
+	q.declared.HasSieve = true
+	return q.declared.Filter
+}
 
 // RequireAny makes q match only the entities that have one of choices.
 func (q *Query) RequireAny(choices []*Component) {
@@ -70,7 +74,7 @@ func (q *Query) RequireAny(choices []*Component) {
 		q.Tolerate(c.ID())
 	}
 	if slices.ContainsFunc(stored, (*archetype.Component).Toggled) {
-		q.sieve().AnyOf = append(q.sieve().AnyOf, stored)
+		q.sieve().Require(stored...)
 	} else {
 		q.anyOf = append(q.anyOf, ids)
 	}
@@ -82,7 +86,7 @@ func (q *Query) Tolerate(id int) { q.named.Set(uint(id)) }
 // Exactly rules out every component that q does not name.
 func (q *Query) Exactly() {
 	q.exact = true
-	q.sieve().Allows = func(id int) bool { return q.named.Test(uint(id)) }
+	q.sieve().Only(func(id int) bool { return q.named.Test(uint(id)) })
 }
 
 // AddColumn declares a column of c, of which u gives the mode. It panics once q
@@ -96,7 +100,7 @@ func (q *Query) AddColumn(op string, c *Component, u access.Use, required bool) 
 		q.Require(c)
 	}
 	if c.Stored.Toggled() {
-		q.sieve().Columns = append(q.sieve().Columns, c.Stored)
+		q.sieve().Take(c.Stored)
 	}
 	u.Via, u.Label, u.Component = access.ViaColumn, c.Label, c.Stored
 	q.Declare(op, u)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/fieldtag"
 )
 
 // A Component is one component type of one world. It is also the bundle of itself.
@@ -189,7 +190,7 @@ func (w *World) Cascades(t reflect.Type) bool { return t.Implements(w.builtins.C
 
 // RequireMarker panics if t takes memory or is toggled, and so cannot mark a relation.
 func RequireMarker(t reflect.Type) {
-	if archetype.IsToggled(t) {
+	if fieldtag.Marked[archetype.Toggled](t) {
 		panic(Misuse("the relation %s embeds Toggled, which only a component can: leave it out, since changing a target moves no row anyway", t))
 	}
 	if t.Size() != 0 {

@@ -37,8 +37,8 @@ func (c *Component) setSelected(f *archetype.Filter, tables int, value column.Po
 			w.store.Insert(e, c.fields, value)
 		}
 	}
-	for i := 0; toggled && i < f.NumChunks(); i++ {
-		w.store.FillChunk(f.ChunkAt(i), c.Stored, value)
+	if toggled {
+		w.store.ToggleAll(f, c.Stored, value)
 	}
 	w.notify(&w.onAdd, &c.Bundle, nil, lacking...)
 	w.finish()
@@ -56,8 +56,8 @@ func (c *Component) removeSelected(f *archetype.Filter, tables int) (n int) {
 		w.store.Headroom(len(losing.members), tables)
 	}
 	w.notify(&w.onRemove, &c.Bundle, nil, losing.members...)
-	for i := 0; toggled && i < f.NumChunks(); i++ {
-		n += w.store.ClearChunk(f.ChunkAt(i), c.Stored)
+	if toggled {
+		n = w.store.ToggleAll(f, c.Stored, nil)
 	}
 	for i := 0; !toggled && i < len(losing.members); i++ {
 		if w.store.Remove(losing.members[i], c.fields) {

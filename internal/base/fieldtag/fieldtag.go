@@ -1,4 +1,5 @@
-// Package fieldtag says what the tag `ecs:"…"` on a struct's field means.
+// Package fieldtag says what the tag `ecs:"…"` on a struct's field means, and finds the
+// fields that mark a struct.
 package fieldtag
 
 import "reflect"
@@ -33,6 +34,19 @@ func canShare(t reflect.Type) bool {
 			if canShare(f.Type) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// Marked reports whether t is a struct with a field of type M, or one that embeds such a struct.
+func Marked[M any](t reflect.Type) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	for f := range t.Fields() {
+		if f.Type == reflect.TypeFor[M]() || f.Anonymous && Marked[M](f.Type) {
+			return true
 		}
 	}
 	return false

@@ -29,7 +29,7 @@ type link struct{ source, target entity }
 // r. Its values have type t, a struct of just one entity.
 func NewTargets(r *relation.Relation, t *column.Type, sys *access.System) *Targets {
 	marker := r.Marker
-	filter := marker.World.Store().FilterOf(marker.Stored)
+	filter := access.FilterOf(marker.World.Store(), marker.Stored)
 	targets := &Targets{relation: r, filter: filter}
 	declareTracker(marker, filter, sys)
 	if sys.IsSaved() {

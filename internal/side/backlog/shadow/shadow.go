@@ -22,6 +22,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/access"
 	"github.com/colonnade-ecs/colonnade/internal/checkpoint/codec"
 )
 
@@ -52,7 +53,7 @@ type Mark uint8
 
 // New returns a shadow of c to which everything is new. deep is nil for plain data.
 func New(s *archetype.Store, c *archetype.Component, deep *codec.Watcher) *Shadow {
-	return &Shadow{store: s, component: c, typ: c.Type(), deep: deep, filter: s.FilterOf(c), strays: newStrays(c.Type()), old: c.Type().New(1, 0)}
+	return &Shadow{store: s, component: c, typ: c.Type(), deep: deep, filter: access.FilterOf(s, c), strays: newStrays(c.Type()), old: c.Type().New(1, 0)}
 }
 
 // Filter returns the filter through which the shadow reads.

@@ -10,12 +10,13 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/archetype"
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/access"
 )
 
 // holders yields each entity that has the component with its value, in iteration order.
 func (s *Shadow) holders() iter.Seq2[archetype.Entity, column.Pointer] {
 	return func(yield func(archetype.Entity, column.Pointer) bool) {
-		for c := range s.filter.Chunks() {
+		for c := range access.Chunks(s.filter) {
 			values := c.First(s.component, uintptr(s.typ.Size()))
 			for row, e := range c.Entities() {
 				if !yield(e, s.typ.At(values, row)) {
