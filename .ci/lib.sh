@@ -37,10 +37,7 @@ find_library() {
 	mapfile -t tops < <(grep -Ev -e "$extra" -e /internal/ <<<"$all")
 	own=$(go list -deps -test "${tops[@]}")
 	mapfile -t tops < <(grep -E "$extra" <<<"$all")
-	extras=()
-	if ((${#tops[@]})); then
-		mapfile -t extras < <(go list -deps -test "${tops[@]}" | grep -xF "$all" | grep -vxF "$own")
-	fi
+	mapfile -t extras < <(go list -deps -test "${tops[@]}" | grep -xF "$all" | grep -vxF "$own")
 	mapfile -t library < <(grep -vxF "$(printf '%s\n' "${extras[@]}")" <<<"$all")
 }
 
