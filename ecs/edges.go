@@ -73,9 +73,6 @@ func (e Edges[E]) RemoveLater(cmds *Commands, from, to Entity) {
 	cmds.core().RecordAction(&e.network.RemoveLater, from, column.Addr(&to))
 }
 
-// Degree returns the numbers of edges from entity and to it.
-func (e Edges[E]) Degree(entity Entity) (from, to int) { return e.network.Degree(entity) }
-
 // From yields the target and the value of each edge from source, in the order made. Both
 // lie in consecutive memory. It panics if the loop's body makes or removes an edge of
 // type E and goes on.

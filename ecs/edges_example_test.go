@@ -19,12 +19,12 @@ func ExampleEdges() {
 	}
 
 	w.Despawn(arrow)
-	fmt.Println(carries.Degree(hero))
+	fmt.Println(carries.Get(hero, arrow))
 	// Output:
 	// <nil> <nil>
 	// 2v1 19
 	// 3v1 2
-	// 1 0
+	// <nil>
 }
 
 func ExampleSpawnLinked() {
@@ -34,8 +34,8 @@ func ExampleSpawnLinked() {
 	ship := w.Spawn()
 	parents := ecs.NewTracker[ecs.Target[ecs.ChildOf]](w)
 
-	turret := ecs.SpawnLinked(w, turrets, Turret{}, childOf, ship)
-	ecs.SpawnLinked(cmds, turrets, Turret{}, childOf, turret)
+	turret := ecs.SpawnLinked(turrets, Turret{}, childOf, ship)
+	ecs.SpawnLinkedLater(cmds, turrets, Turret{}, childOf, turret)
 
 	fmt.Println(cmds.Apply())
 	for change := range parents.Changes() {

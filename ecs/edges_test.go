@@ -116,13 +116,13 @@ func TestWarmEdgesDoNotAllocate(t *testing.T) {
 	column, tracker := ecs.WriteEdges[tie](q), ecs.NewTracker[ecs.Target[ecs.ChildOf]](w)
 	var snapshot ecs.Snapshot
 	churn := func() {
-		hub := ecs.SpawnLinked(w, bodies, struct{ alpha }{}, childOf, es[0])
+		hub := ecs.SpawnLinked(bodies, struct{ alpha }{}, childOf, es[0])
 		for _, e := range es {
 			_ = ties.Set(hub, e, tie{})
 			ties.SetLater(cmds, e, hub, tie{})
 		}
 		ties.RemoveLater(cmds, hub, es[0])
-		ecs.SpawnLinked(cmds, bodies, struct{ alpha }{}, childOf, hub)
+		ecs.SpawnLinkedLater(cmds, bodies, struct{ alpha }{}, childOf, hub)
 		_ = cmds.Apply()
 		for other, value := range ties.From(hub) {
 			value.N += ties.Get(other, hub).N
@@ -192,11 +192,11 @@ func TestMisuseOfSpawnLinkedIsLoud(t *testing.T) {
 	w, _, es := tied(1)
 	other := ecs.NewWorld()
 	bodies, like := ecs.BundleOf[body](w), ecs.RelationOf[likes](w)
-	err := wantPanic(t, func() { ecs.SpawnLinked(w, bodies, body{}, like, ecs.Entity{}) }, "SpawnLinked[ecs_test.body]")
+	err := wantPanic(t, func() { ecs.SpawnLinked(bodies, body{}, like, ecs.Entity{}) }, "SpawnLinked[ecs_test.body]")
 	wantEqual(t, "ErrDead", errors.Is(err, ecs.ErrDead), true)
-	_ = wantPanic(t, func() { ecs.SpawnLinked(other, bodies, body{}, like, es[0]) }, "another world")
-	_ = wantPanic(t, func() { ecs.SpawnLinked(w, ecs.BundleOf[body](other), body{}, like, es[0]) }, "another world")
+	_ = wantPanic(t, func() { ecs.SpawnLinkedLater(ecs.NewCommands(other), bodies, body{}, like, es[0]) }, "another world")
+	_ = wantPanic(t, func() { ecs.SpawnLinked(ecs.BundleOf[body](other), body{}, like, es[0]) }, "another world")
 	wantEqual(t, "entities", w.Len(), 1)
-	ecs.SpawnLinked(w, bodies, body{}, like, es[0])
+	ecs.SpawnLinked(bodies, body{}, like, es[0])
 	wantEqual(t, "tables", len(w.Stats().Tables), 2)
 }

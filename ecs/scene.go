@@ -52,8 +52,8 @@ func (s *Scene) Spawn() Instance { return Instance{(*world.Scene)(s).Spawn()} }
 // [Commands.Reserve], so later commands may use them. In a buffer where Reserve would
 // panic, such as a chunk buffer, the scene is spawned all the same, but it is
 // [Instance.Entity] that panics: there, call Spawn from [Commands.Call] instead.
-func (s *Scene) SpawnLater(c *Commands) Instance {
-	return Instance{(*world.Scene)(s).SpawnLater(c.core())}
+func (s *Scene) SpawnLater(cmds *Commands) Instance {
+	return Instance{(*world.Scene)(s).SpawnLater(cmds.core())}
 }
 
 // An Instance finds the entities that one spawn of a [Scene] made. It may be kept or

@@ -3,7 +3,6 @@ package ecs
 import (
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/side/relation"
-	"github.com/colonnade-ecs/colonnade/internal/world"
 )
 
 // A Target is where a link of the relation R leads. It is for [NewTracker]: a tracker of
@@ -36,17 +35,15 @@ func (d Dynamic) Relation() (Relation[Dynamic], bool) {
 	return Relation[Dynamic]{relation.Of(d.component)}, true
 }
 
-// SpawnLinked spawns an entity with the components in value and a link to target. It goes
-// straight into its final table, and observers see it with the link.
-//
-// Given the world, it does so at once and returns the entity, and panics if target is not
-// alive. Given a [Commands], even a chunk buffer, it records the spawn and returns the zero
-// Entity. The command is skipped, and spawns nothing, if target is not alive by then.
-func SpawnLinked[In *World | *Commands, B, R any](in In, bundle Bundle[B], value B, link Relation[R], target Entity) Entity {
-	s := link.relation.SpawnerOf(bundle.bundle)
-	if w, direct := any(in).(*World); direct {
-		return s.Spawn((*world.World)(w), target, column.Addr(&value))
-	}
-	any(in).(*Commands).core().RecordAction(&s.Later, target, column.Addr(&value))
-	return Entity{}
+// SpawnLinked returns a new entity with the components in value and a link to target. It goes
+// straight into its final table, and observers see it with the link. SpawnLinked panics if
+// target is not alive.
+func SpawnLinked[B, R any](bundle Bundle[B], value B, link Relation[R], target Entity) Entity {
+	return link.relation.SpawnerOf(bundle.bundle).Spawn(target, column.Addr(&value))
+}
+
+// SpawnLinkedLater records [SpawnLinked] in cmds, which may be a chunk buffer. It is skipped,
+// and spawns nothing, if target is not alive by then.
+func SpawnLinkedLater[B, R any](cmds *Commands, bundle Bundle[B], value B, link Relation[R], target Entity) {
+	cmds.core().RecordAction(&link.relation.SpawnerOf(bundle.bundle).Later, target, column.Addr(&value))
 }

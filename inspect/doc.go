@@ -11,5 +11,5 @@
 // changes no result. Call this package's functions where you could call
 // [scheduler.Scheduler.Add]: on the goroutine that steps, between steps.
 //
-// docs/inspector.md describes the screens and the filters.
+// The manual's page on the inspector describes the screens and the filters.
 package inspect

@@ -14,7 +14,9 @@
 //	change structure from one   [System.Commands], [System.ChunkCommands], [DeferCommands]
 //	change other entities       [NewScatter], [NewCellScatter]
 //	settle who gets something   [Contend]
-//	draw random numbers         [System.Rand]
+//	update a hierarchy          [Propagate]
+//	draw random numbers         [System.Rand], [System.Streams] in a kernel, [NewRand] outside a system
+//	loop in a random order      [Shuffled]
 //	choose when it runs         [Before], [After], [Every], [Startup], [When], [Upon]
 //	stop it                     [Scheduler.Pause], [Scheduler.Remove], [Scheduler.Status]
 //	pause or repeat several     [Scheduler.Group], [Repeat]

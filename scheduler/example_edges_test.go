@@ -42,8 +42,8 @@ func ExamplePropagate() {
 	w := ecs.NewWorld()
 	parts, childOf := ecs.BundleOf[Part](w), ecs.RelationOf[ecs.ChildOf](w)
 	ship := parts.Spawn(Part{Offset{Local: 100}})
-	turret := ecs.SpawnLinked(w, parts, Part{Offset{Local: 10}}, childOf, ship)
-	barrel := ecs.SpawnLinked(w, parts, Part{Offset{Local: 1}}, childOf, turret)
+	turret := ecs.SpawnLinked(parts, Part{Offset{Local: 10}}, childOf, ship)
+	barrel := ecs.SpawnLinked(parts, Part{Offset{Local: 1}}, childOf, turret)
 	s := scheduler.New(w)
 	defer s.Close()
 

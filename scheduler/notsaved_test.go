@@ -43,7 +43,7 @@ func busyFrames(t *testing.T, w *ecs.World, log *[]string) *scheduler.Scheduler 
 
 // family spawns a parent, and a child that has an A.
 func family(w *ecs.World) {
-	ecs.SpawnLinked(w, ecs.ComponentOf[A](w).Bundle(), A{}, ecs.RelationOf[ecs.ChildOf](w), w.Spawn())
+	ecs.SpawnLinked(ecs.ComponentOf[A](w).Bundle(), A{}, ecs.RelationOf[ecs.ChildOf](w), w.Spawn())
 }
 
 func TestANotSavedSchedulerAddsNothingToACheckpointOrTheHash(t *testing.T) {

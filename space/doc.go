@@ -5,6 +5,7 @@
 //     With a law that kernelgen has compiled from //ecs:pairs, each SIMD lane is one entity.
 //   - An [Index] answers questions: what a bullet hits, or which prey is nearest.
 //   - A [Grid] is a field of values over integer cells.
+//   - An [Occupancy] knows which entities are in each such cell.
 //
 // The first two take a bundle B, whose first field is the position: two or three
 // floats of one kind, as a struct or an array. Its other fields are the components

@@ -44,8 +44,8 @@ var edgeTrials = []trial{
 		s := star(n)
 		return func() {
 			links, _ := ecs.DynamicOf(s.World, reflect.TypeFor[likes]()).Relation()
-			e := ecs.SpawnLinked(s.World, s.bodies, body{}, links, s.entities[0])
-			ecs.SpawnLinked(s.commands, s.bodies, body{}, s.childOf, e)
+			e := ecs.SpawnLinked(s.bodies, body{}, links, s.entities[0])
+			ecs.SpawnLinkedLater(s.commands, s.bodies, body{}, s.childOf, e)
 			must(s.commands.Apply())
 			s.Despawn(e)
 		}
@@ -61,7 +61,7 @@ var edgeTrials = []trial{
 	}},
 	{"one edge of a hub", constant, 2000, func(n int) func() {
 		s, contacts := hub(n)
-		centre, turn := s.entities[0], 0
+		centre, entities, turn := s.entities[0], s.Len(), 0
 		return func() {
 			turn++
 			// These lie at the same places within their runs, whatever n is.
@@ -79,8 +79,7 @@ var edgeTrials = []trial{
 				s.Despawn(s.Clone(leaf, 1)[0])
 				s.Despawn(leaf)
 			}
-			from, _ := contacts.Degree(centre)
-			expect(from, n-2*turn)
+			expect(s.Len(), entities-2*turn)
 		}
 	}},
 	{"copying a small tree whose root is a hub", constant, 2000, func(n int) func() {
@@ -100,7 +99,10 @@ var edgeTrials = []trial{
 		return func() {
 			_, err := ecs.CaptureScene(s.World, centre)
 			must(err)
-			_, to := contacts.Degree(s.CloneTree(sink, 1)[0])
+			to := 0
+			for range contacts.To(s.CloneTree(sink, 1)[0]) {
+				to++
+			}
 			expect(to, 2)
 		}
 	}},

@@ -24,7 +24,6 @@ type edgeWorld interface {
 	setEdge(network int, from, to entity, v uint8) error
 	getEdge(network int, from, to entity) int
 	removeEdge(network int, from, to entity) bool
-	degree(network int, e entity) (from, to int)
 	// edges adds add to each value before it yields it.
 	edges(network int, e entity, d direction, add uint8) iter.Seq2[entity, int]
 	surveyEdges(notes []note) []note
@@ -50,9 +49,6 @@ func edgeOperations() []operation {
 		}},
 		{name: "Edges.Get", weight: 2, do: func(p *player) {
 			network, e := p.network(), p.entity()
-			from, to := p.w.degree(network, e)
-			p.note("from", from)
-			p.note("to", to)
 			p.note("value", p.w.getEdge(network, e, p.entity()))
 		}},
 		{name: "Edges.Remove", weight: 6, do: func(p *player) { p.noteIf("had", p.w.removeEdge(p.network(), p.entity(), p.entity())) }},
@@ -131,11 +127,6 @@ func (m *model) getEdge(network int, from, to entity) int {
 	default:
 		return int(*value)
 	}
-}
-
-func (m *model) degree(network int, e entity) (from, to int) {
-	others := m.edgesOf(network, e).others
-	return len(others[outgoing]), len(others[incoming])
 }
 
 func (m *model) addOutgoing(network int, from, to entity, v uint8) {

@@ -17,7 +17,6 @@ type realNetwork interface {
 	walk(e entity, d direction, add uint8) iter.Seq2[entity, int]
 	Remove(from, to entity) bool
 	RemoveLater(cmds *ecs.Commands, from, to entity)
-	Degree(entity) (from, to int)
 }
 
 type edgesOf[E any] struct {
@@ -67,7 +66,6 @@ func (r *library) getEdge(network int, from, to entity) int { return r.network(n
 func (r *library) removeEdge(network int, from, to entity) bool {
 	return r.network(network).Remove(from, to)
 }
-func (r *library) degree(network int, e entity) (from, to int) { return r.network(network).Degree(e) }
 
 func (r *library) edges(network int, e entity, d direction, add uint8) iter.Seq2[entity, int] {
 	return r.network(network).walk(e, d, add)
@@ -102,9 +100,10 @@ type linkedSpawner interface {
 func (b realBundle[B]) spawnLinked(w *ecs.World, cmds *ecs.Commands, v uint8, link ecs.Dynamic, target entity) entity {
 	links, ok := link.Relation()
 	if expect(ok, "Dynamic knows a relation"); cmds != nil {
-		return ecs.SpawnLinked(cmds, b.Bundle, b.make(v), links, target)
+		ecs.SpawnLinkedLater(cmds, b.Bundle, b.make(v), links, target)
+		return entity{}
 	}
-	return ecs.SpawnLinked(w, b.Bundle, b.make(v), links, target)
+	return ecs.SpawnLinked(b.Bundle, b.make(v), links, target)
 }
 
 func (r *library) spawnLinked(bundle, k shape, v uint8, target entity) entity {

@@ -150,14 +150,6 @@ func (n *Network) Remove(from, to entity) bool {
 // Len returns the number of edges.
 func (n *Network) Len() int { return n.len() }
 
-// Degree returns the numbers of edges from and to e.
-func (n *Network) Degree(e entity) (from, to int) {
-	if !n.Store.Alive(e) {
-		return 0, 0
-	}
-	return n.out.Len(e.Slot()), n.in.Len(e.Slot())
-}
-
 // A Direction says which of an entity's edges are meant.
 type Direction uint8
 

@@ -44,8 +44,9 @@ func TestEachInstanceOfAHandWrittenSceneHasItsOwnEdges(t *testing.T) {
 	must(t, err)
 	seen := 0
 	ecs.OnAdd(w.World, func(e ecs.Entity, _ *ecs.ChildOf, _ *ecs.Commands) {
-		from, _ := w.knows.Degree(e)
-		seen += from
+		for range w.knows.From(e) {
+			seen++
+		}
 	})
 	cmds := ecs.NewCommands(w.World)
 	instances := []ecs.Instance{scene.Spawn(), scene.SpawnLater(cmds), scene.Spawn()}

@@ -22,18 +22,16 @@ func (r *Relation) SpawnerOf(b *world.Bundle) *Spawner {
 		panic(world.ForeignError("SpawnLinked", b.Label, "a relation"))
 	}
 	s := &Spawner{relation: r, marked: b.Marked(r.Marker)}
-	s.Later = world.Action{Name: "SpawnLinked", Label: b.Label, Type: b.Type, Runner: s}
+	s.Later = world.Action{Name: "SpawnLinkedLater", Label: b.Label, Type: b.Type, Runner: s}
 	b.World.AddAction(&s.Later)
 	first, _ := r.spawners.LoadOrStore(b, s)
 	return first.(*Spawner)
 }
 
-// Spawn returns a new entity of w with the components in value, linked to target.
-func (s *Spawner) Spawn(w *world.World, target entity, value column.Pointer) entity {
-	if w != s.marked.World {
-		panic(world.ForeignError("SpawnLinked", s.marked.Label, "a bundle"))
-	}
-	w.RequireUnlocked("SpawnLinked", s.marked.Label, entity{}, "pass it a Commands in place of the world")
+// Spawn returns a new entity with the components in value, linked to target.
+func (s *Spawner) Spawn(target entity, value column.Pointer) entity {
+	w := s.marked.World
+	w.RequireUnlocked("SpawnLinked", s.marked.Label, entity{}, "record it with SpawnLinkedLater")
 	if !s.relation.Store.Alive(target) {
 		panic(world.Misuse("SpawnLinked[%s] to %v: target: %w: test it with World.Alive", s.marked.Label, target, world.ErrDead))
 	}
