@@ -8,11 +8,13 @@ import (
 
 func ExampleEdges() {
 	w := ecs.NewWorld()
-	hero, arrow, potion := w.Spawn(), w.Spawn(), w.Spawn()
+	hero, arrow := w.Spawn(), w.Spawn()
 
 	type Carries struct{ Count int }
 	carries := ecs.EdgesOf[Carries](w)
-	fmt.Println(carries.Set(hero, arrow, Carries{20}), carries.Set(hero, potion, Carries{2}))
+	if err := carries.Set(hero, arrow, Carries{20}); err != nil {
+		panic(err)
+	}
 	carries.Get(hero, arrow).Count--
 	for item, stack := range carries.From(hero) {
 		fmt.Println(item, stack.Count)
@@ -21,9 +23,7 @@ func ExampleEdges() {
 	w.Despawn(arrow)
 	fmt.Println(carries.Get(hero, arrow))
 	// Output:
-	// <nil> <nil>
 	// 2v1 19
-	// 3v1 2
 	// <nil>
 }
 

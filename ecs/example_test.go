@@ -1,6 +1,7 @@
 package ecs_test
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -173,7 +174,9 @@ func ExampleRelationOf() {
 	offset.Set(barrel, Offset{Local: 1})
 
 	childOf := ecs.RelationOf[ecs.ChildOf](w)
-	fmt.Println(childOf.Set(turret, ship), childOf.Set(barrel, turret))
+	if err := errors.Join(childOf.Set(turret, ship), childOf.Set(barrel, turret)); err != nil {
+		panic(err)
+	}
 	for child, parent := range childOf.TopDown() {
 		o := offset.Get(child)
 		o.World = offset.Get(parent).World + o.Local
@@ -184,7 +187,6 @@ func ExampleRelationOf() {
 	w.Despawn(ship)
 	fmt.Println(w.Len())
 	// Output:
-	// <nil> <nil>
 	// 111
 	// ecs: Set[ecs.ChildOf] from 1v1 to 3v1: the link would close a cycle
 	// 0
@@ -211,10 +213,10 @@ func ExampleOnRemove() {
 	type Chest struct{ Coins int }
 	type Loot struct{ Coins int }
 	w := ecs.NewWorld()
-	loot := ecs.BundleOf[struct{ Loot }](w)
+	loot := ecs.ComponentOf[Loot](w).Bundle()
 
 	cancel := ecs.OnRemove(w, func(_ ecs.Entity, chest *Chest, cmds *ecs.Commands) {
-		loot.SpawnLater(cmds, struct{ Loot }{Loot{chest.Coins}})
+		loot.SpawnLater(cmds, Loot{chest.Coins})
 	})
 	defer cancel()
 
@@ -261,13 +263,13 @@ func ExampleEventsOf() {
 	inbox := ecs.NewInbox[Hit](w, 1024)
 	hits := ecs.EventsOf[Hit](w)
 	hits.SendLater(cmds, Hit{5})
-	fmt.Println(cmds.Apply())
+	if err := cmds.Apply(); err != nil {
+		panic(err)
+	}
 	for hit := range inbox.Read() {
 		fmt.Println(hit.Damage)
 	}
-	// Output:
-	// <nil>
-	// 5
+	// Output: 5
 }
 
 func ExampleWriteResource() {

@@ -41,9 +41,9 @@ type Change[T any] struct {
 // were written. It keeps a copy of them all and compares, so writers pay nothing,
 // and reading costs a pass over the column and the copy.
 //
-// Numbers are compared bit for bit, and strings, slices, maps and marshalers by
-// content: the copy is deep, and a change's Old is the caller's to keep. A pointer,
-// an interface, a func or a channel is compared by identity, so a write through one
+// Numbers are compared bit for bit, and strings, slices, maps, marshalers and registered
+// interfaces by content: the copy is deep, and a change's Old is the caller's to keep. A pointer,
+// any other interface, a func or a channel is compared by identity, so a write through one
 // is not seen.
 type Tracker[T any] struct {
 	store   *archetype.Store
