@@ -10,7 +10,7 @@
 //	}
 //
 // From that, go generate makes fallRows(p []Position, v []Velocity, dt float32).
-// The manual's page on kernels has the whole language.
+// The manual's pages on kernels have the whole language.
 //
 // # For your code
 //

@@ -13,7 +13,7 @@
 //	model -design points.csv -replicates 100 -out sweep -slurm '--time=2:00:00'
 //
 // sweep/results.csv has the same bytes however the work was divided or interrupted. The manual's
-// page on studies has the flags, the forms that a design may take, and the format of the folder.
+// pages on studies have the flags, the forms that a design may take, and the format of the folder.
 package study
 
 import (

@@ -1,4 +1,4 @@
-// Package folder is the stored form of a study, which docs/studies.md specifies: study.json
+// Package folder is the stored form of a study, which docs/study-format.md specifies: study.json
 // says what the study is, and the logs in runs/ hold what has been done.
 //
 // Nothing here takes a lock. Each process appends to a log that it alone has made, and every
