@@ -59,7 +59,7 @@ var (
 func TestSnippetsAreCutFromCompiledCode(t *testing.T) {
 	var sources []string
 	for _, code := range files(t, ".go") {
-		sources = append(sources, folded(code))
+		sources = append(sources, folded(asReader(code)))
 	}
 	snippets := 0
 	for page, text := range files(t, ".md") {

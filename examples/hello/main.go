@@ -2,32 +2,45 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
 
-type Position struct{ X, Y float64 }
-type Velocity struct{ X, Y float64 }
+//go:generate go tool kernelgen
+
+type Position struct{ X, Y float32 }
+type Velocity struct{ X, Y float32 }
+type Ball struct {
+	Position
+	Velocity
+}
+
+//ecs:rows
+func move(p *Position, v *Velocity) { // for one ball; go generate makes moveRows, for many
+	p.X, p.Y, v.Y = p.X+v.X, p.Y+v.Y, v.Y-1
+	if p.Y < 0 { // bounce
+		p.Y, v.Y = 0, -v.Y/2
+	}
+}
 
 func main() {
 	w := ecs.NewWorld()
-	e, position := w.Spawn(), ecs.ComponentOf[Position](w)
-	position.Set(e, Position{})
-	ecs.ComponentOf[Velocity](w).Set(e, Velocity{1, 2})
+	balls := ecs.BundleOf[Ball](w)
+	balls.SpawnN(1_000_000, Ball{Position{0, 500}, Velocity{1, 0}})
+	mine := balls.Spawn(Ball{Position{0, 4000}, Velocity{2, 0}})
+
 	s := scheduler.New(w)
 	defer s.Close()
 	s.Add("move", func(sys *scheduler.System) scheduler.Job {
 		q := ecs.NewQuery(sys)
-		pos, vel := ecs.Write[Position](q), ecs.Read[Velocity](q)
-		return scheduler.PerChunk(q, func(c ecs.Chunk) {
-			ps := pos.Of(c)
-			for i, v := range vel.Of(c) {
-				ps[i].X, ps[i].Y = ps[i].X+v.X, ps[i].Y+v.Y
-			}
-		})
+		pos, vel := ecs.Write[Position](q), ecs.Write[Velocity](q)
+		return scheduler.PerChunk(q, func(c ecs.Chunk) { moveRows(pos.Of(c), vel.Of(c)) })
 	})
-	err := s.Step()
-	fmt.Println(*position.Get(e), err) // {1 2} <nil>
+	if err := s.Run(context.Background(), 100); err != nil {
+		panic(err)
+	}
+	fmt.Println("my ball is at", *ecs.ComponentOf[Position](w).Get(mine))
 }

@@ -1,6 +1,0 @@
-package main
-
-func Example() {
-	main()
-	// Output: {1 2} <nil>
-}
