@@ -25,10 +25,12 @@ var (
 // Selection says what to measure. Names are matched in any letter case, and
 // "all" stands for every workload or strategy.
 type Selection struct {
-	// Workloads names built-in workloads. Without them or a Scenario, each command has its own default.
+	// Workloads names built-in workloads. Without them or a scenario, each command has its own default.
 	Workloads []string
 	// Scenario is the path of a TOML file that describes a simulation.
 	Scenario string
+	// Scenarios are the paths of more such files. All are timed in the same rounds, and compared.
+	Scenarios []string
 	// Strategies defaults to all. One named twice competes with itself.
 	Strategies []string
 	// Entities defaults to what the scenario asks for, or else 16,000.

@@ -83,7 +83,7 @@ func (o RunOptions) carryOut(ctx context.Context, w io.Writer, p *plan.Plan, plo
 	if err != nil {
 		return err
 	}
-	out, err := output.Check(output.Request{Format: o.Format, Out: o.Out, Report: o.Report, Plot: plot, Input: o.Scenario})
+	out, err := output.Check(output.Request{Format: o.Format, Out: o.Out, Report: o.Report, Plot: plot, Inputs: plan.Request(o.Selection).Files()})
 	if err != nil {
 		return err
 	}
@@ -93,6 +93,7 @@ func (o RunOptions) carryOut(ctx context.Context, w io.Writer, p *plan.Plan, plo
 	}
 	bar := render.NewProgress(o.Progress)
 	settings.Progress = func(c results.Case, done float64) { bar.Show(c.String(), done) }
+	settings.Parts = p.Axis == ""
 	if p.Axis != "" {
 		bar.Show("streaming bandwidth", 0)
 		set.Sweep = &results.Sweep{Axis: p.Axis, Bandwidth: machine.MeasureBandwidth(ctx, set.Machine)}
@@ -103,7 +104,7 @@ func (o RunOptions) carryOut(ctx context.Context, w io.Writer, p *plan.Plan, plo
 		return err
 	}
 	set.Interrupted = err != nil
-	set.Conclude(p.Scenario, p.Changing...)
+	set.Conclude(p.Scenarios...)
 	return errors.Join(err, out.Write(w, set))
 }
 

@@ -44,10 +44,12 @@ func runCommand(info bench.Info) *cobra.Command {
 		Use:   "run",
 		Short: "Time the strategies on built-in workloads or on your own scenario",
 		Long: `Time the strategies in interleaved rounds, after checking that they all reach
-the same state. The run of a scenario ends with a recommendation.`,
+the same state. The run of a scenario ends with a recommendation, and that of
+several with which is faster.`,
 		Example: `  ecsbench run --workloads iterate,add-remove --strategies archetype,tree --entities 16k,1M
   ecsbench run --workloads all --out results.json --report results.html
   ecsbench run --scenario game.toml --workers 4
+  ecsbench run --scenario before.toml --scenario after.toml
   ecsbench run --format go > new.txt && benchstat old.txt new.txt`,
 		Args: noArguments,
 		RunE: interruptible(func(ctx context.Context) error { return bench.Run(ctx, os.Stdout, o) }),
@@ -103,7 +105,7 @@ each system, and the command that opens the profile.`,
 		RunE: interruptible(func(ctx context.Context) error { return bench.Profile(ctx, os.Stdout, o) }),
 	}
 	choiceFlag(cmd, &o.Kind, "kind", "cpu", "the `kind` of profile: %s", info.Kind)
-	selectionFlags(cmd, &o.Selection, info, [4]flagText{
+	selectionFlags(cmd, &o.Selection, info, "", [4]flagText{
 		{"workload", "the workload's `name` (default frame)"},
 		{"strategy", "the strategy's `name` (default archetype)"},
 		{"entities", "`number` of entities, such as 1M (default 16k, or the scenario's)"},

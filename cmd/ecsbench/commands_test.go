@@ -140,6 +140,17 @@ func TestScenario(t *testing.T) {
 	}
 }
 
+func TestACopyOfAScenarioIsComparedUnderItsPath(t *testing.T) {
+	d := newDesk(t)
+	d.write("game.toml", scenario)
+	d.write("heavy.toml", strings.Replace(scenario, `name = "glide"`, "name = '<i>'\nneighbours = { count = 2 }", 1))
+	out := d.ok("run --scenario game.toml --scenario heavy.toml --strategies bitmask,archetype-simd --report r.html" + brief)
+	d.contains(out, "glide", "<i>", "(changes)", "Recommendation for heavy.toml", "Comparison of game.toml and heavy.toml, 500 entities")
+	if page := d.read("r.html"); strings.Contains(page, "<i>") || !strings.Contains(page, "&lt;i&gt;") {
+		t.Error("the system's name is not text in the report")
+	}
+}
+
 func TestSweepOverEachAxis(t *testing.T) {
 	d := newDesk(t)
 	for axis, values := range map[string]string{
@@ -197,43 +208,47 @@ func TestHelpers(t *testing.T) {
 
 func TestBadInputIsOneLineAndStatus2(t *testing.T) {
 	d := newDesk(t)
+	d.write("game.toml", scenario)
+	d.write("two.toml", scenario)
 	d.write("key.toml", strings.Replace(scenario, "birth", "brith", 1))
 	d.write("share.toml", strings.Replace(scenario, "share = 1", "share = -1", 1))
 	d.write("component.toml", strings.Replace(scenario, `reads = ["velocity"]`, `reads = ["speed"]`, 1))
 	d.write("empty.txt", "")
 	const forever = " --time 1h" // so that only a refusal before the run can pass
 	for line, want := range map[string]string{
-		"run --workloads itrate":                                `(did you mean "iterate"?): choose from iterate, iterate-fragmented`,
-		"run --strategies tree,mop":                             `(did you mean "map"?): choose from`,
-		"run --format jsn":                                      "choose from table, json, csv, go",
-		"run --entities many":                                   "like 1000, 16k, 1M",
-		"run --entities 16,000":                                 "grouped",
-		"run --entities 0":                                      "positive",
-		"run --entities 1G":                                     "from 1 to 100000000",
-		"run --samples 1M":                                      "from 1 to 10000",
-		"run --time 5":                                          "like 500ms",
-		"run --seed -1":                                         "whole number",
-		"run --entitys 5":                                       `did you mean "--entities"?`,
-		"run game.toml":                                         "--scenario",
-		"swep --vary width":                                     `did you mean "sweep"?`,
-		"completion tcsh":                                       "choose from bash",
-		"run --out absent/a.json" + forever:                     "cannot write absent/a.json",
-		"run --report ." + forever:                              "it is a directory",
-		"run --scenario absent.toml":                            "absent.toml",
-		"run --scenario key.toml":                               "key.toml:19: ",
-		"run --scenario share.toml":                             "share.toml:10: ",
-		"run --scenario component.toml":                         "component.toml:15: ",
-		"sweep --vary hight":                                    "choose from entities, tables",
-		"sweep --vary churn --values 0.01,0.1":                  "write 1% or 0.01%",
-		"sweep --workloads frame,mixed --plot a":                "one workload",
-		"sweep --vary width --values 4088,4096 --entities 100M": "of memory",
-		"profile --kind heap":                                   "choose from cpu, mem",
-		"profile --strategy map,tree":                           "one strategy",
-		"profile --out empty.txt/dir" + forever:                 "cannot make the directory",
-		"compare empty.txt":                                     "two files",
-		"compare empty.txt empty.txt":                           "holds no results",
-		"compare absent.json empty.txt":                         "absent.json",
-		"compare empty.txt empty.txt --threshold x":             "like 5%",
+		"run --workloads itrate":            `(did you mean "iterate"?): choose from iterate, iterate-fragmented`,
+		"run --strategies tree,mop":         `(did you mean "map"?): choose from`,
+		"run --format jsn":                  "choose from table, json, csv, go",
+		"run --entities many":               "like 1000, 16k, 1M",
+		"run --entities 16,000":             "grouped",
+		"run --entities 0":                  "positive",
+		"run --entities 1G":                 "from 1 to 100000000",
+		"run --samples 1M":                  "from 1 to 10000",
+		"run --time 5":                      "like 500ms",
+		"run --seed -1":                     "whole number",
+		"run --entitys 5":                   `did you mean "--entities"?`,
+		"run game.toml":                     "--scenario",
+		"swep --vary width":                 `did you mean "sweep"?`,
+		"completion tcsh":                   "choose from bash",
+		"run --out absent/a.json" + forever: "cannot write absent/a.json",
+		"run --report ." + forever:          "it is a directory",
+		"run --scenario game.toml --scenario two.toml -o two.toml": "it is the scenario being run",
+		"profile --scenario game.toml --scenario two.toml":         "a profile is of one",
+		"run --scenario absent.toml":                               "absent.toml",
+		"run --scenario key.toml":                                  "key.toml:19: ",
+		"run --scenario share.toml":                                "share.toml:10: ",
+		"run --scenario component.toml":                            "component.toml:15: ",
+		"sweep --vary hight":                                       "choose from entities, tables",
+		"sweep --vary churn --values 0.01,0.1":                     "write 1% or 0.01%",
+		"sweep --workloads frame,mixed --plot a":                   "one workload",
+		"sweep --vary width --values 4088,4096 --entities 100M":    "of memory",
+		"profile --kind heap":                                      "choose from cpu, mem",
+		"profile --strategy map,tree":                              "one strategy",
+		"profile --out empty.txt/dir" + forever:                    "cannot make the directory",
+		"compare empty.txt":                                        "two files",
+		"compare empty.txt empty.txt":                              "holds no results",
+		"compare absent.json empty.txt":                            "absent.json",
+		"compare empty.txt empty.txt --threshold x":                "like 5%",
 	} {
 		if out, errs := d.run(2, line); out != "" || strings.Count(errs, "\n") != 1 || !strings.Contains(errs, want) {
 			t.Errorf("ecsbench %s: want one line with %q, got:\n%s%s", line, want, out, errs)

@@ -17,8 +17,8 @@ import (
 type flagText struct{ name, usage string }
 
 // selectionFlags declares the flags of a selection, given the texts of those
-// for workloads, strategies, entities and workers.
-func selectionFlags(cmd *cobra.Command, s *bench.Selection, info bench.Info, texts [4]flagText) {
+// for workloads, strategies, entities and workers, and the end of that for scenarios.
+func selectionFlags(cmd *cobra.Command, s *bench.Selection, info bench.Info, scenarioHint string, texts [4]flagText) {
 	f := cmd.Flags()
 	f.SortFlags = false
 	workloads, strategies, entities, workers := texts[0], texts[1], texts[2], texts[3]
@@ -33,11 +33,11 @@ func selectionFlags(cmd *cobra.Command, s *bench.Selection, info bench.Info, tex
 	})
 	name := func(text string) (string, error) { return text, nil }
 	listFlag(cmd, &s.Workloads, workloads, name, info.Workloads)
-	f.Func("scenario", "TOML `file` that describes your own simulation", func(path string) error {
-		if path == "" || s.Scenario != "" {
-			return errors.New("give one scenario file")
+	f.Func("scenario", "TOML `file` that describes your own simulation"+scenarioHint, func(path string) error {
+		if path == "" {
+			return errors.New("give the path of a scenario file")
 		}
-		s.Scenario = path
+		s.Scenarios = append(s.Scenarios, path)
 		return nil
 	})
 	complete(cmd, "scenario", cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt))
@@ -57,7 +57,7 @@ func selectionFlags(cmd *cobra.Command, s *bench.Selection, info bench.Info, tex
 }
 
 func runFlags(cmd *cobra.Command, o *bench.RunOptions, info bench.Info, defaultWorkloads string) {
-	selectionFlags(cmd, &o.Selection, info, [4]flagText{
+	selectionFlags(cmd, &o.Selection, info, "; repeat the flag to compare several", [4]flagText{
 		{"workloads", "`list` of workloads, or all (default: " + defaultWorkloads + ")"},
 		{"strategies", "`list` of strategies (default all)"},
 		{"entities", "`list` of sizes, such as 1000,16k,1M (default 16k, or the scenario's)"},

@@ -27,7 +27,7 @@ func noArguments(cmd *cobra.Command, args []string) error {
 	case len(args) == 0:
 		return nil
 	case strings.HasSuffix(strings.ToLower(args[0]), ".toml") && cmd.Flags().Lookup("scenario") != nil:
-		return fmt.Errorf("unexpected argument %q: give a scenario with --scenario", args[0])
+		return fmt.Errorf("unexpected argument %q: put --scenario before each scenario", args[0])
 	}
 	return fmt.Errorf("unexpected argument %q: %s takes only flags, and a list has commas but no spaces", args[0], cmd.Name())
 }

@@ -1,8 +1,10 @@
 package crowd
 
+import "github.com/colonnade-ecs/colonnade/bench/internal/cellsort"
+
 // A Flock is the grid of the hand-written flock. The zero value is ready to use.
 type Flock struct {
-	cellSort
+	cellsort.Sort
 	birds []Bird  // in order of cell
 	rows  []int32 // where each came from
 	views []View
@@ -17,17 +19,17 @@ func (g *Flock) Step(ps []Place, hs []Heading, side float32) {
 	cellOf := func(p Place) int { return int(float64(p.Y)*scaleY)*width + int(float64(p.X)*scaleX) + fine }
 
 	n := len(ps)
-	g.cells, g.birds, g.rows, g.views, g.hits = resized(g.cells, n), resized(g.birds, n), resized(g.rows, n), resized(g.views, n), resized(g.hits, n)
+	g.Cells, g.birds, g.rows, g.views, g.hits = cellsort.Resized(g.Cells, n), cellsort.Resized(g.birds, n), cellsort.Resized(g.rows, n), cellsort.Resized(g.views, n), cellsort.Resized(g.hits, n)
 	for row, p := range ps {
-		g.cells[row] = int32(cellOf(p))
+		g.Cells[row] = int32(cellOf(p))
 	}
-	g.count(width * height)
-	for row, c := range g.cells {
-		i := g.take(c)
+	g.Count(width * height)
+	for row, c := range g.Cells {
+		i := g.Take(c)
 		g.birds[i], g.rows[i] = Bird{ps[row], hs[row]}, int32(row)
 	}
 
-	birds, views, starts := g.birds, g.views, g.starts
+	birds, views, starts := g.birds, g.views, g.Starts
 	clear(views)
 	for i := range birds {
 		c := cellOf(birds[i].Place)

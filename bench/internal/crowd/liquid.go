@@ -1,13 +1,17 @@
 package crowd
 
-import "math"
+import (
+	"math"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/cellsort"
+)
 
 // A Liquid is the grid of the hand-written liquid. The zero value is ready to use.
 //
 // An atom near a face of the box has an image beyond the opposite face, so that no pair needs
 // a test for wrapping. The images fill one more layer of cells around the box.
 type Liquid struct {
-	cellSort
+	cellsort.Sort
 	entries []entry // atoms and images, in order of row
 
 	sites  []Site // the same in order of cell
@@ -62,7 +66,7 @@ func (g *Liquid) sort(ss []Site, side float64) {
 		return [2]float64{x, x - side}, 1 + oneIf(x >= side-cellSide)
 	}
 	g.inside, g.width = floor(side*perUnit)+1, floor(side*perX)+1+2*borderX
-	g.entries, g.cells = g.entries[:0], g.cells[:0]
+	g.entries, g.Cells = g.entries[:0], g.Cells[:0]
 	for row, s := range ss {
 		xs, nx := shifted(s.X)
 		ys, ny := shifted(s.Y)
@@ -71,17 +75,17 @@ func (g *Liquid) sort(ss []Site, side float64) {
 			for _, y := range ys[:ny] {
 				for _, x := range xs[:nx] {
 					g.entries = append(g.entries, entry{Site{x, y, z}, int32(row)})
-					g.cells = append(g.cells, int32(g.line(floor(y*perUnit), floor(z*perUnit))+floor(x*perX)))
+					g.Cells = append(g.Cells, int32(g.line(floor(y*perUnit), floor(z*perUnit))+floor(x*perX)))
 					row = isImage
 				}
 			}
 		}
 	}
 	n := len(g.entries)
-	g.sites, g.rows, g.forces, g.hits = resized(g.sites, n), resized(g.rows, n), resized(g.forces, n), resized(g.hits, n)
-	g.count(g.line(0, g.inside+border))
+	g.sites, g.rows, g.forces, g.hits = cellsort.Resized(g.sites, n), cellsort.Resized(g.rows, n), cellsort.Resized(g.forces, n), cellsort.Resized(g.hits, n)
+	g.Count(g.line(0, g.inside+border))
 	for k, e := range g.entries {
-		i := g.take(g.cells[k])
+		i := g.Take(g.Cells[k])
 		g.sites[i], g.rows[i] = e.Site, e.row
 	}
 }
@@ -106,7 +110,7 @@ func (g *Liquid) laterNeighbours(i int) []int32 {
 		if image {
 			first, last = max(first, borderX), min(last, g.width-borderX-1)
 		}
-		found = siftSites(g.hits, found, g.sites, s, max(i+1, int(g.starts[line+first])), int(g.starts[line+last+1]))
+		found = siftSites(g.hits, found, g.sites, s, max(i+1, int(g.Starts[line+first])), int(g.Starts[line+last+1]))
 	}
 	return g.hits[:found]
 }

@@ -1,5 +1,7 @@
 package crowd
 
+import "github.com/colonnade-ecs/colonnade/bench/internal/cellsort"
+
 // Lists is the liquid as a molecular dynamics program would run it. Each atom keeps a list of
 // those within the cut-off plus a skin, which holds until some atom has moved half the skin.
 //
@@ -21,7 +23,7 @@ const skin = 0.3
 // Step moves the atoms once. They may then be a little outside the box.
 func (l *Lists) Step(ss []Site, ms []Momentum, fs []Force, side float64) {
 	stale := len(l.built) != len(ss)
-	l.built = resized(l.built, len(ss))
+	l.built = cellsort.Resized(l.built, len(ss))
 	for i := range ss {
 		s, m, was := &ss[i], &ms[i], &l.built[i]
 		plainKick(m, &fs[i])
@@ -55,14 +57,14 @@ func (l *Lists) build(ss []Site, side float64) {
 	g.sort(l.built, side*shrink)
 
 	n := len(g.sites)
-	l.owners, l.shifts, l.signs = resized(l.owners, n), resized(l.shifts, n), resized(l.signs, n)
-	g.count(len(g.starts) - 2) // to take the same places again
+	l.owners, l.shifts, l.signs = cellsort.Resized(l.owners, n), cellsort.Resized(l.shifts, n), cellsort.Resized(l.signs, n)
+	g.Count(len(g.Starts) - 2) // to take the same places again
 	row := int32(0)
 	for k, e := range g.entries {
 		row = max(row, e.row) // images follow their atom
 		sign := func(image, atom float64) int { return oneIf(image > atom) - oneIf(image < atom) }
 		x, y, z := sign(e.X, l.built[row].X), sign(e.Y, l.built[row].Y), sign(e.Z, l.built[row].Z)
-		i := g.take(g.cells[k])
+		i := g.Take(g.Cells[k])
 		l.owners[i], l.shifts[i], l.signs[i] = row, Site{float64(x) * side, float64(y) * side, float64(z) * side}, int8(x+3*y+9*z)
 	}
 	copy(l.built, ss)

@@ -37,7 +37,7 @@ func TestSamplesAreRightUnderACoarseClock(t *testing.T) {
 			}}}
 			mean := 0.0
 			for range 15 {
-				timer.sample(5 * ms)
+				timer.sample(5*ms, false)
 			}
 			for _, ns := range timer.result.Samples {
 				if mean += ns / 15; math.Abs(ns/float64(c.op)-1) > c.within {
@@ -60,7 +60,7 @@ func TestASampleEndsThoughTicksSeldomFallInAnOp(t *testing.T) {
 			return now.Truncate(time.Millisecond)
 		}},
 	}
-	if timer.sample(0); !(timer.result.Samples[0] > 0 && timer.result.Samples[0] <= 10_000) {
+	if timer.sample(0, false); !(timer.result.Samples[0] > 0 && timer.result.Samples[0] <= 10_000) {
 		t.Errorf("got %v ns, want a bound of some ticks in hundreds of ops", timer.result.Samples)
 	}
 }

@@ -31,6 +31,9 @@ type contender struct {
 	moved  int64     // bytes that an op reads and writes
 	allocs []float64 // of the last op of each sample
 
+	partSamples [][]float64 // nanoseconds an op, by sample and then by part
+	partsWarm   bool        // whether this world has run a timed op
+
 	opTime    time.Duration // of the latest ops
 	buildTime time.Duration // what it took to build the world
 	used      time.Duration // how long it has been sampled since
@@ -42,7 +45,7 @@ func (c *contender) build() error {
 	if err != nil {
 		return err
 	}
-	c.trial = trial
+	c.trial, c.partsWarm = trial, false
 	for range warmOps {
 		c.opTime = c.play()
 	}
@@ -107,7 +110,8 @@ func (c *contender) isDue() bool {
 }
 
 // sample adds one sample that takes about the given time, and at least one op.
-func (c *contender) sample(length time.Duration) {
+// With parts it then times those too.
+func (c *contender) sample(length time.Duration, parts bool) {
 	allocated := allocatedBytes()
 	var timed time.Duration
 	ops, start := 0, c.clock.Now()
@@ -131,6 +135,9 @@ func (c *contender) sample(length time.Duration) {
 	c.used += c.clock.Since(start)
 	c.result.Ops += ops
 	c.result.Samples = append(c.result.Samples, significant(float64(timed)/float64(ops)/float64(c.trial.Units)))
+	if parts {
+		c.sampleParts(length / 2)
+	}
 	if allocatedBytes()-allocated > 1<<20 {
 		runtime.GC() // or the next contender would pay for this one's garbage
 	}

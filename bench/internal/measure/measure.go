@@ -3,6 +3,7 @@
 // All the contenders of a job are built first and must agree on a checksum. They
 // are then timed in rounds: one short sample each, in a shuffled order. A change
 // in the machine's speed thus falls on all alike, and cancels in their ratios.
+// Jobs that are joined share their rounds, so that the same holds between them.
 package measure
 
 import (
@@ -27,6 +28,8 @@ import (
 type Settings struct {
 	Rounds int
 	Sample time.Duration // the length of one sample
+	// Parts asks for the time of each system and of the changes, where an op is a step.
+	Parts bool
 	// Progress, if not nil, is told between samples of the case in hand and the
 	// share of the work done, from 0 to 1. It is not called once Run has returned.
 	Progress func(c results.Case, done float64)
@@ -95,33 +98,45 @@ func (r *runner) advance(c results.Case, cost float64) {
 }
 
 func (r *runner) runAll(ctx context.Context, jobs []plan.Job) error {
-	for i := range jobs {
-		if err := r.run(ctx, i, &jobs[i]); err != nil {
+	for first, end := 0, 0; first < len(jobs); first = end {
+		for end++; end < len(jobs) && jobs[end].Joined; {
+			end++
+		}
+		if err := r.run(ctx, first, jobs[first:end]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *runner) run(ctx context.Context, index int, job *plan.Job) error {
-	field := make([]contender, len(job.Contenders))
-	r.advance(job.Case, 0)
-	for i, entry := range job.Contenders {
-		if err := ctx.Err(); err != nil {
+// run times jobs in the same rounds. index is that of the first among all jobs.
+func (r *runner) run(ctx context.Context, index int, jobs []plan.Job) error {
+	var field []contender
+	defer func() {
+		for i := range field {
+			field[i].close()
+		}
+	}()
+	for i := range jobs {
+		job, first := &jobs[i], len(field)
+		r.advance(job.Case, 0)
+		for _, entry := range job.Contenders {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			field = append(field, contender{job: job, entry: entry, clock: clock.System()})
+			if err := field[len(field)-1].start(); err != nil {
+				return err
+			}
+			r.advance(job.Case, r.startCost(entry))
+		}
+		if err := agree(field[first:]); err != nil {
 			return err
 		}
-		field[i] = contender{job: job, entry: entry, clock: clock.System()}
-		defer field[i].close()
-		if err := field[i].start(); err != nil {
-			return err
-		}
-		r.advance(job.Case, r.startCost(entry))
 	}
-	if err := agree(field); err != nil {
-		return err
-	}
-	order := rand.New(rand.NewPCG(job.Params.Seed, uint64(index)))
-	for range r.Rounds {
+	order := rand.New(rand.NewPCG(jobs[0].Params.Seed, uint64(index)))
+	hasParts := r.Parts && jobs[0].Work.HasParts()
+	for round := range r.Rounds {
 		if err := rebuild(ctx, field, order.Perm(len(field))); err != nil {
 			return err
 		}
@@ -129,8 +144,8 @@ func (r *runner) run(ctx context.Context, index int, job *plan.Job) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			field[i].sample(r.Sample)
-			r.advance(job.Case, r.sampleCost(field[i].entry))
+			field[i].sample(r.Sample, hasParts && round%2 == 0)
+			r.advance(jobs[0].Case, r.sampleCost(field[i].entry))
 		}
 		r.publish(index, field)
 	}
@@ -159,13 +174,19 @@ func rebuild(ctx context.Context, field []contender, order []int) error {
 }
 
 func (r *runner) publish(index int, field []contender) {
-	group := make([]tally, len(field))
-	for i, c := range field {
-		group[i] = tally{c.result, c.trial.Units, c.moved, c.allocs}
+	var groups [][]tally
+	for i := range field {
+		c := &field[i]
+		if i == 0 || c.job != field[i-1].job {
+			groups = append(groups, nil)
+		}
+		t := tally{c.result, c.trial.Units, c.moved, c.allocs}
+		t.Parts = c.parts()
+		groups[len(groups)-1] = append(groups[len(groups)-1], t)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.groups = append(r.groups[:index], group)
+	r.groups = append(r.groups[:index], groups...)
 }
 
 // agree fails unless every contender reached the same state.

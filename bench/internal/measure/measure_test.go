@@ -99,3 +99,28 @@ func TestCancellingKeepsWholeRoundsAndDoesNotWait(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
+
+func TestJoinedJobsShareTheirRoundsAndHaveParts(t *testing.T) {
+	p, err := plan.Run(plan.Request{
+		Scenarios:  []string{"../../scenarios/particles.toml", "../../scenarios/open-world.toml"},
+		Strategies: []string{"bitmask"}, Entities: []int{200},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var steps []int
+	for i := range p.Jobs {
+		hook(&p.Jobs[i].Contenders[0], func(real func()) { steps = append(steps, i); real() })
+	}
+	got := run(t, p.Jobs, Settings{Rounds: 10, Parts: true})
+	if changes := len(slices.Compact(steps)) - 1; changes < 10 || len(got) != 2 || got[0].Checksum == got[1].Checksum {
+		t.Fatalf("the turn changed hands %d times in 10 rounds, with the results %+v", changes, got)
+	}
+	var labels []string
+	for _, part := range got[1].Parts {
+		labels = append(labels, part.Label())
+	}
+	if want := []string{"think", "move", "heal", "cull", "(lookups)", "(changes)"}; !slices.Equal(labels, want) {
+		t.Errorf("got the parts %q", labels)
+	}
+}

@@ -1,6 +1,10 @@
 package model
 
-import "math"
+import (
+	"math"
+
+	"github.com/colonnade-ecs/colonnade/bench/internal/synthetic"
+)
 
 // A Pair is a component of two lanes.
 type Pair struct{ X, Y float64 }
@@ -35,6 +39,8 @@ func AddScaledPairs(dst, src []Pair, k float64) {
 // and returns what it adds to the tally.
 func (t *Term) Packed(dst, src []float64) uint64 {
 	switch k := t.K; {
+	case t.Rounds > 0:
+		return t.grindPacked(dst, src)
 	case t.Dst == None:
 		return tally(src)
 	case t.Src == None:
@@ -53,6 +59,53 @@ func (t *Term) Packed(dst, src []float64) uint64 {
 	return 0
 }
 
+func (t *Term) grindPacked(dst, src []float64) (sum uint64) {
+	k, rounds, dn, sn := t.K, t.Rounds, t.DstLanes, t.SrcLanes
+	if t.Dst == None {
+		for i := 0; i < len(src); i += sn {
+			x := src[i]
+			synthetic.Work(&x, k, rounds)
+			sum += math.Float64bits(x)
+		}
+		return sum
+	}
+	for i := 0; i < len(dst); i += dn {
+		synthetic.Work(&dst[i], k, rounds)
+	}
+	return 0
+}
+
+// GrindCompiled is Packed for a term with Rounds, with a compiled kernel.
+//
+// A kernel for a Go type picks the field out of each row itself. These layouts are known
+// only at run time, so the first lanes are copied to a small array and back.
+func (t *Term) GrindCompiled(dst, src []float64) (sum uint64) {
+	data, stride := dst, t.DstLanes
+	if t.Dst == None {
+		data, stride = src, t.SrcLanes
+	} else if stride == 1 {
+		synthetic.WorkRows(dst, t.K, t.Rounds)
+		return 0
+	}
+	var room [128]float64
+	for len(data) > 0 {
+		firsts := room[:min(len(room), len(data)/stride)]
+		for i := range firsts {
+			firsts[i] = data[i*stride]
+		}
+		synthetic.WorkRows(firsts, t.K, t.Rounds)
+		if t.Dst == None {
+			sum += tally(firsts)
+		} else {
+			for i, x := range firsts {
+				data[i*stride] = x
+			}
+		}
+		data = data[len(firsts)*stride:]
+	}
+	return sum
+}
+
 // Scattered locates one component of some entities: that of the ith starts at
 // Data[Rows[i]*Stride].
 type Scattered struct {
@@ -67,6 +120,16 @@ func (t *Term) Gather(dst, src *Scattered) (sum uint64) {
 	k, dn, sn := t.K, t.DstLanes, t.SrcLanes
 	d, dStride, s, sStride := dst.Data, dst.Stride, src.Data, src.Stride
 	switch rows := src.Rows; {
+	case t.Rounds > 0 && t.Dst == None:
+		for _, row := range rows {
+			x := s[int(row)*sStride]
+			synthetic.Work(&x, k, t.Rounds)
+			sum += math.Float64bits(x)
+		}
+	case t.Rounds > 0:
+		for _, row := range dst.Rows {
+			synthetic.Work(&d[int(row)*dStride], k, t.Rounds)
+		}
 	case t.Dst == None:
 		for _, row := range rows {
 			sum += tally(s[int(row)*sStride:][:sn])

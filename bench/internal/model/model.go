@@ -71,7 +71,7 @@ type Model struct {
 	Typed bool
 	// Scheduled says that Step is a step of a simulation, not one bare loop.
 	Scheduled bool
-	// Side is the size of the square or cube that holds the entities of Flock or Liquid, and otherwise zero.
+	// Side is the size of the square or cube that holds the entities of Flock, Liquid or a Search, and otherwise zero.
 	Side float64
 }
 

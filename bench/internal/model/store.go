@@ -36,6 +36,8 @@ type Store interface {
 	Apply(events []Event)
 	// Step runs the systems, with the result of running them one by one.
 	Step()
+	// StepTimed is Step with no systems fused or overlapped. It adds the time of each to times.
+	StepTimed(times []time.Duration)
 	// Pick copies the handles in the slots, in order, for Sum. It is not timed.
 	Pick(slots []int32)
 	// Sum adds up the first lane of a component of the picked entities that have it.
@@ -47,8 +49,6 @@ type Store interface {
 	Len() int
 	// Tally returns the sum of all that terms without a Dst have read.
 	Tally() uint64
-	// Times returns the time spent in each system, if Config.TimeSystems was set.
-	Times() []time.Duration
 	// Close stops the store's goroutines.
 	Close()
 }
@@ -57,10 +57,9 @@ type Store interface {
 type Config struct {
 	*Model
 	// Slots is the length of the list of handles. A store reserves nothing else by it.
-	Slots       int
-	Workers     int
-	Fusion      bool
-	TimeSystems bool
+	Slots   int
+	Workers int
+	Fusion  bool
 }
 
 // Handles is the list of handles that every store embeds.
@@ -98,7 +97,7 @@ type Strategy struct {
 	Parallel bool
 	// AppendOnly says that the store knows no change but Spawn, and a Despawn of the whole world.
 	AppendOnly bool
-	// Neighbours says that the store can find the entities near each other.
+	// Neighbours says that the store can run Flock and Liquid.
 	Neighbours bool
 	// Toggles says that the store differs from another only in how it keeps Model.Volatile,
 	// so that a model with no such component has nothing to show.

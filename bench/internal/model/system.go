@@ -8,10 +8,14 @@ const None = -1
 // With both sides it is dst += K·src, lane by lane, the narrower side repeating
 // so that every lane of both is touched. Without Src it is dst += K. Without
 // Dst it adds the bits of src to the store's tally, which no order can change.
+//
+// A term with Rounds has one side, and uses only its first lane. It does that many
+// rounds of synthetic.Work on the lane of Dst, or on a copy of Src's, which it adds to the tally.
 type Term struct {
 	Dst, Src           int
 	DstLanes, SrcLanes int
 	K                  float64
+	Rounds             int32
 }
 
 // A System runs its terms, in order, on each entity that has all of Require
@@ -24,12 +28,18 @@ type System struct {
 	Terms         []Term
 	// Rule, unless zero, runs in place of terms.
 	Rule Rule
+	// Search, unless nil, runs before the terms.
+	Search *Search
+	// Visit, unless nil, runs in place of terms. It gets some of the entities, located by component.
+	Visit func(tile []Scattered)
+	// NoSIMD says that the real system could not be compiled to a kernel.
+	NoSIMD bool
 }
 
 // AddSystem appends a system that pairs each written component with a read one,
 // going round the shorter list. Tags only select entities, and a component on
-// both lists counts as written.
-func (m *Model) AddSystem(name string, reads, writes, without Set, k float64) {
+// both lists counts as written. The result is valid until the next system is added.
+func (m *Model) AddSystem(name string, reads, writes, without Set, k float64) *System {
 	sys := System{Name: name, Require: reads | writes, Exclude: without}
 	var dst, src []int
 	for c := range sys.Require.All() {
@@ -56,6 +66,16 @@ func (m *Model) AddSystem(name string, reads, writes, without Set, k float64) {
 		sys.Terms = append(sys.Terms, t)
 	}
 	m.Systems = append(m.Systems, sys)
+	return &m.Systems[len(m.Systems)-1]
+}
+
+// AddArithmetic appends a term with Rounds, on the first component that the system writes, or else reads.
+func (s *System) AddArithmetic(rounds int32) {
+	t := s.Terms[0]
+	if t.Rounds = rounds; t.Dst != None {
+		t.Src, t.SrcLanes = None, 0
+	}
+	s.Terms = append(s.Terms, t)
 }
 
 // Matches reports whether the system visits an entity with the components has.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/render"
@@ -30,7 +31,7 @@ var (
 // Request names the format and the files. An empty name asks for no file.
 type Request struct {
 	Format, Out, Report, Plot string
-	Input                     string // a file that must not be overwritten
+	Inputs                    []string // files that must not be overwritten
 }
 
 // Destinations are places that results could be written to when they were checked.
@@ -62,7 +63,7 @@ func Check(req Request) (*Destinations, error) {
 		if err := atomicfile.Check(f.path); err != nil {
 			return nil, usage.Errorf("%w", err)
 		}
-		if req.Input != "" && sameFile(f.path, req.Input) {
+		if slices.ContainsFunc(req.Inputs, func(input string) bool { return sameFile(f.path, input) }) {
 			return nil, usage.Errorf("cannot write %s: it is the scenario being run", f.path)
 		}
 		for _, other := range d.files {

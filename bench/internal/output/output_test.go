@@ -26,10 +26,10 @@ func wantPrefix(t *testing.T, path, want string) {
 
 func TestFormatFollowsTheExtensionUnlessGiven(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for req, want := range map[Request]string{
+	for req, want := range map[*Request]string{
 		{Out: "a.JSON"}: "{", {Out: "a.csv"}: "workload,", {Out: "a.txt"}: "Test CPU", {Out: "a.json", Format: "go"}: "goos:",
 	} {
-		d, err := Check(req)
+		d, err := Check(*req)
 		must(t, err)
 		var shown strings.Builder
 		must(t, d.Write(&shown, resultstest.Sweep("game")))
@@ -43,12 +43,12 @@ func TestFormatFollowsTheExtensionUnlessGiven(t *testing.T) {
 func TestOutputsThatWouldLoseDataAreRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.WriteFile("game.toml", nil, 0o600))
-	for req, want := range map[Request]string{
-		{Out: "a", Report: "./a"}:                   "two outputs",
-		{Report: "./game.toml", Input: "game.toml"}: "it is the scenario",
-		{Plot: "absent/a.svg"}:                      "cannot write absent/a.svg",
+	for req, want := range map[*Request]string{
+		{Out: "a", Report: "./a"}: "two outputs",
+		{Report: "./game.toml", Inputs: []string{"other.toml", "game.toml"}}: "it is the scenario",
+		{Plot: "absent/a.svg"}: "cannot write absent/a.svg",
 	} {
-		if _, err := Check(req); !errors.Is(err, usage.Err) || !strings.Contains(err.Error(), want) {
+		if _, err := Check(*req); !errors.Is(err, usage.Err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", req, err, want)
 		}
 	}

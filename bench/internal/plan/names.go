@@ -10,10 +10,18 @@ import (
 	"github.com/colonnade-ecs/colonnade/bench/internal/usage"
 )
 
-// workloads returns the named workloads and the scenario, or else the defaults.
+// Files returns the paths of the request's scenarios.
+func (req Request) Files() []string {
+	if req.Scenario == "" {
+		return req.Scenarios
+	}
+	return append([]string{req.Scenario}, req.Scenarios...)
+}
+
+// workloads returns the named workloads and then the scenarios, or else the defaults.
 func (req Request) workloads(defaults []string) ([]suite.Workload, error) {
 	names := req.Workloads
-	if len(names) == 0 && req.Scenario == "" {
+	if len(names) == 0 && len(req.Files()) == 0 {
 		names = defaults
 	}
 	picked, err := pick("workload", names, WorkloadNames())
@@ -26,18 +34,45 @@ func (req Request) workloads(defaults []string) ([]suite.Workload, error) {
 			works = append(works, suite.Workloads()[i])
 		}
 	}
-	if req.Scenario == "" {
-		return works, nil
-	}
-	w, err := suite.LoadScenario(req.Scenario)
+	scenarios, err := loadScenarios(req.Files())
 	if err != nil {
-		return nil, usage.Errorf("%w", err)
+		return nil, err
 	}
-	w.Name = render.Plain(w.Name)
-	if slices.ContainsFunc(works, func(o suite.Workload) bool { return o.Name == w.Name }) {
-		return nil, usage.Errorf("%s: the scenario has the name of the workload %q: rename it, or run them apart", req.Scenario, w.Name)
+	for i, w := range scenarios {
+		if slices.ContainsFunc(works, func(o suite.Workload) bool { return o.Name == w.Name }) {
+			return nil, usage.Errorf("%s: the scenario has the name of the workload %q: rename it, or run them apart", req.Files()[i], w.Name)
+		}
 	}
-	return append(works, w), nil
+	return append(works, scenarios...), nil
+}
+
+// loadScenarios reads the files, and gives each scenario a name of its own. A second design
+// often starts as a copy of the first, so those that share a name go by their paths.
+func loadScenarios(paths []string) ([]suite.Workload, error) {
+	works, uses := make([]suite.Workload, len(paths)), map[string]int{}
+	for i, path := range paths {
+		w, err := suite.LoadScenario(path)
+		if err != nil {
+			return nil, usage.Errorf("%w", err)
+		}
+		w.Name = render.Plain(w.Name)
+		works[i] = w
+		if !slices.Contains(paths[:i], path) {
+			uses[w.Name]++
+		}
+	}
+	taken := map[string]bool{}
+	for i := range works {
+		w := &works[i]
+		if uses[w.Name] > 1 {
+			w.Name = render.Plain(paths[i])
+		}
+		for stem, n := w.Name, 2; taken[w.Name]; n++ {
+			w.Name = fmt.Sprint(stem, "#", n)
+		}
+		taken[w.Name] = true
+	}
+	return works, nil
 }
 
 func (req Request) contenders() ([]Contender, error) {

@@ -26,6 +26,7 @@ var defaultWorkloads = []string{
 type Request struct {
 	Workloads  []string
 	Scenario   string
+	Scenarios  []string
 	Strategies []string
 	Entities   []int
 	Workers    []int
@@ -35,11 +36,10 @@ type Request struct {
 
 // Plan is the jobs of one command, in order.
 type Plan struct {
-	Jobs     []Job
-	Skipped  []results.Skip
-	Axis     results.Axis // set for a sweep
-	Scenario string       // the name of the workload that came from a file
-	Changing []string     // that workload's components that are added and removed
+	Jobs      []Job
+	Skipped   []results.Skip
+	Axis      results.Axis       // set for a sweep
+	Scenarios []results.Scenario // the workloads that came from files
 }
 
 // Job is one case and the strategies that compete on it.
@@ -48,6 +48,8 @@ type Job struct {
 	Work       suite.Workload
 	Params     suite.Params
 	Contenders []Contender
+	// Joined says that the job is timed in the same rounds as the one before it.
+	Joined bool
 }
 
 // Contender is a strategy entered in a job.
@@ -69,7 +71,7 @@ func Run(req Request) (*Plan, error) {
 
 // One plans a single strategy on a single case.
 func One(req Request) (Job, error) {
-	if len(req.Workloads) == 0 && req.Scenario == "" {
+	if len(req.Workloads) == 0 && len(req.Files()) == 0 {
 		req.Workloads = []string{"frame"}
 	}
 	req.Strategies = orElse(req.Strategies, StrategyNames()[0])
@@ -90,30 +92,30 @@ func (req Request) expand(works []suite.Workload, vary func(results.Case) []resu
 		return nil, err
 	}
 	p, available := &Plan{}, machine.AvailableMemory()
-	for _, w := range works {
-		able := p.able(w, entered)
-		if len(able) == 0 {
-			continue
-		}
-		cases, err := req.cases(w)
+	// A heat is jobs that share their rounds: one of a built-in workload, or one of each scenario.
+	var heats, scenarioHeats [][]Job
+	for i, w := range works {
+		jobs, err := req.jobs(w, p.able(w, entered), vary)
 		if err != nil {
 			return nil, err
 		}
-		for _, base := range cases {
-			for _, c := range vary(base) {
-				job := Job{Case: c, Work: w, Params: req.params(c), Contenders: slices.Clone(able)}
-				if err := job.estimate(available); err != nil {
-					return nil, err
-				}
-				p.Jobs = append(p.Jobs, job)
+		if i < len(works)-len(req.Files()) {
+			heats = slices.AppendSeq(heats, slices.Chunk(jobs, 1))
+			continue
+		}
+		p.Scenarios = append(p.Scenarios, describeScenario(w))
+		for n, job := range jobs {
+			if job.Joined = n < len(scenarioHeats); !job.Joined {
+				scenarioHeats = append(scenarioHeats, nil)
 			}
+			scenarioHeats[n] = append(scenarioHeats[n], job)
 		}
 	}
-	if req.Scenario != "" {
-		p.Scenario = works[len(works)-1].Name
-		for _, name := range works[len(works)-1].Volatile() {
-			p.Changing = append(p.Changing, render.Plain(name))
+	for _, heat := range append(heats, scenarioHeats...) {
+		if err := estimate(heat, available); err != nil {
+			return nil, err
 		}
+		p.Jobs = append(p.Jobs, heat...)
 	}
 	if len(p.Jobs) == 0 && entered[0].Toggles {
 		return nil, usage.Errorf("%s has no component to toggle in %s: choose a workload that adds and removes one, or a scenario with [changing]", p.Skipped[0].Strategy, p.Skipped[0].Workload)
@@ -122,6 +124,28 @@ func (req Request) expand(works []suite.Workload, vary func(results.Case) []resu
 		return nil, usage.Errorf("%s cannot do %s: choose another strategy or workload", p.Skipped[0].Strategy, p.Skipped[0].Workload)
 	}
 	return p, nil
+}
+
+func describeScenario(w suite.Workload) results.Scenario {
+	s := results.Scenario{Name: w.Name}
+	for _, name := range w.Volatile() {
+		s.Changing = append(s.Changing, render.Plain(name))
+	}
+	return s
+}
+
+// jobs returns the jobs of one workload, which are none if no contender can do it.
+func (req Request) jobs(w suite.Workload, able []Contender, vary func(results.Case) []results.Case) (jobs []Job, err error) {
+	if len(able) == 0 {
+		return nil, nil
+	}
+	cases, err := req.cases(w)
+	for _, base := range cases {
+		for _, c := range vary(base) {
+			jobs = append(jobs, Job{Case: c, Work: w, Params: req.params(c), Contenders: slices.Clone(able)})
+		}
+	}
+	return jobs, err
 }
 
 // able returns the contenders that can do w, and records the others as skipped.
@@ -166,31 +190,37 @@ func (req Request) params(c results.Case) suite.Params {
 	return p
 }
 
-// estimate fills in each contender's size, and fails if they do not fit together.
-func (j *Job) estimate(available int64) error {
+// estimate fills in the size of each contender of a heat, and fails if they do not fit together.
+func estimate(heat []Job, available int64) error {
 	var total int64
 	var largest Contender
-	for i := range j.Contenders {
-		c := &j.Contenders[i]
-		bytes, err := j.Work.Estimate(c.Strategy, j.Params)
-		if err != nil {
-			return usage.Errorf("%w", err)
-		}
-		c.Bytes = bytes + bytes/4 // room for the collector to work in
-		total += c.Bytes
-		if c.Bytes > largest.Bytes {
-			largest = *c
+	for _, j := range heat {
+		for i := range j.Contenders {
+			c := &j.Contenders[i]
+			bytes, err := j.Work.Estimate(c.Strategy, j.Params)
+			if err != nil {
+				return usage.Errorf("%w", err)
+			}
+			c.Bytes = bytes + bytes/4 // room for the collector to work in
+			total += c.Bytes
+			if c.Bytes > largest.Bytes {
+				largest = *c
+			}
 		}
 	}
-	switch {
+	switch j := heat[0]; {
 	case total <= available:
 		return nil
+	case len(heat) > 1:
+		return usage.Errorf("%s and the scenarios beside it need about %s of memory together, and %s is available: use fewer entities, strategies or scenarios",
+			j.Case, count.Bytes(total), count.Bytes(available))
 	case len(j.Contenders) == 1:
 		return usage.Errorf("%s needs about %s of memory, and %s is available: use fewer entities",
 			j.Case, count.Bytes(total), count.Bytes(available))
+	default:
+		return usage.Errorf("%s needs about %s of memory (%s of it for %s), and %s is available: use fewer entities or strategies",
+			j.Case, count.Bytes(total), count.Bytes(largest.Bytes), largest.Label, count.Bytes(available))
 	}
-	return usage.Errorf("%s needs about %s of memory (%s of it for %s), and %s is available: use fewer entities or strategies",
-		j.Case, count.Bytes(total), count.Bytes(largest.Bytes), largest.Label, count.Bytes(available))
 }
 
 func orElse[T any](values []T, fallback T) []T {

@@ -68,3 +68,25 @@ func TestEverySweepHasDefaultsThatPlan(t *testing.T) {
 		}
 	}
 }
+
+func TestScenariosAreJoinedCaseByCase(t *testing.T) {
+	const path = "../../scenarios/particles.toml"
+	req := request("frame", "map", 1, 2)
+	req.Scenario, req.Scenarios = path, []string{"../../scenarios/open-world.toml", path}
+	p, err := Run(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, j := range p.Jobs {
+		got = append(got, fmt.Sprint(j.Workload, " ", j.Workers, " ", j.Joined))
+	}
+	const want = "frame 1 false, frame 2 false, particles 1 false, open-world 1 true, particles#2 1 true, particles 2 false, open-world 2 true, particles#2 2 true"
+	if strings.Join(got, ", ") != want {
+		t.Errorf("got %q", got)
+	}
+	alone := p.Jobs[2].Contenders[0].Bytes
+	if estimate(p.Jobs[2:3], alone) != nil || estimate(p.Jobs[2:5], alone) == nil {
+		t.Error("scenarios are not required to fit in memory together")
+	}
+}

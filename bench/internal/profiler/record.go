@@ -77,7 +77,8 @@ type Recording struct {
 	ops     int
 	elapsed time.Duration // in the ops
 	units   int
-	systems []suite.SystemTime // for each op
+	parts   []suite.Part
+	times   []time.Duration // of each part, in one op
 }
 
 // Record profiles the job's first contender for the given time, or until ctx is
@@ -252,22 +253,22 @@ func aside(f func()) { f() }
 
 // timeSystems times each system in a world of its own, because the clocks would show in the profile.
 func (r *Recording) timeSystems(ctx context.Context, length time.Duration) error {
-	p := r.job.Params
-	p.TimeSystems = true
 	runtime.GC() // the estimate allowed for one world
-	trial, err := r.warmed(p)
+	trial, err := r.warmed(r.job.Params)
 	if err != nil {
 		return err
 	}
 	defer trial.Close()
-	before := trial.SystemTimes()
-	if len(before) == 0 {
+	if trial.TimedOp == nil {
 		return nil
 	}
+	r.parts, r.times = trial.Parts, make([]time.Duration, len(trial.Parts))
+	trial.Op = func() { trial.TimedOp(r.times) }
+	trial.Play(2)
+	clear(r.times)
 	ops, _ := play(ctx, trial, length, func(float64) {})
-	r.systems = trial.SystemTimes()
-	for i := range r.systems {
-		r.systems[i].Time = (r.systems[i].Time - before[i].Time) / time.Duration(ops)
+	for i := range r.times {
+		r.times[i] /= time.Duration(ops)
 	}
 	return nil
 }

@@ -81,16 +81,16 @@ func (r *Recording) blame(names []string) string {
 
 func (r *Recording) writeSystems(p *render.Page) {
 	var total time.Duration
-	for _, s := range r.systems {
-		total += s.Time
+	for _, t := range r.times {
+		total += t
 	}
 	if total == 0 {
 		return
 	}
 	var rows []render.Row
-	for _, s := range r.systems {
+	for i, t := range r.times {
 		rows = append(rows, render.Row{Cells: []string{
-			count.Nanoseconds(float64(s.Time)), share(int64(s.Time), int64(total)), count.Figure(float64(s.Time) / float64(r.units)), s.Name,
+			count.Nanoseconds(float64(t)), share(int64(t), int64(total)), count.Figure(float64(t) / float64(r.units)), r.parts[i].Name,
 		}})
 	}
 	p.Heading("Time for each system, from a separate run with a clock around each")

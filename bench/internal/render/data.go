@@ -4,8 +4,10 @@ package render
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -51,7 +53,8 @@ func optional(v float64) string {
 func CSV(w io.Writer, s *results.Set) error {
 	rows := [][]string{strings.Fields(`workload strategy entities workers tables width churn
 		ns_per_entity interval_low interval_high ratio rank noisy allocs_per_op bytes_per_entity
-		gb_per_s checksum samples seed fusion interrupted date cpu cores os arch caches go simd commit kernels`)}
+		gb_per_s checksum samples seed fusion interrupted date cpu cores os arch caches go simd commit kernels
+		ns_per_op systems_ns lookups_ns changes_ns each_system_ns recommended`)}
 	var caches []string
 	for _, c := range s.Machine.Caches {
 		caches = append(caches, fmt.Sprintf("%s=%d", c.Name, c.Bytes))
@@ -70,9 +73,37 @@ func CSV(w io.Writer, s *results.Set) error {
 			strconv.FormatBool(s.Fusion), strconv.FormatBool(s.Interrupted), s.Date,
 			cell(s.Machine.CPU), strconv.Itoa(s.Machine.Cores), s.Machine.OS, s.Machine.Arch,
 			strings.Join(caches, " "), s.Build.Go, s.Build.SIMD, s.Build.Commit, s.Build.Kernels,
+			decimal(r.NsPerOp), optional(r.PartsTime(results.SystemPart)), optional(r.PartsTime(results.LookupsPart)),
+			optional(r.PartsTime(results.ChangesPart)), eachSystem(r), recommended(s, r),
 		})
 	}
 	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// eachSystem returns the time of each system as a JSON object, so that every file has the same
+// columns. It has no semicolon, at which some spreadsheets would start a cell.
+func eachSystem(r results.Result) string {
+	var members []string
+	for _, p := range r.Parts {
+		if p.Kind == results.SystemPart {
+			name, _ := json.Marshal(p.Name) // a string does not fail
+			members = append(members, strings.ReplaceAll(string(name), ";", `\u003b`)+":"+decimal(p.NsPerOp))
+		}
+	}
+	if members == nil {
+		return ""
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
+// recommended says whether r is among the strategies recommended for its case, if any are.
+func recommended(s *results.Set, r results.Result) string {
+	for _, rec := range s.Recommendations {
+		if rec.Case == r.Case && r.Interval != nil {
+			return strconv.FormatBool(r.Strategy == rec.Strategy || slices.Contains(rec.Tied, r.Strategy))
+		}
+	}
+	return ""
 }
 
 // Go writes a line for each sample, in the format of go test -bench.

@@ -87,7 +87,7 @@ func (p *Page) Table(header []string, rows []Row) {
 		if right {
 			columns = append(columns, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
 		}
-		head = append(head, p.paint(title, text.Faint))
+		head = append(head, p.paint(Plain(title), text.Faint))
 	}
 	t.AppendHeader(head)
 	t.SetColumnConfigs(columns)

@@ -2,7 +2,10 @@ package render
 
 import (
 	"encoding/csv"
+	"encoding/json"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,8 +71,11 @@ func TestCSVRowsCarryTheirRun(t *testing.T) {
 }
 
 func TestNamesStayTextOnATerminal(t *testing.T) {
-	if got := rendered(t, Table, resultstest.Sweep("a\x1b[2J\nb\u202e")); strings.ContainsAny(got, "\x1b\u202e") || strings.Contains(got, "\nb") {
-		t.Errorf("control characters got through:\n%q", got)
+	const name = "a\x1b[2J\nb\u202e"
+	for _, s := range []*results.Set{resultstest.Sweep(name), resultstest.Designs(name)} {
+		if got := rendered(t, Table, s); strings.ContainsAny(got, "\x1b\u202e") || strings.Contains(got, "\nb") {
+			t.Errorf("control characters got through:\n%q", got)
+		}
 	}
 }
 
@@ -80,5 +86,39 @@ func TestGoFormatHasALineForEachSample(t *testing.T) {
 	want := name + "2000.00 ns/op\t2 ns/entity\t50 B/entity\t0 allocs/op\n" + name + "3000.00 ns/op\t3 ns/entity\t50 B/entity\t0 allocs/op\n"
 	if !strings.HasSuffix(got, want) {
 		t.Errorf("got:\n%s\nwant it to end:\n%s", got, want)
+	}
+}
+
+func TestTableShowsPartsAndEndsWithTheComparison(t *testing.T) {
+	got := strings.Join(strings.Fields(rendered(t, Table, resultstest.Designs("game"))), " ")
+	for _, want := range []string{
+		"parts, ns a step game move (lookups) (changes) (sum) (step) bitmask 1000 500 200 400 2100 2000 archetype-columns 4000 ",
+		"Where a strategy fuses systems",
+		"Comparison of game and lean, 1k entities strategy game lean faster bitmask 2.00 µs 1.00 µs lean, by 2.00×",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in:\n%s", want, got)
+		}
+	}
+	// A name too long for a line gets a table of its own, and no part is lost.
+	if got := rendered(t, Table, resultstest.Designs(strings.Repeat("x", lineWidth))); strings.Count(got, "parts, ns") != 4 || strings.Count(got, "(step)") != 2 {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestCSVHasThePartsWithNamesAsText(t *testing.T) {
+	const name = `=1;=2,"x"`
+	rows, err := csv.NewReader(strings.NewReader(rendered(t, CSV, resultstest.Designs(name)))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	at := slices.Index(rows[0], "ns_per_op")
+	var systems map[string]float64
+	if each := rows[1][at+4]; json.Unmarshal([]byte(each), &systems) != nil || systems[name] != 1000 || systems["move"] != 500 || strings.Contains(each, ";") {
+		t.Errorf("the systems are %s", each)
+	}
+	if got := fmt.Sprint(rows[0][at:], rows[1][at:at+4], rows[1][at+5:], rows[2][at+5:]); got !=
+		"[ns_per_op systems_ns lookups_ns changes_ns each_system_ns recommended] [2000 1500 200 400] [true] [false]" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -35,10 +35,11 @@ func execute[T any](w io.Writer, name string, data T) error {
 
 type page struct {
 	*results.Set
-	Sweeps     []sweepSection
-	Groups     []group
-	Margin     string
-	MinSamples int
+	Sweeps             []sweepSection
+	Groups             []group
+	Verdicts           []verdict
+	Margin, Worthwhile string
+	MinSamples         int
 }
 
 type sweepSection struct {
@@ -54,6 +55,14 @@ type group struct {
 	Title, Checksum string
 	Rounds          int
 	Rows            []row
+	Parts           *partsTable // nil if they were not timed
+}
+
+// A verdict is a comparison of scenarios.
+type verdict struct {
+	Title, Summary string
+	Header         []string
+	Rows           [][]string
 }
 
 // A row is one strategy's bars. Lengths are percentages of the track.
@@ -71,6 +80,11 @@ const longestBar = 10
 // HTML writes the report of a run or a sweep.
 func HTML(w io.Writer, s *results.Set) error {
 	p := page{Set: s, Margin: fmt.Sprintf("%.0f%%", 100*stats.Margin), MinSamples: stats.MinSamples}
+	p.Worthwhile = fmt.Sprintf("%.0f%%", 100*stats.Worthwhile)
+	for _, c := range s.Comparisons {
+		header, rows := c.Table()
+		p.Verdicts = append(p.Verdicts, verdict{c.Title(), c.Summary(), header, rows})
+	}
 	if s.Sweep != nil {
 		for _, curves := range s.Curves() {
 			c := curves[0][0].Case
@@ -115,7 +129,7 @@ func newGroup(c []results.Result) group {
 		slowest = max(1.1*slowest, longestBar*c[0].NsPerEntity) // a cut bar must still be the longest
 	}
 	heaviest := slices.MaxFunc(c, func(a, b results.Result) int { return cmp.Compare(a.BytesPerEntity, b.BytesPerEntity) })
-	g := group{Title: c[0].Case.String(), Checksum: c[0].Checksum, Rounds: len(c[0].Samples)}
+	g := group{Title: c[0].Case.String(), Checksum: c[0].Checksum, Rounds: len(c[0].Samples), Parts: newPartsTable(c)}
 	for _, r := range c {
 		ns, low, high := timeMetric.of(r)
 		g.Rows = append(g.Rows, row{

@@ -87,7 +87,12 @@ type view struct {
 
 func TestReportInChromium(t *testing.T) {
 	var report strings.Builder
-	if err := HTML(&report, resultstest.Sweep(markup)); err != nil {
+	s, designs := resultstest.Sweep(markup), resultstest.Designs(markup)
+	s.Comparisons = designs.Comparisons
+	for i := range s.Results {
+		s.Results[i].Parts = designs.Results[0].Parts
+	}
+	if err := HTML(&report, s); err != nil {
 		t.Fatal(err)
 	}
 	views := inspect(t, report.String())
@@ -104,6 +109,8 @@ func TestReportInChromium(t *testing.T) {
 			"cuts off a label":                   v.Clipped > 0,
 			"has a script, or loads something":   v.Foreign > 0,
 			"does not show the name as text":     !strings.Contains(v.Text, markup),
+			"lacks the parts":                    !strings.Contains(v.Text, "Sum of the parts"),
+			"lacks the comparison":               !strings.Contains(v.Text, "lean is faster"),
 			"lacks the method":                   !strings.Contains(v.Text, "Method"),
 			"does not draw 4 ns as four times 1": math.Abs(v.Bars[1]/v.Bars[0]-4) > 0.1,
 		} {

@@ -63,7 +63,7 @@ func Parse(name string, text []byte, start int) (set *Set, end int, err error) {
 var (
 	// notAKey matches the other parts of a field's path: Go 1.26 names an embedded
 	// struct there, and Go 1.27 an index in a list.
-	notAKey        = regexp.MustCompile(`\.(?:Case|\d+)`)
+	notAKey        = regexp.MustCompile(`\.(?:Case|Verdict|\d+)`)
 	stringOrNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\d.]+(?:[eE][+-]?\d+)?`)
 )
 
@@ -127,6 +127,11 @@ func (r Result) check() error {
 	}
 	if !IsTime(r.NsPerOp) {
 		return fmt.Errorf(`"ns_per_op" is %v, which is not a time`, r.NsPerOp)
+	}
+	for i, p := range r.Parts {
+		if err := p.check(); err != nil {
+			return fmt.Errorf(`part %d of "parts": %w`, i+1, err)
+		}
 	}
 	// Comparisons use the samples, so an edit to the median alone would go unseen.
 	if median, _ := stats.Summarize(r.Samples); math.Abs(r.NsPerEntity/median-1) > 0.01 {

@@ -12,103 +12,151 @@ import (
 // Recommendation says which strategy to choose for a case, and by what margin.
 type Recommendation struct {
 	Case
-	Strategy string   `json:"strategy"`       // the fastest
-	Tied     []string `json:"tied,omitempty"` // those that it is not shown to beat
-	// Over is the fastest strategy that it beats, of another design if there is one.
+	Strategy string   `json:"strategy"`        // the fastest, leaving out those in NoGain
+	Tied     []string `json:"tied,omitempty"`  // the next fastest, for as long as none has a real margin over another
+	Noisy    bool     `json:"noisy,omitempty"` // the tie may hide a real margin
+	// Over is a strategy over which it has a real margin: the fastest of another design, if there is one.
 	Over   string  `json:"over,omitempty"`
 	Margin float64 `json:"margin,omitempty"` // Over's time divided by Strategy's
-	// Mark is the components to embed ecs.Toggled in, if that is how Colonnade does best.
+	// NoGain is the ways to use Colonnade that take extra work, and differ from the plain way by no real margin.
+	NoGain []string `json:"no_gain,omitempty"`
+	// Mark is the components to embed ecs.Toggled in, if that pays with Colonnade.
 	Mark []string `json:"mark,omitempty"`
 	Text string   `json:"text"`
 }
 
-// toggledStrategy is Colonnade with the components that come and go marked as toggled.
-const toggledStrategy = "archetype-toggled"
-
-func isToggled(strategy string) bool {
-	name, _, _ := strings.Cut(strategy, "#")
-	return name == toggledStrategy
+// A Scenario is a workload that came from a user's file.
+type Scenario struct {
+	Name     string
+	Changing []string // its components that come and go
 }
 
-// adviseMarking names the changing components if toggling them makes the fastest strategy,
-// or at least beats every other way to use Colonnade.
-func (rec *Recommendation) adviseMarking(group []Result, changing []string) {
-	field := FastestFirst(designs(group))
-	i := slices.IndexFunc(field, func(r Result) bool { return isToggled(r.Strategy) })
-	if i < 0 || len(changing) == 0 || field[i].Interval == nil {
-		return
-	}
-	toggled, gain := field[i], ""
-	if k := slices.IndexFunc(field, func(r Result) bool { return r.Design == toggled.Design && !isToggled(r.Strategy) }); k >= 0 {
-		if !stats.Beats(toggled.Samples, field[k].Samples) {
-			return
-		}
-		gain = fmt.Sprintf(", which makes it %s× as fast", count.Figure(field[k].NsPerEntity/toggled.NsPerEntity))
-	} else if i > 0 {
-		return
-	}
-	rec.Mark = changing
-	rec.Text += fmt.Sprintf(" With Colonnade, embed ecs.Toggled in %s%s.", list(changing, "and"), gain)
-}
-
-// Conclude finds the crossovers of a sweep, and recommends a strategy for each
-// case of the named scenario, if there is one. changing names its components that come and go.
-func (s *Set) Conclude(scenario string, changing ...string) {
+// Conclude finds the crossovers of a sweep, recommends a strategy for each case of
+// the scenarios, and compares them. The nth cases of all must be from the same rounds.
+func (s *Set) Conclude(scenarios ...Scenario) {
 	if s.Sweep != nil {
 		s.Sweep.Crossovers = s.findCrossovers(s.Sweep.Axis)
 	}
+	var heats [][]finalist
+	seen := map[string]int{} // cases, by scenario
 	for _, group := range s.Cases() {
-		if group[0].Workload != scenario {
+		i := slices.IndexFunc(scenarios, func(sc Scenario) bool { return sc.Name == group[0].Workload })
+		if i < 0 {
 			continue
 		}
-		if rec, ok := recommend(group); ok {
-			rec.adviseMarking(group, changing)
+		best := FastestFirst(group)[0] // which is a floor, if nothing else was measured
+		if field := FastestFirst(designs(group)); len(field) > 0 {
+			var rec Recommendation
+			rec, best = recommend(field)
+			rec.adviseMarking(field, scenarios[i].Changing)
 			s.Recommendations = append(s.Recommendations, rec)
+		}
+		n := seen[best.Workload]
+		if seen[best.Workload]++; n == len(heats) {
+			heats = append(heats, nil)
+		}
+		heats[n] = append(heats[n], finalist{best, group})
+	}
+	for _, heat := range heats {
+		if len(heat) > 1 {
+			s.Comparisons = append(s.Comparisons, compare(heat))
 		}
 	}
 }
 
-// recommend chooses among one case's ranked results. It never chooses a floor,
-// and reports false if that leaves nothing.
-func recommend(group []Result) (Recommendation, bool) {
-	field := FastestFirst(designs(group))
-	if len(field) == 0 {
-		return Recommendation{}, false
+// The ways to use Colonnade that ask more of the programmer: to write kernels, and to mark components.
+const (
+	simdStrategy    = "archetype-simd"
+	toggledStrategy = "archetype-toggled"
+)
+
+// is reports whether a label, which may end as in "#2", is that of the strategy.
+func is(label, strategy string) bool {
+	name, _, _ := strings.Cut(label, "#")
+	return name == strategy
+}
+
+func (r Result) takesWork() bool {
+	return is(r.Strategy, simdStrategy) || is(r.Strategy, toggledStrategy)
+}
+
+// plainForm returns the first result of r's design that takes no extra work, if r does.
+func plainForm(field []Result, r Result) (Result, bool) {
+	i := slices.IndexFunc(field, func(o Result) bool { return o.Design == r.Design && !o.takesWork() })
+	if i < 0 || !r.takesWork() {
+		return Result{}, false
 	}
+	return field[i], true
+}
+
+// recommend chooses among one case's results, which come fastest first, and returns its choice too.
+func recommend(field []Result) (Recommendation, Result) {
 	best := field[0]
 	rec := Recommendation{Case: best.Case, Strategy: best.Strategy}
-	var beaten []Result
-	noisy := false
-	for _, r := range field[1:] {
-		if stats.Beats(best.Samples, r.Samples) {
-			beaten = append(beaten, r)
-			continue
-		}
-		rec.Tied = append(rec.Tied, r.Strategy)
-		noisy = noisy || !stats.Close(best.Samples, r.Samples)
-	}
 	switch {
 	case len(field) == 1:
 		rec.Text = fmt.Sprintf("Only %s was measured: add strategies to get a margin.", best.Strategy)
-		return rec, true
+		return rec, best
 	case best.Interval == nil:
+		rec.Tied, rec.Noisy = namesOf(field[1:], strategyOf), true
 		rec.Text = fmt.Sprintf("%s had the lowest time, %s× as fast as %s, but it takes %d samples to recommend it.",
 			best.Strategy, count.Figure(field[1].NsPerEntity/best.NsPerEntity), field[1].Strategy, stats.MinSamples)
-		return rec, true
+		return rec, best
 	}
-	rec.Text = "Use " + list(append([]string{best.Strategy}, rec.Tied...), "or")
-	if noisy {
-		rec.Text += " (too noisy to tell apart)"
-	} else if len(rec.Tied) > 0 {
-		rec.Text += " (a tie)"
+	field, why := rec.setAsideNoGain(field)
+	s := judge(field)
+	best = s.leaders[0]
+	rec.Strategy, rec.Tied, rec.Noisy = best.Strategy, namesOf(s.leaders[1:], strategyOf), s.noisy
+	rec.Text = "Use " + list(namesOf(s.leaders, strategyOf), "or")
+	if len(rec.Tied) > 0 {
+		rec.Text += " (" + s.whyTied() + ")"
 	}
 	rec.Text += fmt.Sprintf(": %s a step", count.Nanoseconds(best.NsPerOp))
-	if len(beaten) > 0 {
-		over := beaten[max(0, slices.IndexFunc(beaten, func(r Result) bool { return r.Design != best.Design }))]
+	if len(s.beaten) > 0 {
+		over := s.beaten[max(0, slices.IndexFunc(s.beaten, func(r Result) bool { return r.Design != best.Design }))]
 		rec.Over, rec.Margin = over.Strategy, over.NsPerEntity/best.NsPerEntity
 		rec.Text += fmt.Sprintf(", a margin of %s× over %s, with %.0f bytes an entity against %.0f",
 			count.Figure(rec.Margin), over.Strategy, best.BytesPerEntity, over.BytesPerEntity)
 	}
-	rec.Text += "."
-	return rec, true
+	rec.Text += "." + s.doubts(strategyOf) + why
+	return rec, best
+}
+
+// setAsideNoGain returns the field without the strategies whose extra work makes no real
+// difference, and a sentence on each.
+func (rec *Recommendation) setAsideNoGain(field []Result) (kept []Result, why string) {
+	for _, r := range field {
+		plain, ok := plainForm(field, r)
+		if !ok || r.outruns(plain) || plain.outruns(r) {
+			kept = append(kept, r)
+			continue
+		}
+		rec.NoGain = append(rec.NoGain, r.Strategy)
+		format := " %s is not worth its extra work: it is %s× as fast as %s."
+		if r.NsPerEntity < plain.NsPerEntity && !stats.Alike(r.Samples, plain.Samples) {
+			format = " %s is too noisy to judge: it seems %s× as fast as %s, so take more samples."
+		}
+		why += fmt.Sprintf(format, r.Strategy, count.Figure(plain.NsPerEntity/r.NsPerEntity), plain.Strategy)
+	}
+	return kept, why
+}
+
+// adviseMarking names the changing components if toggling them has a real margin over
+// the plain way to use Colonnade or, if that was not measured, over the next strategy.
+func (rec *Recommendation) adviseMarking(field []Result, changing []string) {
+	i := slices.IndexFunc(field, func(r Result) bool { return is(r.Strategy, toggledStrategy) })
+	if i < 0 || len(changing) == 0 {
+		return
+	}
+	toggled, gain := field[i], ""
+	if plain, ok := plainForm(field, toggled); ok && toggled.outruns(plain) {
+		gain = fmt.Sprintf(", which makes it %s× as fast", count.Figure(plain.NsPerEntity/toggled.NsPerEntity))
+	} else if ok || i > 0 || len(field) == 1 || !toggled.outruns(field[1]) {
+		return
+	}
+	if slices.ContainsFunc(field[:i], func(r Result) bool { return is(r.Strategy, simdStrategy) }) {
+		gain += " without SIMD (the two were not timed together)"
+	}
+	rec.Mark = changing
+	rec.Text += fmt.Sprintf(" With Colonnade, embed ecs.Toggled in %s%s.", list(changing, "and"), gain)
 }

@@ -30,6 +30,7 @@ type Set struct {
 	Skipped         []Skip           `json:"skipped,omitempty"`
 	Sweep           *Sweep           `json:"sweep,omitempty"`
 	Recommendations []Recommendation `json:"recommendations,omitempty"`
+	Comparisons     []Comparison     `json:"comparisons,omitempty"`
 }
 
 // Build identifies the program that measured.
@@ -82,6 +83,7 @@ type Result struct {
 	Checksum       string          `json:"checksum"`
 	Ops            int             `json:"ops"`     // timed, over all samples
 	Samples        []float64       `json:"samples"` // ns per entity, one for each round, in order
+	Parts          []Part          `json:"parts,omitempty"`
 }
 
 // Skip records that a strategy cannot do a workload.
@@ -144,6 +146,9 @@ func (s *Set) Cases() [][]Result {
 // Notes are the footnotes of a table or report: what its marks mean, and what is not in it.
 func (s *Set) Notes() []string {
 	notes := s.marks()
+	if slices.ContainsFunc(s.Results, func(r Result) bool { return len(r.Parts) > 0 }) {
+		notes = append(notes, "Parts are timed in extra steps, one system at a time. Where a strategy fuses systems, its step can take less than their sum.")
+	}
 	if i := slices.IndexFunc(s.Results, func(r Result) bool { return r.Floor }); i >= 0 {
 		notes = append(notes, s.Results[i].Design+" is the floor: plain loops, with no entity handles or queries.")
 	}
@@ -168,7 +173,7 @@ func (s *Set) Notes() []string {
 			workloads = append(workloads, k.Workload)
 		}
 		format := "%s cannot do %s."
-		if isToggled(skips[0].Strategy) {
+		if is(skips[0].Strategy, toggledStrategy) {
 			format = "%s has no component to toggle in %s."
 		}
 		notes = append(notes, fmt.Sprintf(format, skips[0].Strategy, list(workloads, "or")))

@@ -54,14 +54,14 @@ func TestRecommendation(t *testing.T) {
 	floor, variant := steady("floor", 0.1), steady("a-slow", 1.5)
 	floor.Floor, variant.Design = true, "a"
 	for want, group := range map[string][]results.Result{
-		"Use a: 1.00 µs a step, a margin of 3.00× over b,":           {floor, steady("b", 3), variant, steady("a", 1)},
-		"Use a or b (a tie): 1.00 µs a step, a margin of 2.00× over": {steady("a", 1), steady("b", 1.01), steady("c", 2)},
-		"Use a or b (too noisy to tell apart): 1.00 µs a step.":      {steady("a", 1), erratic("b")},
-		"a had the lowest time, 9.00× as fast as b, but":             {resultstest.Of(game, "a", 1), resultstest.Of(game, "b", 9)},
+		"Use a: 1.00 µs a step, a margin of 3.00× over b,":                       {floor, steady("b", 3), variant, steady("a", 1)},
+		"Use a or b (a tie, within 10%): 1.00 µs a step, a margin of 2.00× over": {steady("a", 1), steady("b", 1.01), steady("c", 2)},
+		"Use a or b (too noisy to tell apart): 1.00 µs a step.":                  {steady("a", 1), erratic("b")},
+		"a had the lowest time, 9.00× as fast as b, but":                         {resultstest.Of(game, "a", 1), resultstest.Of(game, "b", 9)},
 		"Only a was measured": {floor, steady("a", 1)},
 	} {
 		s := resultstest.Run(group)
-		s.Conclude("game")
+		s.Conclude(results.Scenario{Name: "game"})
 		if len(s.Recommendations) != 1 || !strings.HasPrefix(s.Recommendations[0].Text, want) {
 			t.Errorf("got %+v, want %q", s.Recommendations, want)
 		}
@@ -78,13 +78,15 @@ func TestRecommendationNamesTheComponentsToToggleWhereThatHelps(t *testing.T) {
 		". With Colonnade, embed ecs.Toggled in burning and wet, which makes it 8.00× as fast.": {steady("archetype", 8), toggled(1), steady("b", 2)},
 		". With Colonnade, embed ecs.Toggled in burning and wet, which makes it 4.00× as fast.": {steady("archetype", 8), toggled(2), steady("b", 1)},
 		". With Colonnade, embed ecs.Toggled in burning and wet.":                               {toggled(1), steady("b", 2)},
-		"slower": {steady("archetype", 1), toggled(2)},
-		"a tie":  {steady("archetype", 1.01), toggled(1)},
-		"beaten": {steady("b", 1), toggled(2)},
+		"2.00× as fast without SIMD (the two were not timed together).":                         {colonnade(steady("archetype-simd", 1)), steady("archetype", 8), toggled(4)},
+		"a small lead": {steady("b", 1.03), toggled(1)},
+		"slower":       {steady("archetype", 1), toggled(2)},
+		"a tie":        {steady("archetype", 1.01), toggled(1)},
+		"beaten":       {steady("b", 1), toggled(2)},
 	} {
 		s := resultstest.Run(group)
-		s.Conclude("game", "burning", "wet")
-		rec, advised := s.Recommendations[0], want[0] == '.'
+		s.Conclude(results.Scenario{Name: "game", Changing: []string{"burning", "wet"}})
+		rec, advised := s.Recommendations[0], want[len(want)-1] == '.'
 		if advised && !strings.HasSuffix(rec.Text, want) || advised != strings.Contains(rec.Text, "embed") || advised != (len(rec.Mark) == 2) {
 			t.Errorf("got %+v, want %q", rec, want)
 		}
@@ -99,7 +101,7 @@ func TestCrossoversNeedAWinOnEachSide(t *testing.T) {
 	}
 	last := &s.Results[len(s.Results)-3]
 	*last = resultstest.Steady(last.Case, "rising", 4.1)
-	if s.Conclude(""); len(s.Sweep.Crossovers) != 0 {
+	if s.Conclude(); len(s.Sweep.Crossovers) != 0 {
 		t.Errorf("curves that end in a tie crossed: %v", s.Sweep.Crossovers)
 	}
 }
@@ -156,16 +158,20 @@ func TestVersion1StillLoads(t *testing.T) {
 func TestBadJSONNamesTheCause(t *testing.T) {
 	const head = `{"version":1,"results":[{"workload":"w","strategy":"s","ns_per_op":1,`
 	for text, want := range map[string]string{
-		"{\n\"version\": 1,\n}":                      "f:3: bad JSON",
-		"{\n\"version\": 1,":                         "f:2: the JSON is cut short",
-		`{"version":2,"results":{}}`:                 "version 2",
-		`{"results":[]}`:                             `no "version"`,
-		head + "\n" + `"samples":"x"}]}`:             `f:2: "results.samples" holds a JSON string`,
-		head + `"entities":100.000}]}`:               `"results.entities" holds a JSON number 100.000, where a whole number is expected`,
-		head + `"samples":[]}]}`:                     `"samples" is missing`,
-		head + `"samples":[-1]}]}`:                   "-1 is not a time",
-		head + `"samples":[1],"ns_per_entity":2}]}`:  `median of its "samples" is 1`,
-		`{"version":1,"results":[{"workload":"w"}]}`: `"strategy" is missing`,
+		"{\n\"version\": 1,\n}":          "f:3: bad JSON",
+		"{\n\"version\": 1,":             "f:2: the JSON is cut short",
+		`{"version":2,"results":{}}`:     "version 2",
+		`{"results":[]}`:                 `no "version"`,
+		head + "\n" + `"samples":"x"}]}`: `f:2: "results.samples" holds a JSON string`,
+		head + `"entities":100.000}]}`:   `"results.entities" holds a JSON number 100.000, where a whole number is expected`,
+		head + `"samples":[1],"parts":[{"kind":"changes","ns_per_op":-1}]}]}`: `part 1 of "parts": "ns_per_op" is -1`,
+		head + `"samples":[1],"parts":[{"kind":"system"}]}]}`:                 `a system has no "name"`,
+		head + `"samples":[1],"parts":[{}]}]}`:                                `"kind" is missing`,
+		`{"version":1,"comparisons":[{"margin":"2"}]}`:                        `f:1: "comparisons.margin" holds a JSON string`,
+		head + `"samples":[]}]}`:                                              `"samples" is missing`,
+		head + `"samples":[-1]}]}`:                                            "-1 is not a time",
+		head + `"samples":[1],"ns_per_entity":2}]}`:                           `median of its "samples" is 1`,
+		`{"version":1,"results":[{"workload":"w"}]}`:                          `"strategy" is missing`,
 	} {
 		if _, _, err := results.Parse("f", []byte(text), 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

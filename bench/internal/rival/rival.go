@@ -28,44 +28,54 @@ type base struct {
 	// run runs consecutive systems; a design that can do so fuses them.
 	run   func([]model.System)
 	tally uint64
-	times []time.Duration
+	// searches holds that of each system, and is nil if none has one.
+	searches []*search
 	// tile locates, by component, the entities that a system has collected.
 	tile []model.Scattered
 }
 
 func newBase(cfg model.Config, run func([]model.System)) base {
-	b := base{Config: cfg, run: run, tile: make([]model.Scattered, len(cfg.Components))}
+	b := base{Config: cfg, run: run, tile: make([]model.Scattered, len(cfg.Components)), searches: newSearches(cfg.Model)}
 	b.Handles.Slots = slices.Repeat([]handle{nobody}, cfg.Slots)
-	if cfg.TimeSystems {
-		b.times = make([]time.Duration, len(cfg.Systems))
-	}
 	return b
 }
 
 func (b *base) Step() {
-	if b.Fusion && !b.TimeSystems {
-		b.run(b.Systems)
-		return
-	}
-	for i := range b.Systems {
-		if !b.TimeSystems {
-			b.run(b.Systems[i : i+1])
-			continue
+	for from, to := 0, 0; from < len(b.Systems); from = to {
+		// A search needs all entities at once, so fusion stops before it.
+		for to++; b.Fusion && to < len(b.Systems) && b.Systems[to].Search == nil; {
+			to++
 		}
-		start := time.Now()
-		b.run(b.Systems[i : i+1])
-		b.times[i] += time.Since(start)
+		b.runFused(from, to)
 	}
 }
 
-func (b *base) Tally() uint64          { return b.tally }
-func (b *base) Times() []time.Duration { return b.times }
-func (b *base) Close()                 {}
+func (b *base) StepTimed(times []time.Duration) {
+	for i := range b.Systems {
+		start := time.Now()
+		b.runFused(i, i+1)
+		times[i] += time.Since(start)
+	}
+}
+
+// runFused runs consecutive systems, of which only the first may have a search.
+func (b *base) runFused(from, to int) {
+	if b.Systems[from].Search != nil {
+		b.searches[from].do(b.run)
+	}
+	b.run(b.Systems[from:to])
+}
+
+func (b *base) Tally() uint64 { return b.tally }
+func (b *base) Close()        {}
 
 // runTile runs sys over the entities in b.tile.
 func (b *base) runTile(sys *model.System) {
 	if sys.Rule != 0 {
 		rules[sys.Rule].gathered(b.tile)
+	}
+	if sys.Visit != nil {
+		sys.Visit(b.tile)
 	}
 	for i := range sys.Terms {
 		t := &sys.Terms[i]

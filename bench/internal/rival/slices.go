@@ -51,6 +51,8 @@ type sliceStore struct {
 	live   int
 	// grid is the hand-written step of a rule with neighbours, and otherwise nil.
 	grid func(columns []column)
+	// inOrder is 0, 1, 2 and so on: the rows of a tile, counted from its first.
+	inOrder []uint32
 }
 
 func (s *sliceStore) Len() int { return s.live }
@@ -136,11 +138,26 @@ func (s *sliceStore) runSystems(systems []model.System) {
 				s.grid(g.columns)
 			} else if sys.Rule != 0 {
 				rules[sys.Rule].packed(g.columns)
+			} else if sys.Visit != nil {
+				s.visit(sys, g)
 			}
 			for j := range sys.Terms {
 				t := &sys.Terms[j]
 				s.tally += t.Packed(g.columns[max(t.Dst, 0)].data, g.columns[max(t.Src, 0)].data)
 			}
 		}
+	}
+}
+
+func (s *sliceStore) visit(sys *model.System, g *group) {
+	for len(s.inOrder) < tileRows {
+		s.inOrder = append(s.inOrder, uint32(len(s.inOrder)))
+	}
+	for first := 0; first < g.rows; first += tileRows {
+		for c := range (sys.Reads | sys.Writes).All() {
+			s.tile[c] = g.columns[c].scattered(s.inOrder[:min(tileRows, g.rows-first)])
+			s.tile[c].Data = s.tile[c].Data[first*s.tile[c].Stride:]
+		}
+		sys.Visit(s.tile)
 	}
 }

@@ -144,9 +144,10 @@ func (s *sparseStore) runSystems(systems []model.System) {
 			rules[sys.Rule].joined(s.pools)
 		case sys.Exclude == 0 && sys.Require.Len() == 1:
 			// There is nothing to join, so the packed array is all that the system needs.
-			only := &sys.Terms[0]
-			data := s.pools[max(only.Dst, only.Src)].data
-			s.tally += only.Packed(data, data)
+			data := s.pools[max(sys.Terms[0].Dst, sys.Terms[0].Src)].data
+			for j := range sys.Terms {
+				s.tally += sys.Terms[j].Packed(data, data)
+			}
 		case sys.Exclude == 0 && sys.Require.Len() == 2 && pairs:
 			joinPairs(&s.pools[t.Dst], &s.pools[t.Src], t.K)
 		default:

@@ -24,14 +24,16 @@ const version = 1
 
 // The limits of a file.
 const (
-	maxFileBytes = 1 << 20
-	maxVersion   = 999
-	maxKinds     = 1024
-	maxSystems   = 256
-	maxChanging  = 16 // each doubles the tables that can arise
-	maxName      = 64
-	maxShare     = 1e9
-	maxAccess    = 16
+	maxFileBytes       = 1 << 20
+	maxVersion         = 999
+	maxKinds           = 1024
+	maxSystems         = 256
+	maxChanging        = 16 // each doubles the tables that can arise
+	maxName            = 64
+	maxShare           = 1e9
+	maxAccess          = 16
+	maxArithmetic      = 10_000
+	minFound, maxFound = 0.001, 1000
 	// A changing component rarer than this, or as near to all, takes too long to find by chance.
 	minHeld = 0.01
 )
@@ -82,7 +84,7 @@ func Parse(file string, data []byte) (*workload.Simulation, error) {
 	r.Description = strings.Join(strings.Fields(printable(as[string](root.field("description"), "text"))), " ")
 	r.Entities = root.field("entities").integer(1, workload.MaxEntities)
 	r.readComponents(root.need("components"))
-	r.readChanging(root.field("changing"))
+	r.readChanging(root.field("changing"), root.field("kind"))
 	r.readKinds(root.need("kind"))
 	r.readSystems(root.field("system"))
 	r.readRates(root.field("rates"))
@@ -92,13 +94,17 @@ func Parse(file string, data []byte) (*workload.Simulation, error) {
 	if root.doc.err != nil {
 		return nil, root.doc.err
 	}
+	if r.Model.HasSearch() {
+		r.LayOutSearches(r.found)
+	}
 	return &r.Simulation, nil
 }
 
 type reader struct {
 	workload.Simulation
 	index    map[string]int // of components, by folded name
-	changing model.Set
+	changing model.Set      // the components that entities of every kind gain and lose
+	found    []float64      // by system, the neighbours that its search finds
 }
 
 func name(v value) string { return checkName(v, as[string](v, "text")) }
@@ -138,7 +144,7 @@ func (r *reader) component(at value, name string) (int, bool) {
 	c, ok := r.index[fold(name)]
 	if !ok && at.doc.err == nil {
 		var names []string
-		for _, c := range r.Model.Components {
+		for _, c := range r.Model.Components[:len(r.index)] {
 			names = append(names, c.Name)
 		}
 		at.failf("undefined component %q%s; [components] has %s", name, usage.Hint(name, names), strings.Join(names, ", "))
@@ -163,28 +169,82 @@ func (r *reader) set(list value, barred model.Set, reason string) (set model.Set
 	return set
 }
 
-func (r *reader) readChanging(table value) {
+func kindsOf(list value) []value {
+	return list.items("a list of tables, each headed [[kind]]", "this [[kind]]", maxKinds)
+}
+
+func (r *reader) readChanging(table, kinds value) {
 	for i, e := range table.entries() {
 		if i == maxChanging {
 			e.failf("[changing] has too many components; the limit is %d", maxChanging)
 		}
 		c, _ := r.component(e, e.key)
-		e.key = fmt.Sprintf("the share of entities with %q", e.key)
-		r.Changing = append(r.Changing, workload.Changing{Component: c, Share: e.number(minHeld, 1-minHeld)})
-		r.changing |= model.SetOf(c)
+		changing, share := workload.Changing{Component: c}, e
+		what := fmt.Sprintf("the share of entities with %q", e.key)
+		if e.isTable() {
+			e.key = fmt.Sprintf("%q of [changing]", e.key)
+			e.allow("share", "kinds")
+			share, changing.Kinds = e.need("share"), namedKinds(e.field("kinds"), kinds)
+		}
+		share.key = what
+		changing.Share = share.number(minHeld, 1-minHeld)
+		r.Changing = append(r.Changing, changing)
+		if changing.Kinds == nil {
+			r.changing |= model.SetOf(c)
+		}
 	}
 	slices.SortFunc(r.Changing, func(a, b workload.Changing) int { return cmp.Compare(a.Component, b.Component) })
 }
 
+// namedKinds says for each of the file's kinds whether a list names it. Without a list it returns nil.
+func namedKinds(list, kinds value) []bool {
+	if !list.present() {
+		return nil
+	}
+	var names []string
+	for _, kind := range kindsOf(kinds) {
+		names = append(names, strings.TrimSpace(as[string](kind.field("name"), "text")))
+	}
+	choices := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
+	named := make([]bool, len(names))
+	items := list.items(`a list of the names of kinds, such as ["deer"]`, "a kind's name", maxKinds)
+	if len(items) == 0 {
+		list.failf("kinds is empty: name at least one, or leave it out to mean all")
+	}
+	for _, item := range items {
+		wanted, known := name(item), false
+		for k := range names {
+			if fold(names[k]) != fold(wanted) {
+				continue
+			}
+			if named[k] {
+				item.failf("kinds lists %q twice", wanted)
+			}
+			named[k], known = true, true
+		}
+		if len(choices) == 0 {
+			item.failf("undefined kind %q; no [[kind]] has a name", wanted)
+		} else if !known {
+			item.failf("undefined kind %q%s; the kinds are %s", wanted, usage.Hint(wanted, choices), strings.Join(choices, ", "))
+		}
+	}
+	return named
+}
+
 func (r *reader) readKinds(list value) {
 	total := 0.0
-	for _, kind := range list.items("a list of tables, each headed [[kind]]", "this [[kind]]", maxKinds) {
+	for k, kind := range kindsOf(list) {
 		kind.allow("name", "share", "components")
 		if v := kind.field("name"); v.present() {
 			name(v)
 		}
 		share, components := kind.need("share").number(0, maxShare), kind.need("components")
-		set := r.set(components, r.changing, "which [changing] gives to entities of every kind")
+		set := r.set(components, r.changing, "which [changing] gives to entities of every kind; to leave this kind out, give it kinds there")
+		for _, c := range r.Changing {
+			if c.AppliesTo(k) {
+				r.set(components, model.SetOf(c.Component), "which [changing] gives to entities of this kind")
+			}
+		}
 		if set == 0 {
 			components.failf("a kind needs at least one component")
 		}
@@ -196,34 +256,15 @@ func (r *reader) readKinds(list value) {
 	}
 }
 
-func (r *reader) readSystems(list value) {
-	seen := map[string]bool{}
-	for _, system := range list.items("a list of tables, each headed [[system]]", "this [[system]]", maxSystems) {
-		system.allow("name", "reads", "writes", "without")
-		label := system.need("name")
-		name := name(label)
-		if seen[fold(name)] {
-			label.failf("two systems are named %q", name)
-		}
-		seen[fold(name)] = true
-		reads, writes := r.set(system.field("reads"), 0, ""), r.set(system.field("writes"), 0, "")
-		without := r.set(system.field("without"), reads|writes, "which the system also needs")
-		if r.Model.Bytes(reads|writes) == 0 {
-			system.failf("system %q reads and writes no component with a size", name)
-		}
-		if !r.occurs(reads|writes, without) {
-			system.failf("system %q would visit no entity: no [[kind]] matches it, even with the components in [changing]", name)
-		}
-		r.Model.AddSystem(name, reads, writes, without, gain)
-	}
-}
-
 // occurs reports whether an entity of some kind can have all of with and none of
 // without. A kind counts whatever its share, so a share of 0 switches one off.
 func (r *reader) occurs(with, without model.Set) bool {
-	return slices.ContainsFunc(r.Kinds, func(k workload.Kind) bool {
-		return with&^(k.Set|r.changing) == 0 && k.Set&without == 0
-	})
+	for kind := range r.Kinds {
+		if r.Chance(kind, with, without) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) readRates(rates value) {
@@ -232,7 +273,7 @@ func (r *reader) readRates(rates value) {
 	r.Birth, r.Death = rates.field("birth").number(0, 1), rates.field("death").number(0, 1)
 
 	change := rates.field("change")
-	if r.Change = change.number(0, 1); r.Change > 0 && r.changing == 0 {
+	if r.Change = change.number(0, 1); r.Change > 0 && len(r.Changing) == 0 {
 		change.failf("change needs a [changing] table that names the components gained and lost")
 	}
 

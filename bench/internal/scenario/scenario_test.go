@@ -68,6 +68,20 @@ func TestParseReadsEveryKey(t *testing.T) {
 	}
 }
 
+func TestParseReadsArithmeticSearchesAndKinds(t *testing.T) {
+	s := parse(t, strings.NewReplacer(
+		"share = 1\n", "share = 1\nname = 'Deer'\n", "tired = 0.25", "tired = {share = 0.5, kinds = ['deer']}",
+		`name = "move"`, "name = 'move'\narithmetic = 17\nsimd = false\nneighbours = {count = 4, arithmetic = 8}",
+	).Replace(sample))
+	sys := s.Model.Systems[0]
+	if rounds := sys.Terms[len(sys.Terms)-1].Rounds; rounds != 3 || !sys.NoSIMD || !sys.Search.Mutual || sys.Search.Rounds != 1 || sys.Search.Share != 0.125 {
+		t.Errorf("got %+v, with %+v", sys, sys.Search)
+	}
+	if got := s.Changing[0]; got.Share != 0.5 || !reflect.DeepEqual(got.Kinds, []bool{false, true}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func toUTF16(text string) string {
 	var data []byte
 	for _, unit := range utf16.Encode([]rune("\ufeff" + text)) {
@@ -131,6 +145,7 @@ func TestTheManualsFileAndErrorAreReal(t *testing.T) {
 }
 
 func TestErrorsGiveFileLineAndCause(t *testing.T) {
+	const twoKinds = "components = {a = 8, b = 8, c = 8}\nkind = [{name = 'deer', share = 1, components = ['a']}, {name = 'tree', share = 1, components = ['c']}]\n"
 	var many strings.Builder
 	for i := range model.MaxComponents {
 		fmt.Fprintf(&many, "c%d = 8\n", i)
@@ -172,6 +187,27 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 		{"birth = 0.1", "birth = 10", "24: birth is 10; it must be from 0 to 1"},
 		{`accessed = ["velocity"]`, "", "27: random_access needs the components"},
 		{`accessed = ["velocity"]`, `accessed = ["tired"]`, `28: accessed lists "tired", which has no bytes`},
+		{`name = "move"`, "name = 'move'\narithmetic = 10_001", "18: arithmetic is 10001; it must be from 0 to 10000"},
+		{`name = "move"`, "name = 'move'\narithmetic = '20ns'", `18: arithmetic must be a number, not the text "20ns"`},
+		{`name = "move"`, "name = 'move'\nsimd = 'no'", "18: simd must be true or false"},
+		{`name = "move"`, "name = 'move'\nneighbors = {count = 1}", `18: unknown key "neighbors" in this [[system]] (did you mean "neighbours"?)`},
+		{`name = "move"`, "name = 'move'\nneighbours = 8", "18: neighbours must be a table, such as { count = 8 }"},
+		{`name = "move"`, "name = 'move'\nneighbours = {}", "18: neighbours has no count"},
+		{`name = "move"`, "name = 'move'\nneighbours = {radius = 1}", `18: unknown key "radius" in neighbours`},
+		{`name = "move"`, "name = 'move'\nneighbours = {count = 0}", "18: count is 0; it must be from 0.001 to 1000"},
+		{`name = "move"`, "name = 'move'\nneighbours = {count = 1, among = []}", "18: among is empty"},
+		{`name = "move"`, "name = 'move'\nneighbours = {count = 1, among = ['deer']}", `18: undefined component "deer"`},
+		{`name = "move"`, "name = '(Shift places)'\nneighbours = {count = 1}", "17: a scenario with neighbours has a system named"},
+		{sample, "components = {a = 8, b = 8}\nkind = [{share = 1, components = ['a']}]\nsystem = [{name = 's', reads = ['a'], neighbours = {count = 1, among = ['b']}}]", "3: among would find no entity"},
+		{sample, "kind = [{share = 1, components = ['c0']}]\nsystem = [{name = 's', reads = ['c0'], neighbours.count = 1}]\n[components]\n" + many.String(), "2: a scenario with neighbours may have 62 components"},
+		{"tired = 0.25", "tired = {kinds = ['deer']}", `22: "tired" of [changing] has no share`},
+		{"tired = 0.25", "tired = {share = 2}", `22: the share of entities with "tired" is 2`},
+		{"tired = 0.25", "tired = {share = 0.5, kinds = []}", "22: kinds is empty"},
+		{"tired = 0.25", "tired = {share = 0.5, kinds = ['deer']}", `22: undefined kind "deer"; no [[kind]] has a name`},
+		{sample, twoKinds + "changing.b = {share = 0.5, kinds = ['dear']}", `3: undefined kind "dear" (did you mean "deer"?); the kinds are deer, tree`},
+		{sample, twoKinds + "changing.b = {share = 0.5, kinds = ['deer', 'Deer']}", `3: kinds lists "Deer" twice`},
+		{sample, twoKinds + "changing.a = {share = 0.5, kinds = ['deer']}", `2: components lists "a", which [changing] gives to entities of this kind`},
+		{sample, twoKinds + "changing.b = {share = 0.5, kinds = ['deer']}\nsystem = [{name = 's', reads = ['b', 'c']}]", `4: system "s" would visit no entity`},
 		{`name = "herd"`, "novelty = 1\nversion = 2", "2: the format is version 2"},
 		{sample, "", "1: the file has no components"},
 		{sample, "components.a = 8\nkind = [\n{share = 0, components = [\"a\"]}]", "2: no kind has a share above 0"},

@@ -35,6 +35,11 @@ func (v value) child(key, path string, data any) value {
 
 func (v value) present() bool { return v.data != nil }
 
+func (v value) isTable() bool {
+	_, ok := v.data.(map[string]any)
+	return ok
+}
+
 func (v value) failf(format string, args ...any) {
 	if d := v.doc; d.err == nil {
 		line := 1 + bytes.Count(d.text[:v.offset], []byte("\n"))

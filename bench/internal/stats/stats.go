@@ -15,6 +15,9 @@ const (
 	// Margin is the relative difference below which two contenders tie however
 	// steady they are: where code and data land in memory moves a time that much.
 	Margin = 0.05
+	// Worthwhile is the least relative difference that a decision should rest on. Two runs of
+	// one program can differ by Margin, and a scenario is only a likeness of the real program.
+	Worthwhile = 0.10
 	// Alpha is the p-value below which a change between two runs is significant.
 	Alpha = 0.05
 )
@@ -49,11 +52,27 @@ func Beats(a, b []float64) bool {
 	return ok && ratio.Center > 1+Margin && ratio.Lo > 1
 }
 
+// Outruns is Beats for a decision: both the median ratio and the ratio of the medians must pass Worthwhile.
+func Outruns(a, b []float64) bool {
+	ratio, ok := pairedRatio(a, b)
+	if !ok {
+		return false
+	}
+	medianA, _ := Summarize(a)
+	medianB, _ := Summarize(b)
+	return min(ratio.Center, medianB/medianA) > 1+Worthwhile && ratio.Lo > 1
+}
+
 // Close reports whether a and b, paired as for Beats, are within Margin of each
 // other with too little noise to hide a difference of 25%.
-func Close(a, b []float64) bool {
+func Close(a, b []float64) bool { return within(Margin, a, b) }
+
+// Alike is Close for a decision, with Worthwhile in place of Margin.
+func Alike(a, b []float64) bool { return within(Worthwhile, a, b) }
+
+func within(margin float64, a, b []float64) bool {
 	ratio, ok := pairedRatio(a, b)
-	return ok && max(ratio.Center, 1/ratio.Center) <= 1+Margin && max(ratio.Hi, 1/ratio.Lo) < 1.25
+	return ok && max(ratio.Center, 1/ratio.Center) <= 1+margin && max(ratio.Hi, 1/ratio.Lo) < 1.25
 }
 
 // pairedRatio summarises b/a round by round. It fails with too few rounds.

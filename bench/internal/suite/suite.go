@@ -24,8 +24,8 @@ type (
 	Params = workload.Params
 	// A Trial is a workload set up on one strategy.
 	Trial = workload.Trial
-	// A SystemTime is the time spent in one system.
-	SystemTime = workload.SystemTime
+	// A Part is a piece of a step that can be timed alone.
+	Part = workload.Part
 	// An Axis is a setting that a sweep can vary.
 	Axis = workload.Axis
 )

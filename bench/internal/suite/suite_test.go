@@ -7,14 +7,16 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 	"github.com/colonnade-ecs/colonnade/bench/internal/rival"
 	"github.com/colonnade-ecs/colonnade/bench/internal/rule"
+	"github.com/colonnade-ecs/colonnade/bench/internal/tables"
 )
 
-// everything returns the built-in workloads, the shipped scenarios, and one that
-// has every shape of system.
+// everything returns the built-in workloads, the shipped scenarios, and two that
+// have every shape of system.
 func everything(t *testing.T) []Workload {
 	t.Helper()
 	paths, err := filepath.Glob("../../scenarios/*.toml")
@@ -22,7 +24,7 @@ func everything(t *testing.T) []Workload {
 		t.Fatalf("found scenarios %v: %v", paths, err)
 	}
 	all := Workloads()
-	for _, path := range append(paths, "testdata/shapes.toml") {
+	for _, path := range append(paths, "testdata/shapes.toml", "testdata/searches.toml") {
 		w, err := LoadScenario(path)
 		if err != nil {
 			t.Fatal(err)
@@ -64,7 +66,14 @@ func checkAgreement(t *testing.T, w Workload, p Params) {
 		if i%2 == 0 {
 			trial.Checksum() // Looking must change nothing.
 		}
-		sum := play(trial, 3).Checksum()
+		if times := make([]time.Duration, len(trial.Parts)); i%3 == 0 && trial.TimedOp != nil {
+			timed := *trial // A timed op must do what any other does.
+			timed.Op = func() { trial.TimedOp(times) }
+			timed.Play(1)
+		} else {
+			trial.Play(1)
+		}
+		sum := play(trial, 2).Checksum()
 		sums[sum] = append(sums[sum], s.Name)
 	}
 	if len(sums) != 1 {
@@ -77,7 +86,7 @@ func TestStrategiesAgree(t *testing.T) {
 		for i, p := range []Params{
 			{Entities: 1, Churn: new(1.0)},
 			{Entities: 300, Fusion: true, Workers: 3, Seed: 7},
-			{Entities: 150, Width: 24, Tables: 4, Churn: new(0.6), TimeSystems: true},
+			{Entities: 150, Width: 24, Tables: 4, Churn: new(0.6)},
 			{Entities: 150, Width: 16, Tables: 1, Churn: new(0.0), Fusion: true},
 		} {
 			t.Run(fmt.Sprint(w.Name, "/", i), func(t *testing.T) { checkAgreement(t, w, p) })
@@ -86,7 +95,7 @@ func TestStrategiesAgree(t *testing.T) {
 }
 
 func TestStrategiesAgreeAcrossBlocksAndWorkers(t *testing.T) {
-	names := []string{"frame", "spawn", "add-remove", "shapes", "ballistic", "seek", "neuron", "flock", "liquid"}
+	names := []string{"frame", "spawn", "add-remove", "shapes", "survivors-dormant", "ballistic", "seek", "neuron", "flock", "liquid"}
 	if testing.Short() {
 		names = names[:1]
 	}
@@ -107,6 +116,21 @@ func TestModelsHaveOneChecksumOnEveryArchitecture(t *testing.T) {
 				continue
 			}
 			if got := play(prepare(t, w, s, Params{Entities: 301, Seed: 1}), 100).Checksum(); got != want {
+				t.Errorf("%s on %s: checksum %#x, want %#x", name, s.Name, got, want)
+			}
+		}
+	}
+}
+
+// A user's file keeps its meaning. The first four sums are those of the first release.
+func TestScenariosHaveOneChecksumInEveryVersion(t *testing.T) {
+	for name, want := range map[string]uint64{
+		"open-world": 0x9cb630af68f8e5c3, "particles": 0xabccccd63bbf1861, "status-effects": 0xf9bd2ecc462038c9,
+		"shapes": 0xbf6ec52010837299, "searches": 0xa43ad4970b5eac93,
+	} {
+		w := named(t, name)
+		for _, s := range []Strategy{tables.Rows, tables.SIMD, rival.Bitmask} {
+			if got := play(prepare(t, w, s, Params{Entities: 301, Seed: 1}), 4).Checksum(); got != want {
 				t.Errorf("%s on %s: checksum %#x, want %#x", name, s.Name, got, want)
 			}
 		}
@@ -288,9 +312,17 @@ func TestEverySystemIsTimed(t *testing.T) {
 		if !w.Supports(s) {
 			continue
 		}
+		trial := prepare(t, w, s, Params{Entities: 50, Fusion: true, Churn: new(0.5)})
+		times := make([]time.Duration, len(trial.Parts))
+		trial.Op = func() { trial.TimedOp(times) }
+		for deadline := time.Now().Add(time.Minute); slices.Contains(times, 0); trial.Play(1) {
+			if time.Now().After(deadline) {
+				t.Fatalf("%s has the times %v", s.Name, times)
+			}
+		}
 		var names []string
-		for _, st := range play(prepare(t, w, s, Params{Entities: 50, Fusion: true, TimeSystems: true}), 1).SystemTimes() {
-			names = append(names, st.Name)
+		for _, part := range trial.Parts {
+			names = append(names, part.Name)
 		}
 		if want := []string{"resist", "accelerate", "slow", "move", "rub", "warm", "(births, deaths, changes)"}; !slices.Equal(names, want) {
 			t.Errorf("%s times %q", s.Name, names)
@@ -330,7 +362,7 @@ func TestEstimateBoundsTheHeap(t *testing.T) {
 		t.Skip("builds many large worlds")
 	}
 	p := Params{Entities: 12_000}
-	for _, name := range []string{"add-remove", "mixed", "status-effects", "ballistic", "flock", "liquid"} {
+	for _, name := range []string{"add-remove", "mixed", "status-effects", "survivors", "ballistic", "flock", "liquid"} {
 		for _, s := range Strategies() {
 			w := named(t, name)
 			if !w.Supports(s) {

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
@@ -11,60 +12,89 @@ import (
 
 func (s *store) addSystems() {
 	cfg := s.config
-	if cfg.Scheduled {
-		s.scheduler = scheduler.New(s.world, scheduler.Workers(cfg.Workers), scheduler.Fusion(cfg.Fusion))
-	}
-	switch cfg.Rule() {
-	case model.Flock:
-		addFlock(s.scheduler, float32(cfg.Side), s.style == simd)
-		return
-	case model.Liquid:
-		addLiquid(s.scheduler, cfg.Side, s.style == simd)
-		return
-	}
-	for i := range cfg.Systems {
-		sys := &cfg.Systems[i]
-		if !cfg.Scheduled {
-			s.loops, s.loopTimes = append(s.loops, s.loop(sys)), append(s.loopTimes, 0)
-			continue
+	if !cfg.Scheduled {
+		for i := range cfg.Systems {
+			s.loops = append(s.loops, s.loop(&cfg.Systems[i]))
 		}
-		s.scheduler.Add(sys.Name, func(scope *scheduler.System) scheduler.Job {
+		return
+	}
+	s.scheduler = scheduler.New(s.world, scheduler.Workers(cfg.Workers), scheduler.Fusion(cfg.Fusion))
+	for i := range cfg.Systems {
+		s.schedule(s.scheduler, &cfg.Systems[i])
+	}
+}
+
+func (s *store) schedule(to *scheduler.Scheduler, sys *model.System) {
+	switch sys.Rule {
+	case model.Flock:
+		addFlock(to, float32(s.config.Side), s.compiles(sys))
+	case model.Liquid:
+		addLiquid(to, s.config.Side, s.compiles(sys))
+	default:
+		to.Add(sys.Name, func(scope *scheduler.System) scheduler.Job {
+			if sys.Search != nil {
+				return scheduler.Phases(s.search(scope, sys), scheduler.PerChunk(s.job(scope, sys)))
+			}
 			return scheduler.PerChunk(s.job(scope, sys))
 		})
 	}
 }
 
+// compiles reports whether sys runs with SIMD.
+func (s *store) compiles(sys *model.System) bool { return s.style == simd && !sys.NoSIMD }
+
 func (s *store) Step() {
-	switch {
-	case s.scheduler != nil:
+	if s.scheduler != nil {
 		must(s.scheduler.Step())
-	case s.config.TimeSystems:
-		for i, loop := range s.loops {
-			start := time.Now()
-			loop()
-			s.loopTimes[i] += time.Since(start)
-		}
-	default:
-		for _, loop := range s.loops {
-			loop()
-		}
+	}
+	for _, loop := range s.loops {
+		loop()
 	}
 }
 
-func (s *store) Times() []time.Duration {
-	if s.scheduler == nil {
-		return s.loopTimes
+// A stopwatch is a second scheduler for the same systems. After each it has a Serial one that
+// reads the clock, and that no other can be fused with or overlap. So its times are those on
+// the wall, as for the other strategies, while Stats would estimate them and sum them over the workers.
+type stopwatch struct {
+	*scheduler.Scheduler
+	last  time.Time
+	times []time.Duration
+}
+
+func (w *stopwatch) lap(system int) {
+	now := time.Now()
+	w.times[system] += now.Sub(w.last)
+	w.last = now
+}
+
+func (s *store) StepTimed(times []time.Duration) {
+	w := &s.stopwatch
+	if s.scheduler != nil && w.Scheduler == nil {
+		w.Scheduler = scheduler.New(s.world, scheduler.Workers(s.config.Workers))
+		for i := range s.config.Systems {
+			s.schedule(w.Scheduler, &s.config.Systems[i])
+			// A user's name never starts with a space.
+			w.Add(" lap "+strconv.Itoa(i), func(*scheduler.System) scheduler.Job {
+				return scheduler.Serial(func() error { w.lap(i); return nil })
+			})
+		}
 	}
-	times := make([]time.Duration, len(s.config.Systems))
-	for i, stats := range s.scheduler.Stats() {
-		times[min(i, len(times)-1)] += stats.Time // a model's one rule may take several systems
+	w.times, w.last = times, time.Now()
+	if w.Scheduler != nil {
+		must(w.Step())
 	}
-	return times
+	for i, loop := range s.loops {
+		loop()
+		w.lap(i)
+	}
 }
 
 func (s *store) Close() {
 	if s.scheduler != nil {
 		s.scheduler.Close()
+	}
+	if s.stopwatch.Scheduler != nil {
+		s.stopwatch.Close()
 	}
 }
 
@@ -116,16 +146,20 @@ func (m *mover) vec() {
 	}
 }
 
-// job returns the query of sys, and its work on one chunk.
-func (s *store) job(scope ecs.Scope, sys *model.System) (*ecs.Query, func(ecs.Chunk)) {
-	var terms []ecs.Term
-	for c := range (sys.Require &^ (sys.Reads | sys.Writes)).All() {
+// filter returns the terms that select the entities with all of one set and none of another.
+func (s *store) filter(with, without model.Set) (terms []ecs.Term) {
+	for c := range with.All() {
 		terms = append(terms, s.components[c].dynamic().With())
 	}
-	for c := range sys.Exclude.All() {
+	for c := range without.All() {
 		terms = append(terms, s.components[c].dynamic().Without())
 	}
-	q := ecs.NewQuery(scope, terms...)
+	return terms
+}
+
+// job returns the query of sys, and its work on one chunk.
+func (s *store) job(scope ecs.Scope, sys *model.System) (*ecs.Query, func(ecs.Chunk)) {
+	q := ecs.NewQuery(scope, s.filter(sys.Require&^(sys.Reads|sys.Writes), sys.Exclude)...)
 	if sys.Rule != 0 {
 		return q, ruleJobs[sys.Rule](q, s.style == simd)
 	}
@@ -171,12 +205,14 @@ func (s *store) definedJob(q *ecs.Query, sys *model.System) func(ecs.Chunk) {
 	for c := range sys.Reads.All() {
 		columns[c] = s.components[c].dynamic().Read(q)
 	}
-	if s.style == rows && len(sys.Terms) == 1 {
+	if (s.style == rows || sys.NoSIMD) && len(sys.Terms) == 1 {
 		if t := &sys.Terms[0]; t.DstLanes == 1 && t.SrcLanes == 1 {
 			return oneLaneJob(columns[t.Dst], columns[t.Src], t.K)
 		}
 	}
+	compiled := s.compiles(sys)
 	return func(c ecs.Chunk) {
+		var tally uint64
 		for i := range sys.Terms {
 			t := &sys.Terms[i]
 			var dst, src []float64
@@ -186,11 +222,17 @@ func (s *store) definedJob(q *ecs.Query, sys *model.System) func(ecs.Chunk) {
 			if t.Src != model.None {
 				src = model.Lanes(columns[t.Src].Bytes(c))
 			}
-			if s.style == simd && t.DstLanes == t.SrcLanes {
+			switch {
+			case compiled && t.Rounds > 0:
+				tally += t.GrindCompiled(dst, src)
+			case compiled && t.DstLanes == t.SrcLanes:
 				vec.AddScaled(dst, src, t.K)
-			} else if tally := t.Packed(dst, src); tally != 0 {
-				s.tally.Add(tally)
+			default:
+				tally += t.Packed(dst, src)
 			}
+		}
+		if tally != 0 {
+			s.tally.Add(tally)
 		}
 	}
 }

@@ -6,10 +6,10 @@ package tables
 
 import (
 	"sync/atomic"
-	"time"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/crowd"
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
+	"github.com/colonnade-ecs/colonnade/bench/internal/synthetic"
 	"github.com/colonnade-ecs/colonnade/ecs"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 )
@@ -80,7 +80,7 @@ type store struct {
 	spawners   map[model.Set]spawner
 	scheduler  *scheduler.Scheduler // nil unless the model is scheduled
 	loops      []func()             // the systems otherwise
-	loopTimes  []time.Duration
+	stopwatch  stopwatch
 	tally      atomic.Uint64
 }
 
@@ -89,6 +89,10 @@ func newStore(cfg model.Config, st style, toggled model.Set) *store {
 	s.Slots = make([]ecs.Entity, cfg.Slots)
 	for i, c := range cfg.Components {
 		switch {
+		case c.Name == model.PlaceName:
+			s.components = append(s.components, newRuleComponent[synthetic.Place](s.world, c))
+		case c.Name == model.FoundName:
+			s.components = append(s.components, newRuleComponent[synthetic.Found](s.world, c))
 		case !cfg.Typed:
 			s.components = append(s.components, define(s.world, c, toggled.Has(i)))
 		case toggled.Has(i):

@@ -11,8 +11,10 @@ type churner struct {
 	// order lists the slots, the live ones first.
 	order []int32
 	live  int
-	// holders counts the live entities with each changing component.
+	// holders counts the live entities that have each changing component, and can lose it.
 	holders []int
+	// rosters holds, for each changing component that only some kinds gain and lose, who those are.
+	rosters []*roster
 	// owed carries the fractions of births, deaths and changes to the next step.
 	owed   [3]float64
 	events []model.Event
@@ -23,23 +25,55 @@ func newChurner(r *run, sets []model.Set) *churner {
 		run: r, sets: sets[:r.slots()], live: len(sets),
 		order:   make([]int32, r.slots()),
 		holders: make([]int, len(r.Changing)),
+		rosters: make([]*roster, len(r.Changing)),
 		events:  make([]model.Event, 0, r.mostEvents()),
 	}
 	for slot := range c.order {
 		c.order[slot] = int32(slot)
 	}
-	for _, set := range sets {
-		c.count(set, 1)
+	for i, changing := range r.Changing {
+		if changing.Kinds != nil {
+			c.rosters[i] = &roster{slots: make([]int32, 0, r.slots()), index: make([]int32, r.slots())}
+		}
+	}
+	for slot := range sets {
+		c.count(int32(slot), 1)
 	}
 	return c
 }
 
-func (c *churner) count(set model.Set, delta int) {
+// count notes that the entity in a slot is born, with a delta of 1, or dies, with -1.
+func (c *churner) count(slot int32, delta int) {
 	for i, changing := range c.Changing {
-		if set.Has(changing.Component) {
+		switch roster := c.rosters[i]; {
+		case roster == nil:
+		case !changing.AppliesTo(int(c.kinds[slot])):
+			continue
+		case delta > 0:
+			roster.add(slot)
+		default:
+			roster.remove(slot)
+		}
+		if c.sets[slot].Has(changing.Component) {
 			c.holders[i] += delta
 		}
 	}
+}
+
+// A roster lists some of the live slots, so that one can be drawn at once however few they are.
+type roster struct {
+	slots []int32
+	index []int32 // in slots, by slot
+}
+
+func (r *roster) add(slot int32) {
+	r.index[slot], r.slots = int32(len(r.slots)), append(r.slots, slot)
+}
+
+func (r *roster) remove(slot int32) {
+	i, last := r.index[slot], r.slots[len(r.slots)-1]
+	r.slots[i], r.index[last] = last, i
+	r.slots = r.slots[:len(r.slots)-1]
 }
 
 // due returns the whole events that a rate has earned, and keeps the rest in owed.
@@ -83,18 +117,17 @@ func (c *churner) draw() {
 }
 
 func (c *churner) bear() {
-	var set model.Set
-	pick := c.intN(c.units)
-	for _, cohort := range c.cohorts {
-		if pick -= cohort.count; pick < 0 {
-			set = c.vary(cohort.set)
-			break
-		}
+	kind := 0
+	for pick := c.intN(c.units); pick >= c.cohorts[kind].count; kind++ {
+		pick -= c.cohorts[kind].count
 	}
-	slot := c.order[c.live]
+	set, slot := c.vary(kind), c.order[c.live]
 	c.live++
 	c.sets[slot] = set
-	c.count(set, 1)
+	if c.kinds != nil {
+		c.kinds[slot] = uint16(kind)
+	}
+	c.count(slot, 1)
 	c.events = append(c.events, model.Event{Op: model.Spawn, Set: set, First: slot, N: 1})
 }
 
@@ -106,7 +139,7 @@ func (c *churner) die() {
 	slot := c.order[i]
 	c.live--
 	c.order[i], c.order[c.live] = c.order[c.live], slot
-	c.count(c.sets[slot], -1)
+	c.count(slot, -1)
 	c.events = append(c.events, model.Event{Op: model.Despawn, First: slot, N: 1})
 }
 
@@ -116,15 +149,21 @@ func (c *churner) change() {
 		return
 	}
 	i := c.intN(len(c.Changing))
-	component := c.Changing[i].Component
+	component, candidates := c.Changing[i].Component, c.order[:c.live]
+	if c.rosters[i] != nil {
+		candidates = c.rosters[i].slots
+	}
+	if len(candidates) == 0 {
+		return
+	}
 	op, delta := model.Remove, -1
-	if float64(c.holders[i]) < c.Changing[i].Share*float64(c.live) {
+	if float64(c.holders[i]) < c.Changing[i].Share*float64(len(candidates)) {
 		op, delta = model.Add, 1
 	}
 	// The share is strictly between 0 and 1, so an entity to change exists.
-	slot := c.order[c.intN(c.live)]
+	slot := candidates[c.intN(len(candidates))]
 	for c.sets[slot].Has(component) != (op == model.Remove) {
-		slot = c.order[c.intN(c.live)]
+		slot = candidates[c.intN(len(candidates))]
 	}
 	c.sets[slot] ^= model.SetOf(component)
 	c.holders[i] += delta

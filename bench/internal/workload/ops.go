@@ -8,7 +8,7 @@ func startRandomAccess(r *run) *Trial {
 	for i := range slots {
 		slots[i] = int32(i)
 	}
-	shuffle(r, slots)
+	r.shuffle(len(slots), func(i, j int) { slots[i], slots[j] = slots[j], slots[i] })
 	r.store.Pick(slots)
 	return &Trial{Op: r.access, Bytes: int64(r.units) * model.LaneBytes, Touched: r.bytesOf(placed)}
 }

@@ -33,9 +33,6 @@ type Params struct {
 	Width int
 	// Churn is the share of entities that are born, die or change in a step. Nil means the workload's own.
 	Churn *float64
-
-	// TimeSystems makes the trial keep the time of each system, which slows it.
-	TimeSystems bool
 }
 
 // An Axis is a setting that a sweep can vary.

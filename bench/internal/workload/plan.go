@@ -34,11 +34,26 @@ type Activity struct {
 	Accessed model.Set
 }
 
-// Changing is a component that entities of any kind gain and lose.
+// Changing is a component that entities gain and lose.
 type Changing struct {
 	Component int
-	// Share is the share of the entities that have it at any time, above 0 and below 1.
+	// Share is the share of those entities that have it at any time, above 0 and below 1.
 	Share float64
+	// Kinds says for each of the simulation's kinds whether it gains and loses the component. Nil means all.
+	Kinds []bool
+}
+
+// AppliesTo reports whether entities of a kind gain and lose the component.
+func (c Changing) AppliesTo(kind int) bool { return c.Kinds == nil || c.Kinds[kind] }
+
+// rosters returns the number of rosters that a churner keeps.
+func (a Activity) rosters() (n int) {
+	for _, c := range a.Changing {
+		if c.Kinds != nil && a.churn() > 0 {
+			n++
+		}
+	}
+	return n
 }
 
 func (a Activity) churn() float64 { return a.Birth + a.Death + a.Change }
@@ -78,6 +93,10 @@ func (p *plan) overhead() int64 {
 	if p.churn() > 0 {
 		n += int64(p.slots())*(slot+set) + int64(p.mostEvents())*event
 	}
+	if rosters := int64(p.rosters()); rosters > 0 {
+		const kind = 2
+		n += int64(p.slots()) * (kind + rosters*2*slot)
+	}
 	return n
 }
 
@@ -85,6 +104,9 @@ func (p *plan) overhead() int64 {
 func (p *plan) grid() int64 {
 	if p.Side == 0 {
 		return 0
+	}
+	if p.HasSearch() {
+		return p.pools()
 	}
 	return int64(p.population()) * int64(128+3*p.Bytes(p.All()))
 }
@@ -101,7 +123,11 @@ func (p *plan) load() model.Load {
 		hold(c.set|p.passing, n)
 	}
 	for _, c := range p.Changing {
-		hold(model.SetOf(c.Component), l.Entities*c.Share)
+		for kind, cohort := range p.cohorts {
+			if c.AppliesTo(kind) {
+				hold(model.SetOf(c.Component), float64(cohort.count)*(1+p.Birth)*c.Share)
+			}
+		}
 	}
 	if p.passing != 0 {
 		l.Moving = l.Bytes

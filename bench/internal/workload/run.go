@@ -3,7 +3,6 @@ package workload
 import (
 	"math"
 	"math/rand/v2"
-	"time"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/model"
 )
@@ -18,12 +17,12 @@ type run struct {
 	rng      *rand.Rand
 	// results digests what ops have returned.
 	results uint64
-	// Time outside the systems, kept only for Params.TimeSystems.
-	changeTime, accessTime time.Duration
+	// kinds holds the number of each slot's cohort, if the plan needs that.
+	kinds []uint16
 }
 
 func newRun(pl *plan, s model.Strategy, p Params) *run {
-	cfg := model.Config{Model: &pl.Model, Slots: pl.slots(), Workers: p.Workers, Fusion: p.Fusion, TimeSystems: p.TimeSystems}
+	cfg := model.Config{Model: &pl.Model, Slots: pl.slots(), Workers: p.Workers, Fusion: p.Fusion}
 	return &run{plan: pl, strategy: s, config: cfg, store: s.New(cfg), seed: p.Seed, rng: rand.New(rand.NewPCG(p.Seed, 1))}
 }
 
@@ -32,17 +31,17 @@ func (r *run) intN(n int) int { return int(r.rng.Uint64() >> 32 * uint64(n) >> 3
 
 func (r *run) chance(p float64) bool { return float64(r.rng.Uint64()>>11) < p*(1<<53) }
 
-func shuffle[T any](r *run, s []T) {
-	for i := len(s) - 1; i > 0; i-- {
-		j := r.intN(i + 1)
-		s[i], s[j] = s[j], s[i]
+func (r *run) shuffle(n int, swap func(i, j int)) {
+	for i := n - 1; i > 0; i-- {
+		swap(i, r.intN(i+1))
 	}
 }
 
-// vary adds to set each changing component, by its share.
-func (r *run) vary(set model.Set) model.Set {
+// vary returns the components of a new entity of a cohort: its own, and each changing one by its share.
+func (r *run) vary(cohort int) model.Set {
+	set := r.cohorts[cohort].set
 	for _, c := range r.Changing {
-		if r.chance(c.Share) {
+		if c.AppliesTo(cohort) && r.chance(c.Share) {
 			set |= model.SetOf(c.Component)
 		}
 	}
@@ -52,16 +51,22 @@ func (r *run) vary(set model.Set) model.Set {
 // populate spawns the cohorts, gives each entity values of its own, and returns
 // the components of each slot.
 func (r *run) populate() []model.Set {
-	sets, ordered := make([]model.Set, 0, r.slots()), 0
+	sets, kinds, ordered := make([]model.Set, 0, r.slots()), make([]uint16, 0, r.slots()), 0
 	for i, c := range r.cohorts {
 		for range c.count {
-			sets = append(sets, r.vary(c.set))
+			sets, kinds = append(sets, r.vary(i)), append(kinds, uint16(i))
 		}
 		if i < r.mixFrom {
 			ordered = len(sets)
 		}
 	}
-	shuffle(r, sets[ordered:])
+	r.shuffle(len(sets)-ordered, func(i, j int) {
+		i, j = ordered+i, ordered+j
+		sets[i], sets[j], kinds[i], kinds[j] = sets[j], sets[i], kinds[j], kinds[i]
+	})
+	if r.rosters() > 0 {
+		r.kinds = kinds[:r.slots()]
+	}
 
 	event := make([]model.Event, 1)
 	for first, end := 0, 0; first < len(sets); first = end {
@@ -79,6 +84,11 @@ func (r *run) populate() []model.Set {
 				// From 1 to 2, with every bit of the fraction in play.
 				lanes[i] = math.Float64frombits(math.Float64bits(1) | mix(mix(r.seed, uint64(slot)), uint64(c<<16|i))>>12)
 			}
+		}
+	}
+	if r.HasSearch() {
+		for slot := range sets {
+			r.place(slot)
 		}
 	}
 	return sets
@@ -124,19 +134,16 @@ func (r *run) checksum() uint64 {
 	return h
 }
 
-func (r *run) systemTimes() []SystemTime {
-	if !r.config.TimeSystems || len(r.Systems) == 0 {
-		return nil
-	}
-	var times []SystemTime
-	for i, d := range r.store.Times() {
-		times = append(times, SystemTime{r.Systems[i].Name, d})
+// parts lists the parts of a step.
+func (r *run) parts() (parts []Part) {
+	for _, sys := range r.Systems {
+		parts = append(parts, Part{sys.Name, SystemPart})
 	}
 	if r.Access > 0 {
-		times = append(times, SystemTime{"(random access)", r.accessTime})
+		parts = append(parts, Part{"(random access)", LookupsPart})
 	}
 	if r.churn() > 0 {
-		times = append(times, SystemTime{"(births, deaths, changes)", r.changeTime})
+		parts = append(parts, Part{"(births, deaths, changes)", ChangesPart})
 	}
-	return times
+	return parts
 }

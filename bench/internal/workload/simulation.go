@@ -24,6 +24,25 @@ type Kind struct {
 	Share float64
 }
 
+// Chance returns the share of a kind's entities that have all of with and none of without.
+func (s *Simulation) Chance(kind int, with, without model.Set) float64 {
+	chance, has := 1.0, s.Kinds[kind].Set
+	for _, c := range s.Changing {
+		if !c.AppliesTo(kind) {
+			continue
+		}
+		if with.Has(c.Component) {
+			chance, has = chance*c.Share, has|model.SetOf(c.Component)
+		} else if without.Has(c.Component) {
+			chance *= 1 - c.Share
+		}
+	}
+	if has&(with|without) != with {
+		return 0
+	}
+	return chance
+}
+
 // Workload returns the workload whose op is one step of s: its systems, then its
 // random accesses, then its births, deaths and changes.
 func (s *Simulation) Workload() Workload {
@@ -40,6 +59,9 @@ func (s *Simulation) Workload() Workload {
 func (s *Simulation) plan(p Params) *plan {
 	pl := &plan{Model: s.Model, units: p.Entities, Activity: s.withChurn(p.Churn)}
 	pl.Scheduled = true
+	if pl.HasSearch() {
+		pl.Side = math.Sqrt(float64(p.Entities))
+	}
 	var total, before float64
 	for _, k := range s.Kinds {
 		total += k.Share
@@ -67,7 +89,7 @@ func startSteps(r *run) *Trial {
 	if r.churn() > 0 {
 		s.churner = newChurner(r, sets)
 	}
-	t.Reset, t.Op = s.reset, s.step
+	t.Reset, t.Op, t.TimedOp = s.reset, s.step, s.stepTimed
 	return t
 }
 
@@ -100,7 +122,9 @@ type stepper struct {
 
 func (s *stepper) reset() {
 	if s.churner != nil {
+		s.placeNewborn()
 		s.churner.rebalance()
+		s.placeNewborn()
 	}
 	s.picks = s.picks[:0]
 	for range due(&s.owed, s.Access, s.units) {
@@ -118,9 +142,23 @@ func (s *stepper) reset() {
 
 func (s *stepper) step() {
 	s.store.Step()
-	s.clock(&s.accessTime, s.access)
+	s.access()
 	if s.churner != nil {
-		s.clock(&s.changeTime, s.change)
+		s.change()
+	}
+}
+
+func (s *stepper) stepTimed(times []time.Duration) {
+	s.store.StepTimed(times)
+	start := time.Now()
+	s.access()
+	if s.Access > 0 {
+		times[len(s.Systems)] += time.Since(start)
+	}
+	if s.churner != nil {
+		start = time.Now()
+		s.change()
+		times[len(times)-1] += time.Since(start)
 	}
 }
 
@@ -130,14 +168,4 @@ func (r *run) access() {
 	for c := range r.Accessed.All() {
 		r.results = mix(r.results, math.Float64bits(r.store.Sum(c)))
 	}
-}
-
-func (r *run) clock(total *time.Duration, f func()) {
-	if !r.config.TimeSystems {
-		f()
-		return
-	}
-	start := time.Now()
-	f()
-	*total += time.Since(start)
 }

@@ -38,9 +38,10 @@ type Trial struct {
 	Op func()
 	// Checksum digests the state, whatever order the store keeps it in. It is slow.
 	Checksum func() uint64
-	// SystemTimes returns the total so far for each system, and for a simulation's
-	// changes and lookups. It returns nil without Params.TimeSystems or without systems.
-	SystemTimes func() []SystemTime
+	// TimedOp is Op with a clock around each of Parts, and so with no systems fused. It adds
+	// their times to those given. It is nil unless the op is a step of systems.
+	TimedOp func(times []time.Duration)
+	Parts   []Part
 	// Close stops the trial's goroutines.
 	Close func()
 
@@ -66,11 +67,21 @@ func (t *Trial) Play(rounds int) {
 	}
 }
 
-// A SystemTime is the time spent in one system.
-type SystemTime struct {
+// A Part is a piece of a step that can be timed alone.
+type Part struct {
 	Name string
-	Time time.Duration
+	Kind PartKind
 }
+
+// A PartKind says what a part does. The values are those of the results format.
+type PartKind string
+
+// The kinds of part, in the order of a step.
+const (
+	SystemPart  PartKind = "system"
+	LookupsPart PartKind = "lookups"
+	ChangesPart PartKind = "changes"
+)
 
 // Supports reports whether the strategy can run the workload.
 func (w Workload) Supports(s model.Strategy) bool { return w.beyond(s) == "" }
@@ -81,11 +92,17 @@ func (w Workload) beyond(s model.Strategy) string {
 	case w.removes && s.AppendOnly:
 		return "removes entities or components"
 	case w.neighbours && !s.Neighbours:
-		return "searches for neighbours"
+		return "needs a grid of its own"
 	case s.Toggles && len(w.Volatile()) == 0:
 		return "adds and removes no component"
 	}
 	return ""
+}
+
+// HasParts reports whether the op is a step of a simulation, whose parts are worth timing one by one.
+func (w Workload) HasParts() bool {
+	pl := w.planFor(Params{Entities: 1})
+	return pl.Scheduled && pl.Rule() == 0
 }
 
 // Volatile returns the names of the components that the workload's living entities gain and lose.
@@ -133,7 +150,9 @@ func (w Workload) Prepare(s model.Strategy, p Params) (*Trial, error) {
 		t.Checksum = r.checksum
 	}
 	t.Touched = cmp.Or(t.Touched, t.Bytes)
-	t.SystemTimes = r.systemTimes
+	if t.Parts = r.parts(); len(r.Systems) > 0 && t.TimedOp == nil {
+		t.TimedOp = r.store.StepTimed
+	}
 	t.Close = func() { r.store.Close() }
 	t.Units, t.Population, t.Overhead = r.units, r.population(), r.overhead()
 	return t, nil

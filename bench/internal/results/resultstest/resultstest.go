@@ -58,6 +58,27 @@ func Sweep(workload string) *results.Set {
 		{Level: "L1", Cores: 1, GBPerS: 96}, {Level: "L2", Cores: 1, GBPerS: 60},
 		{Level: "memory", Cores: 1, GBPerS: 16}, {Level: "memory", Cores: 4, GBPerS: 24},
 	}}
-	s.Conclude(workload)
+	s.Conclude(results.Scenario{Name: workload})
+	return s
+}
+
+// Designs returns a concluded run of two scenarios on two strategies, whose steps have parts.
+// The first scenario and its first system have the given name, and the second is twice as fast.
+func Designs(name string) *results.Set {
+	var cases [][]results.Result
+	for i, workload := range []string{name, "lean"} {
+		c := results.Case{Workload: workload, Entities: 1000, Workers: 1}
+		group := []results.Result{Steady(c, "bitmask", 2/float64(i+1)), Steady(c, "archetype-columns", 8/float64(i+1))}
+		for k := range group {
+			ns := group[k].NsPerOp
+			group[k].Parts = []results.Part{
+				{Kind: results.SystemPart, Name: name, NsPerOp: ns / 2}, {Kind: results.SystemPart, Name: "move", NsPerOp: ns / 4},
+				{Kind: results.LookupsPart, NsPerOp: ns / 10}, {Kind: results.ChangesPart, NsPerOp: ns / 5},
+			}
+		}
+		cases = append(cases, group)
+	}
+	s := Run(cases...)
+	s.Conclude(results.Scenario{Name: name}, results.Scenario{Name: "lean"})
 	return s
 }
