@@ -22,7 +22,7 @@ import (
 func TestARecordingStaysWholeWhenOnlySomeUndoneStepsAreWatched(t *testing.T) {
 	recorded := func(p *pond) (finish func() string) {
 		path, rec := filepath.Join(t.TempDir(), "fish.csv"), record.New(p.World, p.Scheduler)
-		record.Rows[fish](rec, path)
+		record.Entities[fish](rec, path)
 		return func() string {
 			closed := rec.Close()
 			rows, err := os.ReadFile(path)

@@ -106,8 +106,8 @@ func TestGridsAndOccupanciesAreHeatMaps(t *testing.T) {
 		wide.Cells[cell] = float32(cell)
 	}
 	crowd := space.NewOccupancy[Fish](p.World, space.Lattice{X: 2, Y: 2}, space.AnyNumber)
-	crowd.Put(p.Fish[0], 3)
-	crowd.Put(p.Fish[1], 3)
+	crowd.Set(p.Fish[0], 3)
+	crowd.Set(p.Fish[1], 3)
 	ecs.ReadResource[space.Grid[int]](p.World) // it has no lattice yet
 	c := idle(t, p.Scheduler)
 

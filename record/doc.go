@@ -2,11 +2,11 @@
 // survive being stopped.
 //
 //	rec := record.New(w, s)
-//	record.Rows[Bird](rec, "birds.parquet", record.Every(10))
+//	record.Entities[Bird](rec, "birds.parquet", record.Every(10))
 //	record.Resource[Census](rec, "census.csv")
-//	err := rec.Run(ctx, 1_000_000, "run.ckpt", time.Minute)
+//	err := rec.RunTo(ctx, 1_000_000, "run.ckpt", time.Minute)
 //
-// [Rows] and [Resource] each add a system that writes one file. [Recorder.Run] takes the
+// [Entities] and [Resource] each add a system that writes one file. [Recorder.RunTo] takes the
 // steps, saves checkpoints and resumes from them. A program with a loop of its own calls
 // [Recorder.Close] at the end instead.
 //

@@ -85,8 +85,8 @@ func TestDuckDBReadsBothFormatsBackToTheRecordedValues(t *testing.T) {
 		values[i].Prey = e
 		b.V = values[i]
 	})
-	Rows[bundle](r, "all.csv", Every(2))
-	Rows[bundle](r, "all.parquet", Every(2))
+	Entities[bundle](r, "all.csv", Every(2))
+	Entities[bundle](r, "all.parquet", Every(2))
 	ok(t, r.scheduler.Run(t.Context(), 3))
 	ok(t, r.Close())
 
@@ -127,7 +127,7 @@ func TestDuckDBReadsBothFormatsBackToTheRecordedValues(t *testing.T) {
 func TestDuckDBReadsManyGroupsAndNone(t *testing.T) {
 	needDuckDB(t)
 	r := newRecorder(t)
-	Rows[animal](r, "none.parquet")
+	Entities[animal](r, "none.parquet")
 	ok(t, r.scheduler.Step())
 	ok(t, r.Close())
 	h := newHerd(".", 1)

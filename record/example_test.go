@@ -47,9 +47,9 @@ func Example() {
 
 	s.Add("fly", fly)
 	rec := record.New(w, s)
-	record.Rows[Bird](rec, "birds.csv", record.Every(10))
+	record.Entities[Bird](rec, "birds.csv", record.Every(10))
 	record.Resource[Census](rec, "census.parquet")
-	if err := rec.Run(ctx, 30, "run.ckpt", time.Minute); err != nil {
+	if err := rec.RunTo(ctx, 30, "run.ckpt", time.Minute); err != nil {
 		panic(err)
 	}
 

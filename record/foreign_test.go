@@ -37,7 +37,7 @@ func TestRunRefusesACheckpointWithoutItsSteps(t *testing.T) {
 		w := ecs.NewWorld()
 		s := scheduler.New(w, options...)
 		defer s.Close()
-		return New(w, s).Run(t.Context(), 3, "run.ckpt", time.Hour)
+		return New(w, s).RunTo(t.Context(), 3, "run.ckpt", time.Hour)
 	}
 	ok(t, ecs.NewWorld().SaveFile("run.ckpt")) // a world to start from, which Run must not replace
 	before := folder(t, ".")

@@ -46,7 +46,7 @@ func newHerd(dir string, seed uint64, options ...Option) *herd {
 	h := &herd{Recorder: New(w, scheduler.New(w, scheduler.Workers(1))), dir: dir}
 	h.scheduler.Add("live", h.live)
 	for _, name := range outputs[:2] {
-		Rows[animal](h.Recorder, h.path(name), append([]Option{Every(2)}, options...)...)
+		Entities[animal](h.Recorder, h.path(name), append([]Option{Every(2)}, options...)...)
 	}
 	for _, name := range outputs[2:] {
 		Resource[census](h.Recorder, h.path(name), options...)

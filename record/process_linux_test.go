@@ -35,7 +35,7 @@ func runInChild(args []string) error {
 		return scheduler.Serial(func() error { _, err := fmt.Println("running"); return err })
 	}, scheduler.When(func() bool { return h.steps() == announce }))
 	if args[2] == "Run" {
-		return h.Run(context.Background(), 1<<30, checkpoint, 2*time.Millisecond)
+		return h.RunTo(context.Background(), 1<<30, checkpoint, 2*time.Millisecond)
 	}
 	if err := h.world.LoadFile(checkpoint); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
@@ -108,7 +108,7 @@ func TestKilledAtAnyMomentAndResumedItEndsAsAnUnbrokenRun(t *testing.T) {
 		}
 		// A run that has no checkpoint must go at least as far as the killed ones.
 		end := max(savedStep(t, dir)+20, len(read(t, h.path("census.csv.steps")))/entrySize+1)
-		ok(t, h.Run(t.Context(), end, h.path("run.ckpt"), time.Hour))
+		ok(t, h.RunTo(t.Context(), end, h.path("run.ckpt"), time.Hour))
 		wantUnbroken(t, dir, end)
 	}
 }

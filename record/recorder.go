@@ -14,7 +14,7 @@ var (
 	ErrOtherRun = errors.New("the file is not of this run")
 	// ErrMissing means that a file lacks rows of steps that the world has already taken.
 	ErrMissing = errors.New("rows are missing")
-	// ErrInterrupted means that [Recorder.Run] stopped early, and saved a checkpoint.
+	// ErrInterrupted means that [Recorder.RunTo] stopped early, and saved a checkpoint.
 	ErrInterrupted = errors.New("interrupted")
 )
 
@@ -24,7 +24,7 @@ type Recorder struct {
 	world     *ecs.World
 	scheduler *scheduler.Scheduler
 	tables    []*table
-	continues string // the checkpoint of the last Run, unless that left the world in a failed step
+	continues string // the checkpoint of the last RunTo, unless that left the world in a failed step
 }
 
 // New returns a recorder for s, which is a scheduler of w. It has no files yet.
@@ -47,7 +47,7 @@ func Every(n int) Option {
 	return func(t *table) { t.every = uint64(n) }
 }
 
-// Where narrows [Rows] to the entities that also meet the terms.
+// Where narrows [Entities] to the entities that also meet the terms.
 func Where(terms ...ecs.Term) Option {
 	return func(t *table) { t.terms = append(t.terms, terms...) }
 }

@@ -120,7 +120,7 @@ func TestAPauseLeavesAGapThatAResumeAccepts(t *testing.T) {
 	r = New(w, scheduler.New(w))
 	defer r.scheduler.Close()
 	Resource[census](r, "a.csv", Every(3))
-	ok(t, r.Run(t.Context(), 7, "run.ckpt", time.Hour))
+	ok(t, r.RunTo(t.Context(), 7, "run.ckpt", time.Hour))
 	wantFile(t, "a.csv", "step,Animals,Wind", "0,0,0.0", "6,0,0.0")
 }
 
@@ -154,7 +154,7 @@ func TestAnotherRunsFilesAreRefusedAndLeftAsTheyWere(t *testing.T) {
 		}},
 		"Run with another seed": {"it has the seed 1, and this run has 2", func(dir string) error {
 			h := newHerd(dir, 2, Overwrite())
-			return errors.Join(h.Run(t.Context(), 30, h.path("run.ckpt"), 0), h.Close())
+			return errors.Join(h.RunTo(t.Context(), 30, h.path("run.ckpt"), 0), h.Close())
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -237,7 +237,7 @@ func TestARunThatDoesNotRepeatItselfResumesFromTheRecordersCheckpoint(t *testing
 	h.wind = 1
 	ok(t, h.stepTo(20))
 	h.kill()
-	ok(t, newHerd(h.dir, 1).Run(t.Context(), 15, checkpoint, time.Hour))
+	ok(t, newHerd(h.dir, 1).RunTo(t.Context(), 15, checkpoint, time.Hour))
 	wantUnbroken(t, h.dir, 15)
 }
 
@@ -294,20 +294,20 @@ func TestRunSavesWhenCancelledAndResumes(t *testing.T) {
 		return scheduler.Serial(func() error { cancel(); return nil })
 	}, scheduler.When(func() bool { return h.steps() == 6 }))
 	h.scheduler.Share()
-	err := h.Run(ctx, 20, checkpoint, time.Hour)
+	err := h.RunTo(ctx, 20, checkpoint, time.Hour)
 	wantError(t, err, ErrInterrupted, "at step 7")
 	wantError(t, err, context.Canceled, checkpoint)
 	wantUnbroken(t, h.dir, 7)
 
 	for range 2 { // the second time there is nothing to do
 		h = newHerd(h.dir, 1)
-		ok(t, h.Run(t.Context(), 20, checkpoint, time.Hour))
+		ok(t, h.RunTo(t.Context(), 20, checkpoint, time.Hour))
 		wantUnbroken(t, h.dir, 20)
 	}
-	wantError(t, newHerd(h.dir, 1).Run(t.Context(), 19, checkpoint, 0), nil, "already at step 20")
+	wantError(t, newHerd(h.dir, 1).RunTo(t.Context(), 19, checkpoint, 0), nil, "already at step 20")
 
 	changed := h.world.Spawn()
-	ok(t, h.Run(t.Context(), 21, checkpoint, time.Hour))
+	ok(t, h.RunTo(t.Context(), 21, checkpoint, time.Hour))
 	if !h.world.Alive(changed) {
 		t.Error("a second Run undid a change to the world")
 	}
@@ -319,14 +319,14 @@ func TestRunSavesAtTheIntervalAndNeverAFailedStep(t *testing.T) {
 		h.scheduler.Add("break", func(*scheduler.System) scheduler.Job {
 			return scheduler.Serial(func() error { return errMood })
 		}, scheduler.When(func() bool { return h.steps() == 4 }))
-		wantError(t, h.Run(t.Context(), 20, h.path("run.ckpt"), interval), errMood, "")
+		wantError(t, h.RunTo(t.Context(), 20, h.path("run.ckpt"), interval), errMood, "")
 		saved := newHerd(h.dir, 1)
 		ok(t, saved.world.LoadFile(h.path("run.ckpt")))
 		if saved.steps() != want {
 			t.Errorf("with an interval of %v the checkpoint is of step %d, want %d", interval, saved.steps(), want)
 		}
 		h.scheduler.Pause("break")
-		ok(t, h.Run(t.Context(), 8, h.path("run.ckpt"), interval))
+		ok(t, h.RunTo(t.Context(), 8, h.path("run.ckpt"), interval))
 		wantUnbroken(t, h.dir, 8)
 	}
 }
@@ -334,10 +334,10 @@ func TestRunSavesAtTheIntervalAndNeverAFailedStep(t *testing.T) {
 func TestRunFindsABadCheckpointAtOnce(t *testing.T) {
 	h := newHerd(t.TempDir(), 1)
 	ok(t, os.WriteFile(h.path("notes"), []byte("these are somebody's notes, and no checkpoint"), 0o666))
-	wantError(t, h.Run(t.Context(), 1000, h.path("notes"), time.Hour), ecs.ErrNotCheckpoint, "")
-	wantError(t, h.Run(t.Context(), 1000, h.path("nowhere/run.ckpt"), time.Hour), os.ErrNotExist, "nowhere")
+	wantError(t, h.RunTo(t.Context(), 1000, h.path("notes"), time.Hour), ecs.ErrNotCheckpoint, "")
+	wantError(t, h.RunTo(t.Context(), 1000, h.path("nowhere/run.ckpt"), time.Hour), os.ErrNotExist, "nowhere")
 	ecs.ComponentOf[struct{ P *int }](h.world).Set(h.world.Spawn(), struct{ P *int }{})
-	wantError(t, h.Run(t.Context(), 1000, h.path("run.ckpt"), time.Hour), ecs.ErrUnsavable, "")
+	wantError(t, h.RunTo(t.Context(), 1000, h.path("run.ckpt"), time.Hour), ecs.ErrUnsavable, "")
 	if h.steps() != 2 {
 		t.Errorf("%d steps were taken", h.steps())
 	}
@@ -348,7 +348,7 @@ func TestAStoredRecordingResumes(t *testing.T) {
 	h, unbroken := newHerd(t.TempDir(), 1), newHerd(t.TempDir(), 1)
 	ok(t, os.CopyFS(h.dir, os.DirFS("testdata/killed")))
 	h.wind = 1 // only its marks let it drop the later rows
-	ok(t, errors.Join(h.Run(t.Context(), 12, h.path("run.ckpt"), time.Hour), unbroken.stepTo(5)))
+	ok(t, errors.Join(h.RunTo(t.Context(), 12, h.path("run.ckpt"), time.Hour), unbroken.stepTo(5)))
 	unbroken.wind = 1
 	ok(t, unbroken.finishAt(12))
 	// Compressed bytes may change with the compressor, but the sums of the rows may not.

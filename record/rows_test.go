@@ -49,9 +49,9 @@ func TestColumnsAndRowsFollowTypesAndOptions(t *testing.T) {
 	ecs.ComponentOf[position](r.world).Set(r.world.Spawn(), position{})
 	*ecs.WriteResource[score](r.world) = -7
 
-	Rows[pet](r, "pets.CSV", Every(2), Where(ecs.Without[hidden]()))
+	Entities[pet](r, "pets.CSV", Every(2), Where(ecs.Without[hidden]()))
 	Resource[score](r, "score.csv", Every(3))
-	Rows[struct{ T tag }](r, "none.csv")
+	Entities[struct{ T tag }](r, "none.csv")
 	ok(t, r.scheduler.Run(t.Context(), 4))
 	ok(t, r.Close())
 	wantFile(t, "pets.CSV", "step,entity,position_X,position_Y,v_X,v_Y", "0,1v1,1.0,2.5,-3.0,1e+21", "2,1v1,1.0,2.5,-3.0,1e+21")
@@ -78,14 +78,14 @@ func TestMisusePanicsWithTheRemedy(t *testing.T) {
 	type path struct{ Stops []int }
 	r := newRecorder(t)
 	for want, misuse := range map[string]func(){
-		"record.path.Stops is a []int": func() { Rows[struct{ P path }](r, "a.csv") },
+		"record.path.Stops is a []int": func() { Entities[struct{ P path }](r, "a.csv") },
 		"leave it out":                 func() { Resource[path](r, "a.csv") },
 		"two columns are named Step":   func() { Resource[struct{ Step int }](r, "a.csv") },
 		"has no field to record":       func() { Resource[struct{}](r, "a.csv") },
-		"record.position":              func() { Rows[position](r, "a.csv") },
+		"record.position":              func() { Entities[position](r, "a.csv") },
 		"selects entities":             func() { Resource[census](r, "a.csv", Where(ecs.With[tag]())) },
 		"pass 1 or more":               func() { Every(0) },
-		"neither may be negative":      func() { _ = r.Run(t.Context(), -1, "a.ckpt", 0) },
+		"neither may be negative":      func() { _ = r.RunTo(t.Context(), -1, "a.ckpt", 0) },
 	} {
 		func() {
 			defer func() {
@@ -135,7 +135,7 @@ func TestTextThatCannotBeWrittenFailsTheStepAndNamesItsPlace(t *testing.T) {
 	}
 	for _, path := range []string{"a.csv", "a.parquet"} {
 		r := newRecorder(t)
-		Rows[sleeper](r, path)
+		Entities[sleeper](r, path)
 		sleepers := ecs.BundleOf[sleeper](r.world)
 		sleepers.Spawn(sleeper{})
 		e := sleepers.Spawn(sleeper{T: tag{Name: "caf\xe9"}})
@@ -150,7 +150,7 @@ func TestTextThatCannotBeWrittenFailsTheStepAndNamesItsPlace(t *testing.T) {
 
 func TestRecordingDoesNotChangeTheWorld(t *testing.T) {
 	recorded := newHerd(t.TempDir(), 1)
-	ok(t, recorded.Run(t.Context(), 10, recorded.path("run.ckpt"), 0))
+	ok(t, recorded.RunTo(t.Context(), 10, recorded.path("run.ckpt"), 0))
 
 	w := ecs.NewWorld(ecs.Seed(1))
 	bare := &herd{Recorder: New(w, scheduler.New(w))}
@@ -181,7 +181,7 @@ func TestMemoryIsBoundedHoweverLargeAStepIs(t *testing.T) {
 		type point struct{ P position }
 		ecs.BundleOf[point](r.world).SpawnN(1_000_000, point{position{1.25, 3.75}})
 		before := liveHeap()
-		Rows[point](r, path)
+		Entities[point](r, path)
 		ok(t, r.scheduler.Step())
 		if grown := liveHeap() - before; grown > most {
 			t.Errorf("%s: the recorder holds %d bytes, want at most %d", path, grown, most)

@@ -13,8 +13,9 @@ import (
 	"github.com/colonnade-ecs/colonnade/ecs"
 )
 
-// Run takes steps until the scheduler's step count is steps, and then closes the files. If the checkpoint
-// exists, the run first resumes from it. So set the world up as for a new run, and call Run last.
+// RunTo takes steps until the scheduler's step count is steps, and then closes the files.
+// If the checkpoint exists, the run first resumes from it. So set the world up as for a new
+// run, and call RunTo last.
 // A second call with the same checkpoint loads it only if a step of the first failed.
 //
 // It saves the checkpoint after the first step, whenever interval has passed since it last did,
@@ -22,12 +23,12 @@ import (
 // One with another seed than the world's, or with no steps of this scheduler, is refused with
 // [ErrOtherRun]. So a scheduler that is [scheduler.NotSaved] cannot resume.
 //
-// On Ctrl-C, on SIGTERM or when ctx is done, Run finishes the step, saves, and returns
+// On Ctrl-C, on SIGTERM or when ctx is done, RunTo finishes the step, saves, and returns
 // [ErrInterrupted]. A second signal ends the process at once. A step that fails is not saved.
-// Run panics if steps or interval is negative.
-func (r *Recorder) Run(ctx context.Context, steps int, checkpoint string, interval time.Duration) error {
+// RunTo panics if steps or interval is negative.
+func (r *Recorder) RunTo(ctx context.Context, steps int, checkpoint string, interval time.Duration) error {
 	if steps < 0 || interval < 0 {
-		panic(fmt.Errorf("record: Run of %d steps with an interval of %v: neither may be negative", steps, interval))
+		panic(fmt.Errorf("record: RunTo of %d steps with an interval of %v: neither may be negative", steps, interval))
 	}
 	stopped, restoreSignals := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()
@@ -53,7 +54,7 @@ func (r *Recorder) Run(ctx context.Context, steps int, checkpoint string, interv
 	return err
 }
 
-// A run is the state of one call of Run.
+// A run is the state of one call of RunTo.
 type run struct {
 	*Recorder
 	end        uint64
@@ -80,7 +81,7 @@ func (r *run) load() error {
 		return fmt.Errorf("record: checkpoint %s: %w: it has the seed %d, and this run has %d; move or delete it", r.checkpoint, ErrOtherRun, r.world.Seed(), seed)
 	case resumes && r.first == 0:
 		return fmt.Errorf("record: checkpoint %s: %w: it has no steps of this scheduler, which may have another name now or be NotSaved; "+
-			"to start from a saved world, load that first, and give Run a file of its own", r.checkpoint, ErrOtherRun)
+			"to start from a saved world, load that first, and give RunTo a file of its own", r.checkpoint, ErrOtherRun)
 	case r.first > r.end:
 		return fmt.Errorf("record: the run of %s is already at step %d, and cannot end at %d", r.checkpoint, r.first, r.end)
 	}

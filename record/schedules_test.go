@@ -36,7 +36,7 @@ func TestAFileGoesByTheCountOfItsScheduler(t *testing.T) {
 	ok(t, errors.Join(r.world.Restore(&snapshot), r.scheduler.Run(t.Context(), 2), r.world.SaveFile("run.ckpt")))
 	ok(t, errors.Join(r.scheduler.Run(t.Context(), 2), r.abandon()))
 
-	ok(t, newTicker(t).Run(t.Context(), 6, "run.ckpt", time.Hour))
+	ok(t, newTicker(t).RunTo(t.Context(), 6, "run.ckpt", time.Hour))
 	wantFile(t, "ticks.csv", "step,ticks", "0,2", "1,4", "2,4", "3,4", "4,6", "5,8")
 }
 
@@ -46,6 +46,6 @@ func TestAFailedStepOfANamedSchedulerLeavesNoRows(t *testing.T) {
 	r.scheduler.Add("break", func(*scheduler.System) scheduler.Job {
 		return scheduler.Serial(func() error { return errMood })
 	}, scheduler.When(func() bool { return r.steps() == 1 }))
-	wantError(t, r.Run(t.Context(), 6, "run.ckpt", time.Hour), errMood, "")
+	wantError(t, r.RunTo(t.Context(), 6, "run.ckpt", time.Hour), errMood, "")
 	wantFile(t, "ticks.csv", "step,ticks", "0,2")
 }

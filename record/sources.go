@@ -17,17 +17,17 @@ var (
 	entityColumn = tabular.Column{Name: "entity", Kind: tabular.Marshaled, Type: reflect.TypeFor[ecs.Entity]()}
 )
 
-// Rows adds a system, named "record " and the path, that writes a row for each entity that
+// Entities adds a system, named "record " and the path, that writes a row for each entity that
 // has the components of the bundle B, in iteration order. It sees what the systems added
 // before it have done in the step. The path ends in .csv or .parquet.
 //
 // The columns are step, entity, and the fields of B, flattened: a field Pos with the fields
 // X and Y gives Pos_X and Pos_Y. The field tag `column:"name"` renames a field, and
-// `column:"-"` leaves it out. Rows panics if a field does not fit in cells, as a slice does
+// `column:"-"` leaves it out. Entities panics if a field does not fit in cells, as a slice does
 // not, or two columns have one name.
 //
 // The file is opened in the next step. Any trouble with it fails that step or a later one.
-func Rows[B any](r *Recorder, path string, options ...Option) {
+func Entities[B any](r *Recorder, path string, options ...Option) {
 	ecs.BundleOf[B](r.world) // refuses what is not a bundle
 	bundle := reflect.TypeFor[B]()
 	r.add(path, options, func(t *table, sys *scheduler.System) {
@@ -68,7 +68,7 @@ func columnsOfComponent(bundle reflect.Type, field reflect.StructField) []tabula
 	return columns
 }
 
-// Resource is [Rows] for the resource R, which makes one row in each step. The columns are
+// Resource is [Entities] for the resource R, which makes one row in each step. The columns are
 // step and the fields of R. It panics if given [Where].
 func Resource[R any](r *Recorder, path string, options ...Option) {
 	resource := reflect.TypeFor[R]()

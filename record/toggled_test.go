@@ -53,8 +53,8 @@ func TestToggledComponentsAreRecordedAcrossAResume(t *testing.T) {
 			})
 		})
 		r := New(w, s)
-		Rows[patient](r, "ill.csv", Where(ecs.Without[masked]()))
-		ok(t, r.Run(t.Context(), steps, "run.ckpt", time.Hour))
+		Entities[patient](r, "ill.csv", Where(ecs.Without[masked]()))
+		ok(t, r.RunTo(t.Context(), steps, "run.ckpt", time.Hour))
 		s.Close()
 	}
 	var want strings.Builder

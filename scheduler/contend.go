@@ -18,8 +18,8 @@ import (
 // function of [PerChunk] is, and the draw runs on all workers too. To ask for a dead
 // entity wins nothing, and is counted in [Stats] as skipped.
 //
-// The winner depends only on the world's seed and step count, the system's name, the
-// prize and the handles of those that asked: not on their rows, nor on the workers.
+// The winner depends only on the system's random streams (see [System.Rand]), the
+// prize and the entities that asked: not on their rows, nor on the workers.
 // For a second round, give [Phases] another Contend, which draws anew. Contend panics
 // after the system's set-up.
 func Contend[P ecs.Entity | int](sys *System, q *ecs.Query, want, award func(c ecs.Chunk, prizes []P)) Job {

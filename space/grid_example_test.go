@@ -72,7 +72,7 @@ func ExampleOccupancy() {
 			for e, h := range ecs.Each(all) {
 				if cell := town.CellOf(e); cell < 0 || !content(cell, h.Group) {
 					r := sys.Rand(e)
-					town.Put(e, town.RandomEmpty(&r))
+					town.Set(e, town.RandomEmpty(&r))
 				}
 			}
 			return nil

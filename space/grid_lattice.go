@@ -259,8 +259,8 @@ func (l Lattice) RandomNeighbour(cell int, n Neighbourhood, r *scheduler.Rand) i
 	}
 }
 
-// CellRand is [scheduler.System.Rand] for a cell: a stream that depends only on the
-// world's seed and step count, the system's name and the cell. No entity has the same.
+// CellRand is [scheduler.System.Rand] with a cell in place of the entity. No entity has
+// the same stream.
 // It panics on a number that no lattice has a cell for, such as -1.
 func CellRand(sys *scheduler.System, cell int) scheduler.Rand {
 	if uint(cell) >= gridMaxCells {

@@ -42,9 +42,9 @@ func gridWander[A gridAnimal](sys *scheduler.System) scheduler.Job {
 	return scheduler.PerChunk(q, func(c ecs.Chunk) {
 		for _, e := range c.Entities() {
 			if r, cell := sys.Rand(e), places.CellOf(e); cell < 0 {
-				places.PutLater(buffers.Of(c), e, places.RandomEmpty(&r))
+				places.SetLater(buffers.Of(c), e, places.RandomEmpty(&r))
 			} else {
-				places.PutLater(buffers.Of(c), e, places.RandomNeighbour(cell, space.Moore(1), &r))
+				places.SetLater(buffers.Of(c), e, places.RandomNeighbour(cell, space.Moore(1), &r))
 			}
 		}
 	})
@@ -62,7 +62,7 @@ func gridBreedAndStarve[A gridAnimal](sys *scheduler.System) scheduler.Job {
 				*energy /= 2
 				young := cmds.Reserve()
 				kind.SetLater(cmds, young, *animal)
-				places.PutLater(cmds, young, cell)
+				places.SetLater(cmds, young, cell)
 			}
 		}
 		return nil

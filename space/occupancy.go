@@ -15,7 +15,7 @@ import (
 // An entity is in at most one cell, and leaves it when it is despawned, by any route.
 //
 // It is a resource, like a [Grid]. K only names it, so that a world can have several: a
-// tag that its entities have is a good choice. Put and Remove need [ecs.WriteResource],
+// tag that its entities have is a good choice. Set and Remove need [ecs.WriteResource],
 // and the other methods may be called from many workers at once. Each takes constant
 // time, and those that take a cell panic if there is none such. Do not copy an
 // Occupancy, or change its lattice. If a file was edited into an impossible one, every
@@ -47,15 +47,15 @@ func (*Occupancy[K]) StableName() string { return gridName[K]("Occupancy") }
 
 func (o *Occupancy[K]) parts() (*Lattice, *gridOccupants) { return &o.Lattice, &o.state }
 
-// Put moves e to cell, from any cell that it was in, and reports whether it is there
+// Set moves e to cell, from any cell that it was in, and reports whether it is there
 // now. If the cell is full it changes nothing. It panics with [ecs.ErrDead] if e is not alive.
-func (o *Occupancy[K]) Put(e ecs.Entity, cell int) bool { return o.state.put(e, cell) }
+func (o *Occupancy[K]) Set(e ecs.Entity, cell int) bool { return o.state.put(e, cell) }
 
-// PutLater records [Occupancy.Put], for a job on several workers or an entity that is only
+// SetLater records [Occupancy.Set], for a job on several workers or an entity that is only
 // reserved. If by then e is not alive or the cell is full, the command is skipped. So the
 // earlier row wins a cell: for a fair draw, see [scheduler.Contend]. The command fails if
 // the lattice has been replaced by one without that cell.
-func (o *Occupancy[K]) PutLater(cmds *ecs.Commands, e ecs.Entity, cell int) {
+func (o *Occupancy[K]) SetLater(cmds *ecs.Commands, e ecs.Entity, cell int) {
 	o.state.at(cell)
 	o.state.index.putLater(cmds, e, cell)
 }
@@ -97,7 +97,7 @@ func (o *Occupancy[K]) In(cell int) iter.Seq[ecs.Entity] {
 	}
 }
 
-var errGridChanged = errors.New("space: an occupancy changed inside a loop over In that then went on: break, or use PutLater and Commands.Despawn")
+var errGridChanged = errors.New("space: an occupancy changed inside a loop over In that then went on: break, or use SetLater and Commands.Despawn")
 
 // RandomEmpty returns a cell with no entity, each as likely as another, or -1 if there is none.
 func (o *Occupancy[K]) RandomEmpty(r *scheduler.Rand) int {

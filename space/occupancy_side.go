@@ -44,7 +44,7 @@ func (s *gridSide) adopt(layer gridLayer) {
 	if x.alive == nil {
 		s.layers = append(s.layers, state)
 		x.alive = s.world.Store().Alive
-		put := &world.Action{Name: "PutLater", Label: layer.StableName(), Type: column.TypeOf(reflect.TypeFor[int]()), Runner: state}
+		put := &world.Action{Name: "SetLater", Label: layer.StableName(), Type: column.TypeOf(reflect.TypeFor[int]()), Runner: state}
 		s.world.AddAction(put)
 		x.putLater = func(cmds *ecs.Commands, e ecs.Entity, cell int) {
 			(*world.Commands)(cmds).RecordAction(put, e, column.Addr(&cell))
@@ -55,13 +55,13 @@ func (s *gridSide) adopt(layer gridLayer) {
 	}
 }
 
-// Run applies one PutLater. The lattice may have been replaced since it was recorded.
+// Run applies one SetLater. The lattice may have been replaced since it was recorded.
 func (s *gridOccupants) Run(e ecs.Entity, value column.Pointer) (bool, error) {
 	switch cell := *column.As[int](value); {
 	case !s.index.alive(e):
 		return false, nil
 	case cell >= len(s.index.cells):
-		return true, fmt.Errorf("PutLater of %v, after the lattice was replaced: %w", e, s.noCell(cell))
+		return true, fmt.Errorf("SetLater of %v, after the lattice was replaced: %w", e, s.noCell(cell))
 	default:
 		return s.put(e, cell), nil
 	}

@@ -98,7 +98,7 @@ func (s *gridOccupants) put(e ecs.Entity, cell int) bool {
 	to, i := s.at(cell), s.find(e)
 	switch {
 	case i < 0 && !s.index.alive(e):
-		panic(fmt.Errorf("space: Put of %v in an occupancy: %w: for one that is reserved, use PutLater", e, ecs.ErrDead))
+		panic(fmt.Errorf("space: Set of %v in an occupancy: %w: for one that is reserved, use SetLater", e, ecs.ErrDead))
 	case i >= 0 && int(s.Members[i].Cell) == cell:
 		return true
 	case int(to.count) == s.Limit:

@@ -98,11 +98,11 @@ func TestOccupancyAgreesWithAPlainModel(t *testing.T) {
 				fallthrough
 			case op < 35:
 				skipped := cmds.Skipped()
-				o.PutLater(cmds, e, cell)
+				o.SetLater(cmds, e, cell)
 				gridMust(t, cmds.Apply())
 				got, want = cmds.Skipped() == skipped, w.Alive(e) && model.put(e, cell, limit)
 			case op < 75 && w.Alive(e):
-				got, want = o.Put(e, cell), model.put(e, cell, limit)
+				got, want = o.Set(e, cell), model.put(e, cell, limit)
 			case op < 80:
 				got, want = o.Remove(e), model.cellOf(e) >= 0
 				model.keep(func(other ecs.Entity) bool { return other != e })
@@ -135,8 +135,8 @@ func TestOccupancyAgreesWithAPlainModel(t *testing.T) {
 func gridTwoGuests() (w *ecs.World, o *gridInn, a, b ecs.Entity) {
 	w = ecs.NewWorld()
 	o, a, b = space.NewOccupancy[gridGuest](w, space.Lattice{X: 2, Y: 2}, 1), w.Spawn(), w.Spawn()
-	o.Put(a, 1)
-	o.Put(b, 2)
+	o.Set(a, 1)
+	o.Set(b, 2)
 	return w, o, a, b
 }
 
@@ -151,7 +151,7 @@ func TestObserversSeeWhereTheDyingAreAndMayCallItOff(t *testing.T) {
 	var heir ecs.Entity
 	ecs.OnRemove(w, func(e ecs.Entity, _ *gridGuest, cmds *ecs.Commands) {
 		heir = cmds.Reserve()
-		o.PutLater(cmds, heir, o.CellOf(e))
+		o.SetLater(cmds, heir, o.CellOf(e))
 	})
 	if w.Despawn(a); o.CellOf(heir) != 1 {
 		t.Error("the cell was not free for the observer's command")
@@ -181,7 +181,7 @@ func TestACheckpointWithoutTheOccupancyLeavesItWithNoCells(t *testing.T) {
 	if w.Spawn() != a || o.CellOf(a) != -1 {
 		t.Error("a new entity has the cell of an old one")
 	}
-	wantPanic(t, "call NewGrid or NewOccupancy", func() { o.Put(a, 0) })
+	wantPanic(t, "call NewGrid or NewOccupancy", func() { o.Set(a, 0) })
 }
 
 func TestAnImpossibleOccupancyIsNamedByCheckAndByEveryUse(t *testing.T) {
@@ -208,7 +208,7 @@ func TestAnImpossibleOccupancyIsNamedByCheckAndByEveryUse(t *testing.T) {
 		if err := w.Check(); !errors.Is(err, ecs.ErrCorrupt) || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %s: got %v", c[1], err)
 		}
-		wantPanic(t, c[2], func() { o.Put(a, 0) })
+		wantPanic(t, c[2], func() { o.Set(a, 0) })
 		wantPanic(t, c[2], func() { o.CellOf(a) })
 		w.Despawn(a)
 	}
@@ -232,10 +232,10 @@ func TestOccupancyMisuseIsLoud(t *testing.T) {
 	for want, misuse := range map[string]func(){
 		"give 1 or more, or AnyNumber": func() { space.NewOccupancy[gridGuest](w, o.Lattice, 0) },
 		"must be at least 1":           func() { space.NewOccupancy[gridGuest](w, space.Lattice{}, 1) },
-		"Put of 2v1":                   func() { o.Put(b, 0) },
-		"-1 stands for none":           func() { o.Put(a, -1) },
-		"no cell 4":                    func() { o.PutLater(ecs.NewCommands(w), a, 4) },
-		"another world":                func() { o.PutLater(ecs.NewCommands(ecs.NewWorld()), a, 0) },
+		"Set of 2v1":                   func() { o.Set(b, 0) },
+		"-1 stands for none":           func() { o.Set(a, -1) },
+		"no cell 4":                    func() { o.SetLater(ecs.NewCommands(w), a, 4) },
+		"another world":                func() { o.SetLater(ecs.NewCommands(ecs.NewWorld()), a, 0) },
 		"call NewGrid or NewOccupancy": func() { ecs.ReadResource[space.Occupancy[int]](w).RandomEmpty(new(scheduler.Rand)) },
 	} {
 		wantPanic(t, want, misuse)
@@ -254,20 +254,20 @@ func TestOccupancyMisuseIsLoud(t *testing.T) {
 	s.Add("puts", func(sys *scheduler.System) scheduler.Job {
 		o, e := ecs.ReadResource[gridInn](sys), w.Spawn()
 		return scheduler.Serial(func() error {
-			o.Put(e, 0)
+			o.Set(e, 0)
 			return nil
 		})
 	})
 	if err := s.Step(); !errors.Is(err, scheduler.ErrAccess) {
-		t.Errorf("Put without WriteResource: got %v", err)
+		t.Errorf("Set without WriteResource: got %v", err)
 	}
 }
 
 func TestPutLaterInACellThatIsGoneFailsAndSparesTheOtherCommands(t *testing.T) {
 	w, o, a, b := gridTwoGuests()
 	cmds := ecs.NewCommands(w)
-	o.PutLater(cmds, a, 3)
-	o.PutLater(cmds, b, 0)
+	o.SetLater(cmds, a, 3)
+	o.SetLater(cmds, b, 0)
 	space.NewOccupancy[gridGuest](w, space.Lattice{X: 1, Y: 1}, 1)
 	if err := cmds.Apply(); !strings.Contains(fmt.Sprint(err), "no cell 3") || o.CellOf(b) != 0 {
 		t.Errorf("got %v, and the second guest is in cell %d", err, o.CellOf(b))
@@ -279,10 +279,10 @@ func BenchmarkRestoreOccupancy(b *testing.B) {
 	o, guests := space.NewOccupancy[gridGuest](w, space.Lattice{X: 300, Y: 300}, space.AnyNumber), make([]ecs.Entity, 37_000)
 	for i := range guests {
 		guests[i] = w.Spawn()
-		o.Put(guests[i], 0)
+		o.Set(guests[i], 0)
 	}
 	for range 10 * len(guests) {
-		o.Put(guests[r.IntN(len(guests))], r.IntN(o.Len()))
+		o.Set(guests[r.IntN(len(guests))], r.IntN(o.Len()))
 	}
 	var snapshot ecs.Snapshot
 	gridMust(b, w.Snapshot(&snapshot))

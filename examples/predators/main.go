@@ -68,7 +68,7 @@ func run(args []string, out io.Writer) (err error) {
 
 	defer func() { err = errors.Join(err, rec.Close()) }()
 	if *tracksPath != "" {
-		record.Rows[Animal[Wolf]](rec, *tracksPath, record.Overwrite())
+		record.Entities[Animal[Wolf]](rec, *tracksPath, record.Overwrite())
 	}
 
 	var interrupted error

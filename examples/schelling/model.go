@@ -22,7 +22,7 @@ func (p Params) build(w *ecs.World, s *scheduler.Scheduler) {
 	town := space.NewOccupancy[Household](w, space.Lattice{X: p.Side, Y: p.Side}, 1)
 	households, r := ecs.ComponentOf[Household](w), scheduler.NewRand(w.Seed())
 	for i := range p.Households {
-		town.Put(households.Bundle().Spawn(Household{Group: 1 + i%2}), town.RandomEmpty(&r))
+		town.Set(households.Bundle().Spawn(Household{Group: 1 + i%2}), town.RandomEmpty(&r))
 	}
 
 	s.Add("move", func(sys *scheduler.System) scheduler.Job {
@@ -37,7 +37,7 @@ func (p Params) build(w *ecs.World, s *scheduler.Scheduler) {
 					}
 				}
 				if h.Happy = alike >= p.Wanted; !h.Happy {
-					town.Put(e, town.RandomEmpty(&r))
+					town.Set(e, town.RandomEmpty(&r))
 				}
 			}
 			return nil

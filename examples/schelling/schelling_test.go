@@ -40,7 +40,7 @@ func TestAHouseholdStaysOnlyAmongEnoughOfItsGroup(t *testing.T) {
 		town, households := ecs.WriteResource[space.Occupancy[Household]](w), ecs.ComponentOf[Household](w)
 		settle := func(x, y, group int) ecs.Entity {
 			e := households.Bundle().Spawn(Household{Group: group})
-			town.Put(e, town.Cell(x, y, 0))
+			town.Set(e, town.Cell(x, y, 0))
 			return e
 		}
 		corner := settle(0, 0, 1)

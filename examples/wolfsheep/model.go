@@ -80,7 +80,7 @@ func release[K any](w *ecs.World, s *scheduler.Scheduler, name string, species S
 	members := ecs.BundleOf[member](w)
 	for range species.Count {
 		a := Animal{float64(1 + r.IntN(int(2*species.Meal))), species.Meal, species.Fertility}
-		places.Put(members.Spawn(member{Animal: a}), r.IntN(places.Len()))
+		places.Set(members.Spawn(member{Animal: a}), r.IntN(places.Len()))
 	}
 
 	s.Add(name, func(sys *scheduler.System) scheduler.Job {
@@ -89,7 +89,7 @@ func release[K any](w *ecs.World, s *scheduler.Scheduler, name string, species S
 			r := sys.Rand(ecs.Entity{})
 			for e, a := range scheduler.Shuffled(animals, &r) {
 				cell := places.RandomNeighbour(places.CellOf(e), space.Moore(1), &r)
-				places.Put(e, cell)
+				places.Set(e, cell)
 				if a.Energy--; eat(cell, cmds) {
 					a.Energy += a.Meal
 				}
@@ -99,7 +99,7 @@ func release[K any](w *ecs.World, s *scheduler.Scheduler, name string, species S
 					a.Energy /= 2
 					young := cmds.Reserve()
 					members.SetLater(cmds, young, member{Animal: *a})
-					places.PutLater(cmds, young, cell)
+					places.SetLater(cmds, young, cell)
 				}
 			}
 			return nil

@@ -25,7 +25,7 @@ func put[K any](w *ecs.World, animals ...Animal) {
 	for _, a := range animals {
 		e := ecs.ComponentOf[Animal](w).Bundle().Spawn(a)
 		ecs.ComponentOf[K](w).Set(e, *new(K))
-		ecs.WriteResource[space.Occupancy[K]](w).Put(e, 0)
+		ecs.WriteResource[space.Occupancy[K]](w).Set(e, 0)
 	}
 }
 

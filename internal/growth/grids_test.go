@@ -13,7 +13,7 @@ func housed(n int) *sample {
 	space.NewGrid[health](s.World, l)
 	places := space.NewOccupancy[body](s.World, l, space.AnyNumber)
 	for i, e := range s.entities {
-		places.Put(e, i*(i%2))
+		places.Set(e, i*(i%2))
 	}
 	return s
 }
@@ -26,10 +26,10 @@ var gridTrials = []trial{
 			var r scheduler.Rand
 			for range 50 {
 				e := s.Spawn()
-				places.Put(e, places.RandomEmpty(&r))
-				places.PutLater(s.commands, e, places.RandomNeighbour(places.CellOf(e), space.VonNeumann(n), &r))
+				places.Set(e, places.RandomEmpty(&r))
+				places.SetLater(s.commands, e, places.RandomNeighbour(places.CellOf(e), space.VonNeumann(n), &r))
 				must(s.commands.Apply())
-				places.Put(e, 0)
+				places.Set(e, 0)
 				expect(places.Count(0), n/2+1)
 				s.Despawn(e)
 			}

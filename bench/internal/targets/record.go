@@ -45,7 +45,7 @@ func recording(name string) func(*lab) reading {
 			s := scheduler.New(w)
 			defer s.Close()
 			rec := record.New(w, s)
-			record.Rows[sampled](rec, filepath.Join(dir, name))
+			record.Entities[sampled](rec, filepath.Join(dir, name))
 			for range steps {
 				must(s.Step())
 			}
