@@ -10,9 +10,9 @@ import (
 )
 
 // Remove takes out the named system, or the named group with all its members, and frees
-// the name. Any job may call it; in a step of this scheduler it waits for the end. The
-// system's trackers and inboxes leave the world's checkpoints, and the events that wait on
-// a group's count are dropped. The other systems keep their order.
+// the name. Any job of the world may call it, and the removal then waits for the end of that
+// job's step. The system's trackers and inboxes leave the world's checkpoints, and the events
+// that wait on a group's count are dropped. The other systems keep their order.
 //
 // The removal is saved with the world. So loading an earlier checkpoint brings the system
 // back, and a program that adds it and then loads a later one finds it removed. For that
@@ -32,8 +32,10 @@ func (s *Scheduler) Remove(name string) {
 			panic(fmt.Errorf("scheduler: Remove(%q): %s", name, sharedName(member.name())))
 		}
 	})
-	if s.leaving = append(s.leaving, sys); !s.stepping {
+	if s.leaving = append(s.leaving, sys); !s.world.Stepping() {
 		s.finishRemovals()
+	} else if len(s.leaving) == 1 {
+		s.cells.AfterStep(s.finishRemovals)
 	}
 }
 

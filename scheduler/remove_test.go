@@ -64,6 +64,45 @@ func TestRemovalFromAJobWaitsForTheEndOfTheStepAndKeepsTheOrder(t *testing.T) {
 	d.want(t, s, 2, "c0 b0 a0 c1 a1")
 }
 
+func TestRemovalFromAnotherSchedulersJobWaitsForTheEndOfThatStep(t *testing.T) {
+	w, s := start(t, 1000, scheduler.Workers(4), scheduler.Eager())
+	menu := scheduler.New(w, scheduler.Named("menu"))
+	defer menu.Close()
+	var d diary
+	d.add(menu, "title")
+	d.add(menu, "options")
+	d.want(t, menu, 1, "title0 options0")
+	s.Add("prune", writing(func(ecs.Chunk, []A) {
+		if menu.Remove("title"); menu.Status("title").Removed {
+			t.Error("a job sees a removal of its own step, so its neighbours may or may not")
+		}
+	}))
+	if steps(t, s, 1); !menu.Status("title").Removed {
+		t.Error("the system is still there after the step")
+	}
+	d.want(t, menu, 1, "options1")
+}
+
+func TestRemovalOutlastsACloseInTheSameStep(t *testing.T) {
+	var hashes [2]uint64
+	for i, inJob := range []bool{false, true} {
+		w, s := start(t, 1)
+		menu := scheduler.New(w, scheduler.Named("menu"))
+		menu.Add("title", serial(func() {}))
+		leave := func() { menu.Remove("title"); menu.Close() }
+		if inJob {
+			s.Add("leave", serial(leave))
+		} else {
+			leave()
+		}
+		steps(t, s, 1)
+		hashes[i] = w.Hash()
+	}
+	if hashes[0] != hashes[1] {
+		t.Error("the world has lost the removal")
+	}
+}
+
 func TestGroupThatIsMadeAgainStartsAfresh(t *testing.T) {
 	w, s := start(t, 0)
 	var d diary

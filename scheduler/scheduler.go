@@ -214,6 +214,7 @@ func (s *Scheduler) Close() {
 		s.turn.Share(-1)
 	}
 	if !s.closed {
+		s.finishRemovals() // while the cells are still its own
 		s.cells.Release(s.root.clock)
 	}
 	s.closed, s.shared = true, false

@@ -82,9 +82,7 @@ func (s *Scheduler) step(ctx context.Context, by monitor.Caller) (err error) {
 			s.abandon()
 		}
 		s.stepping, s.alone, s.cells.Running = false, nil, nil
-		if s.leaving != nil {
-			s.finishRemovals()
-		}
+		s.cells.EndStep()
 		w.SetStepping(false)
 		w.Unlock()
 		pprof.SetGoroutineLabels(s.labels)

@@ -77,10 +77,12 @@ type Cells struct {
 	// Loads counts the checkpoints that were installed.
 	Loads uint64
 
-	mu    sync.Mutex // guards byKey and named
+	mu    sync.Mutex // guards byKey, named and afterStep
 	byKey map[Key]*Cell
 	world *Cell // the world's own clock, which is not in byKey
 	named int   // open schedulers with a name
+
+	afterStep []func()
 }
 
 func newCells(w *world.World) *Cells { return &Cells{world: &Cell{Steps: w.StepsAt()}} }
@@ -156,6 +158,22 @@ func (s *Cells) drop(c *Cell) {
 func (c *Cell) Remove() {
 	c.set(state{removed: true})
 	c.queues = nil
+}
+
+// AfterStep puts off a change of Cells until the step that is under way ends, since its
+// other jobs may be reading them. The step may be that of any scheduler of the world.
+func (s *Cells) AfterStep(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.afterStep = append(s.afterStep, change)
+}
+
+// EndStep makes the changes that were put off. No job may be running.
+func (s *Cells) EndStep() {
+	for _, change := range s.afterStep {
+		change()
+	}
+	s.afterStep = nil
 }
 
 // all yields every Cell, in no order. The caller holds s.mu.
