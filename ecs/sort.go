@@ -48,23 +48,26 @@ func SortedBy[T any, K comparable](col Column[T], key func(c Chunk, row int) K) 
 }
 
 // keysOfValues stops at a structural change, after which the values are no longer their rows'.
+// It is inlined, so that key can be.
 func keysOfValues[T, K any](keys []K, col Column[T], c Chunk, key func(*T) K) {
-	values, loop := col.Of(c), beginLoop(col.query.store())
-	for i := range keys {
-		keys[i] = key(&values[i])
-		if loop.broken() {
-			panic(errMoved)
+	inline.Do(func() {
+		values, loop := col.Of(c)[:len(keys)], beginLoop(col.query.store())
+		for i := range keys {
+			keys[i] = key(&values[i])
+			loop.goOn()
 		}
-	}
+	})
 }
 
 // keysOfRows stops likewise, before key is given a stale chunk.
 func keysOfRows[K any](keys []K, q *Query, c Chunk, key func(Chunk, int) K) {
-	loop := beginLoop(q.store())
-	for i := range keys {
-		keys[i] = key(c, i)
-		loop.goOn()
-	}
+	inline.Do(func() {
+		loop := beginLoop(q.store())
+		for i := range keys {
+			keys[i] = key(c, i)
+			loop.goOn()
+		}
+	})
 }
 
 // A listing is the rows of a query, numbered in iteration order, each with its key.
@@ -145,8 +148,8 @@ func (n *numbering) find(item keysort.Item, size uintptr) (e Entity, value colum
 	return e, value
 }
 
-// list returns a listing from the world's pool. fill sets the keys of one chunk.
-func list[K any](op string, q *Query, fill func(Chunk, []K)) *listing[K] {
+// list returns a listing from the world's pool, whose keys are yet to be read.
+func list[K any](op string, q *Query) *listing[K] {
 	l, ok := q.core().World().SortBuffers(reflect.TypeFor[K]()).Get().(*listing[K])
 	if !ok {
 		sorter, err := keysort.New[K]()
@@ -155,15 +158,21 @@ func list[K any](op string, q *Query, fill func(Chunk, []K)) *listing[K] {
 		}
 		l = &listing[K]{Sorter: sorter}
 	}
-	n, from := q.Count(), 0
-	l.Keys = slices.Grow(l.Keys[:0], n)[:n]
+	n := 0
 	for c := range q.Chunks() {
-		to := from + c.Len()
-		l.add(c, from, to)
-		fill(c, l.Keys[from:to])
-		from = to
+		l.add(c, n, n+c.Len())
+		n += c.Len()
 	}
+	l.Keys = slices.Grow(l.Keys[:0], n)[:n]
 	return l
+}
+
+// readKeys has fill set the keys of each chunk.
+func (l *listing[K]) readKeys(fill func(Chunk, []K)) {
+	for i := range l.runs {
+		run := &l.runs[i]
+		fill(run.chunk, l.Keys[run.from:][:len(run.entities)])
+	}
 }
 
 // recycle returns l to the pool, where it must keep neither strings nor tables alive.
@@ -178,16 +187,15 @@ func (l *listing[K]) recycle(q *Query) {
 // sorted is the loop of Sorted and SortedBy. It is kept short, so that it is inlined.
 func sorted[T, K any](op string, col Column[T], fill func(Chunk, []K)) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
-		l, loop := list(op, col.query, fill), beginLoop(col.query.store())
+		l, loop := list[K](op, col.query), beginLoop(col.query.store())
+		l.readKeys(fill)
 		l.point(col.binding)
 		for _, item := range l.Order(0, len(l.Keys)) {
 			e, value := l.find(item, column.SizeOf[T]())
 			if !yield(e, column.As[T](value)) {
 				break
 			}
-			if loop.broken() {
-				panic(errMoved)
-			}
+			loop.goOn()
 		}
 		l.recycle(col.query)
 	}
@@ -196,8 +204,8 @@ func sorted[T, K any](op string, col Column[T], fill func(Chunk, []K)) iter.Seq2
 func sortRows[K any](op string, q *Query, fill func(Chunk, []K)) {
 	w := q.core().World()
 	w.RequireUnlocked(op, "", Entity{}, world.UseCall)
-	var l *listing[K]
-	w.WhileLocked("Sort is reading keys", func() { l = list(op, q, fill) })
+	l := list[K](op, q)
+	w.WhileLocked("Sort is reading keys", func() { l.readKeys(fill) })
 	w.Store().Touch()
 	entityAt := func(number int) Entity {
 		e, _ := l.find(keysort.Item(number), 0)

@@ -40,6 +40,8 @@ type Item uint64
 // Index returns the key's place among those that were sorted.
 func (it Item) Index() int { return int(uint32(it)) }
 
+func (it Item) rank() uint32 { return uint32(it >> 32) }
+
 func (it Item) ranked(rank uint32) Item { return Item(rank)<<32 | Item(uint32(it)) }
 
 // Order returns an item for each of Keys[from:to], indexed from 0, by ascending key and
@@ -49,6 +51,10 @@ func (s *Sorter[K]) Order(from, to int) []Item {
 	l, n := &s.list, to-from
 	l.keys = keysAt(s.Keys[from:to])
 	l.items, l.spare = slices.Grow(l.items[:0], n)[:n], slices.Grow(l.spare[:0], n)[:n]
+	if n >= fewestForRadix && len(l.parts) > 0 && l.parts[0].size == 4 {
+		l.sortByWord()
+		return l.items
+	}
 	for i := range l.items {
 		l.items[i] = Item(i)
 	}
@@ -61,7 +67,16 @@ type list struct {
 	parts        []part
 	keys         keys
 	items, spare []Item
-	counts       [3]counts
+	digits       digits
+}
+
+// sortByWord is sort for a whole list whose first part has 32 bits. One pass makes the items,
+// ranks them and counts their digits, and they stay in whichever array the last digit leaves them.
+func (l *list) sortByWord() {
+	clear(l.digits[:])
+	l.keys.rankAndCount(l.parts[0], l.items, &l.digits)
+	l.items, l.spare = l.digits.sort(l.items, l.spare)
+	l.sortTies(l.items, l.parts[1:])
 }
 
 // sort orders items, which are in the order of their indexes, by parts.
@@ -81,20 +96,28 @@ func (l *list) sort(items []Item, parts []part) {
 	} else {
 		l.radix(items)
 	}
-	l.sortTies(items, parts, func(a, b Item) bool { return a>>32 == b>>32 })
+	l.sortTies(items, parts)
 }
 
+// sortStrings is sort for a first part that is a string. Its rank is known only afterwards: it is
+// the place of the first item with that string.
 func (l *list) sortStrings(items []Item, parts []part) {
 	text := func(it Item) string { return *at[string](l.keys, parts[0], it) }
 	slices.SortFunc(items, func(a, b Item) int { return cmp.Or(cmp.Compare(text(a), text(b)), a.Index()-b.Index()) })
-	l.sortTies(items, parts[1:], func(a, b Item) bool { return text(a) == text(b) })
+	for i, first := 0, 0; i < len(items) && len(parts) > 1; i++ {
+		if text(items[i]) != text(items[first]) {
+			first = i
+		}
+		items[i] = items[i].ranked(uint32(first))
+	}
+	l.sortTies(items, parts[1:])
 }
 
-// sortTies orders each run of tied items by parts.
-func (l *list) sortTies(items []Item, parts []part, tied func(a, b Item) bool) {
+// sortTies orders each run of items of one rank by parts.
+func (l *list) sortTies(items []Item, parts []part) {
 	for len(parts) > 0 && len(items) > 1 {
 		n := 1
-		for n < len(items) && tied(items[0], items[n]) {
+		for n < len(items) && items[n].rank() == items[0].rank() {
 			n++
 		}
 		if n > 1 {
@@ -114,25 +137,37 @@ const (
 // counts has the number of items with each value of one digit.
 type counts [digitMask + 1]uint32
 
-// radix orders items by rank, one digit after another from the least significant.
+// digits has the counts for each digit of a rank, the least significant first.
+type digits [3]counts
+
+func (d *digits) count(rank uint32) {
+	d[0][rank&digitMask]++
+	d[1][rank>>digitBits&digitMask]++
+	d[2][rank>>(2*digitBits)]++
+}
+
+// radix orders items by rank.
 func (l *list) radix(items []Item) {
-	clear(l.counts[:])
+	clear(l.digits[:])
 	for _, it := range items {
-		l.counts[0][it>>32&digitMask]++
-		l.counts[1][it>>(32+digitBits)&digitMask]++
-		l.counts[2][it>>(32+2*digitBits)]++
+		l.digits.count(it.rank())
 	}
-	from, to := items, l.spare[:len(items)]
-	for digit := range l.counts {
-		c, shift := &l.counts[digit], 32+digit*digitBits
-		if allAlike := int(c[from[0]>>shift&digitMask]) == len(items); !allAlike {
+	if sorted, _ := l.digits.sort(items, l.spare[:len(items)]); &sorted[0] != &items[0] {
+		copy(items, sorted)
+	}
+}
+
+// sort orders the items that were counted by one digit after another, each time moving them
+// to the other array. It returns first the array in which they end.
+func (d *digits) sort(from, to []Item) (sorted, spare []Item) {
+	for digit := range d {
+		c, shift := &d[digit], 32+digit*digitBits
+		if allAlike := int(c[from[0]>>shift&digitMask]) == len(from); !allAlike {
 			c.distribute(to, from, shift)
 			from, to = to, from
 		}
 	}
-	if &from[0] != &items[0] {
-		copy(items, from)
-	}
+	return from, to
 }
 
 // distribute copies from into to, in the order of the digit that was counted. Inlined, it

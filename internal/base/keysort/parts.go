@@ -78,6 +78,19 @@ func (k keys) rank(p part, items []Item) (exact bool) {
 	return true
 }
 
+// rankAndCount makes an item for each key, ranked by a part of 32 bits, and counts the ranks in d.
+func (k keys) rankAndCount(p part, items []Item, d *digits) {
+	flip, isFloat := uint32(p.signBit()), p.kind == reflect.Float32
+	for i := range items {
+		rank := *at[uint32](k, p, Item(i)) ^ flip
+		if isFloat {
+			rank = orderedFloat(rank, 0xff<<23)
+		}
+		items[i] = Item(i).ranked(rank)
+		d.count(rank)
+	}
+}
+
 func rankIntegers[U uint8 | uint16 | uint32](k keys, p part, items []Item) {
 	flip := U(p.signBit())
 	for i, it := range items {
