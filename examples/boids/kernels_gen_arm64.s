@@ -463,8 +463,8 @@ loop1:
 	WORD $(0x6e205800 | 12 | 12<<5) // not V12, V12
 	WORD $(0x4ea01c00 | 12 | 22<<5 | 12<<16) // orr V12, V22, V12
 	WORD $(0x4e803800 | 14 | 10<<5 | 11<<16) // zip1.4s V14, V10, V11
-	FMOVQ F14, 0(R0)
 	WORD $(0x4e807800 | 10 | 10<<5 | 11<<16) // zip2.4s V10, V10, V11
+	FMOVQ F14, 0(R0)
 	FMOVQ F10, 16(R0)
 	FMOVQ F19, 0(R1)
 	WORD $(0x6ea0a41f | 12<<5 | 12<<16) // umaxp.4s V31, V12, V12
@@ -489,9 +489,9 @@ done:
 
 seldom2:
 	WORD $(0x4e803800 | 10 | 13<<5 | 15<<16) // zip1.4s V10, V13, V15
+	WORD $(0x4e807800 | 11 | 13<<5 | 15<<16) // zip2.4s V11, V13, V15
 	FMOVQ F10, 0(R0)
-	WORD $(0x4e807800 | 10 | 13<<5 | 15<<16) // zip2.4s V10, V13, V15
-	FMOVQ F10, 16(R0)
+	FMOVQ F11, 16(R0)
 	FMOVQ F23, 0(R1)
 	JMP after2
 
@@ -549,8 +549,8 @@ loop1:
 	WORD $(0x4e201c00 | 3 | 3<<5 | 6<<16) // and V3, V3, V6
 	WORD $(0x6e205800 | 3 | 3<<5) // not V3, V3
 	WORD $(0x4e803800 | 6 | 4<<5 | 2<<16) // zip1.4s V6, V4, V2
-	FMOVQ F6, 0(R0)
 	WORD $(0x4e807800 | 2 | 4<<5 | 2<<16) // zip2.4s V2, V4, V2
+	FMOVQ F6, 0(R0)
 	FMOVQ F2, 16(R0)
 	WORD $(0x6ea0a41f | 3<<5 | 3<<16) // umaxp.4s V31, V3, V3
 	FMOVD F31, R16
@@ -572,9 +572,9 @@ done:
 
 seldom2:
 	WORD $(0x4e803800 | 2 | 5<<5 | 7<<16) // zip1.4s V2, V5, V7
+	WORD $(0x4e807800 | 3 | 5<<5 | 7<<16) // zip2.4s V3, V5, V7
 	FMOVQ F2, 0(R0)
-	WORD $(0x4e807800 | 2 | 5<<5 | 7<<16) // zip2.4s V2, V5, V7
-	FMOVQ F2, 16(R0)
+	FMOVQ F3, 16(R0)
 	JMP after2
 
 DATA flyNEONConstants<>+0(SB)/32, $"\x33\x33\xb3\x3e\x33\x33\xb3\x3e\x33\x33\xb3\x3e\x33\x33\xb3\x3e\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"

@@ -60,8 +60,8 @@ loop1:
 	WORD $(0x6e205800 | 7 | 7<<5) // not V7, V7
 	WORD $(0x4ea01c00 | 7 | 10<<5 | 7<<16) // orr V7, V10, V7
 	WORD $(0x4e803800 | 9 | 6<<5 | 4<<16) // zip1.4s V9, V6, V4
-	FMOVQ F9, 0(R0)
 	WORD $(0x4e807800 | 4 | 6<<5 | 4<<16) // zip2.4s V4, V6, V4
+	FMOVQ F9, 0(R0)
 	FMOVQ F4, 16(R0)
 	FMOVS F5, 4(R1)
 	ADD $12, R1, R16
@@ -90,9 +90,9 @@ done:
 
 seldom2:
 	WORD $(0x4e803800 | 4 | 8<<5 | 12<<16) // zip1.4s V4, V8, V12
+	WORD $(0x4e807800 | 5 | 8<<5 | 12<<16) // zip2.4s V5, V8, V12
 	FMOVQ F4, 0(R0)
-	WORD $(0x4e807800 | 4 | 8<<5 | 12<<16) // zip2.4s V4, V8, V12
-	FMOVQ F4, 16(R0)
+	FMOVQ F5, 16(R0)
 	FMOVS F13, 4(R1)
 	ADD $12, R1, R16
 	VST1 V13.S[1], (R16)

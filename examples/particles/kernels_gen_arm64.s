@@ -50,8 +50,8 @@ loop1:
 	WORD $(0x4e201c00 | 4 | 8<<5 | 4<<16) // and V4, V8, V4
 	WORD $(0x6e205800 | 4 | 4<<5) // not V4, V4
 	WORD $(0x4e803800 | 7 | 5<<5 | 3<<16) // zip1.4s V7, V5, V3
-	FMOVQ F7, 0(R0)
 	WORD $(0x4e807800 | 3 | 5<<5 | 3<<16) // zip2.4s V3, V5, V3
+	FMOVQ F7, 0(R0)
 	FMOVQ F3, 16(R0)
 	WORD $(0x6ea0a41f | 4<<5 | 4<<16) // umaxp.4s V31, V4, V4
 	FMOVD F31, R16
@@ -73,9 +73,9 @@ done:
 
 seldom2:
 	WORD $(0x4e803800 | 3 | 9<<5 | 6<<16) // zip1.4s V3, V9, V6
+	WORD $(0x4e807800 | 4 | 9<<5 | 6<<16) // zip2.4s V4, V9, V6
 	FMOVQ F3, 0(R0)
-	WORD $(0x4e807800 | 3 | 9<<5 | 6<<16) // zip2.4s V3, V9, V6
-	FMOVQ F3, 16(R0)
+	FMOVQ F4, 16(R0)
 	JMP after2
 
 DATA accelerateNEONConstants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f"
@@ -140,8 +140,8 @@ loop1:
 	WORD $(0x4e201c00 | 7 | 9<<5 | 7<<16) // and V7, V9, V7
 	WORD $(0x6e205800 | 7 | 7<<5) // not V7, V7
 	WORD $(0x4e803800 | 9 | 6<<5 | 5<<16) // zip1.4s V9, V6, V5
-	FMOVQ F9, 0(R0)
 	WORD $(0x4e807800 | 5 | 6<<5 | 5<<16) // zip2.4s V5, V6, V5
+	FMOVQ F9, 0(R0)
 	FMOVQ F5, 16(R0)
 	FMOVS F4, 4(R1)
 	ADD $12, R1, R16
@@ -170,9 +170,9 @@ done:
 
 seldom2:
 	WORD $(0x4e803800 | 4 | 10<<5 | 8<<16) // zip1.4s V4, V10, V8
+	WORD $(0x4e807800 | 5 | 10<<5 | 8<<16) // zip2.4s V5, V10, V8
 	FMOVQ F4, 0(R0)
-	WORD $(0x4e807800 | 4 | 10<<5 | 8<<16) // zip2.4s V4, V10, V8
-	FMOVQ F4, 16(R0)
+	FMOVQ F5, 16(R0)
 	JMP after2
 
 DATA moveNEONConstants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"

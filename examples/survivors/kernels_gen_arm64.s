@@ -110,8 +110,8 @@ loop2:
 	WORD $(0x4e201c00 | 6 | 6<<5 | 9<<16) // and V6, V6, V9
 	WORD $(0x6e205800 | 6 | 6<<5) // not V6, V6
 	WORD $(0x4e803800 | 9 | 8<<5 | 10<<16) // zip1.4s V9, V8, V10
-	FMOVQ F9, 0(R0)
 	WORD $(0x4e807800 | 8 | 8<<5 | 10<<16) // zip2.4s V8, V8, V10
+	FMOVQ F9, 0(R0)
 	FMOVQ F8, 16(R0)
 	WORD $(0x6ea0a41f | 6<<5 | 6<<16) // umaxp.4s V31, V6, V6
 	FMOVD F31, R16
@@ -137,9 +137,9 @@ done:
 
 seldom3:
 	WORD $(0x4e803800 | 6 | 7<<5 | 11<<16) // zip1.4s V6, V7, V11
+	WORD $(0x4e807800 | 7 | 7<<5 | 11<<16) // zip2.4s V7, V7, V11
 	FMOVQ F6, 0(R0)
-	WORD $(0x4e807800 | 6 | 7<<5 | 11<<16) // zip2.4s V6, V7, V11
-	FMOVQ F6, 16(R0)
+	FMOVQ F7, 16(R0)
 	JMP after3
 
 DATA shoveNEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41"

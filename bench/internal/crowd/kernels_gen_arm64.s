@@ -384,13 +384,13 @@ loop1:
 	WORD $(0x4e201c00 | 7 | 7<<5 | 8<<16) // and V7, V7, V8
 	WORD $(0x6e205800 | 7 | 7<<5) // not V7, V7
 	WORD $(0x4e803800 | 8 | 12<<5 | 10<<16) // zip1.4s V8, V12, V10
+	WORD $(0x4e807800 | 10 | 12<<5 | 10<<16) // zip2.4s V10, V12, V10
 	FMOVQ F8, 0(R0)
-	WORD $(0x4e807800 | 8 | 12<<5 | 10<<16) // zip2.4s V8, V12, V10
-	FMOVQ F8, 16(R0)
+	FMOVQ F10, 16(R0)
 	WORD $(0x4e803800 | 8 | 13<<5 | 9<<16) // zip1.4s V8, V13, V9
+	WORD $(0x4e807800 | 9 | 13<<5 | 9<<16) // zip2.4s V9, V13, V9
 	FMOVQ F8, 0(R1)
-	WORD $(0x4e807800 | 8 | 13<<5 | 9<<16) // zip2.4s V8, V13, V9
-	FMOVQ F8, 16(R1)
+	FMOVQ F9, 16(R1)
 	WORD $(0x6ea0a41f | 7<<5 | 7<<16) // umaxp.4s V31, V7, V7
 	FMOVD F31, R16
 	CMP $0, R16
@@ -412,9 +412,9 @@ done:
 
 seldom2:
 	WORD $(0x4e803800 | 7 | 14<<5 | 11<<16) // zip1.4s V7, V14, V11
+	WORD $(0x4e807800 | 8 | 14<<5 | 11<<16) // zip2.4s V8, V14, V11
 	FMOVQ F7, 0(R1)
-	WORD $(0x4e807800 | 7 | 14<<5 | 11<<16) // zip2.4s V7, V14, V11
-	FMOVQ F7, 16(R1)
+	FMOVQ F8, 16(R1)
 	JMP after2
 
 DATA flyNEONConstants<>+0(SB)/32, $"\x00\x00\x80\x3f\x00\x00\x80\x3f\x00\x00\x80\x3f\x00\x00\x80\x3f\x8f\xc2\xf5\x3c\x8f\xc2\xf5\x3c\x8f\xc2\xf5\x3c\x8f\xc2\xf5\x3c"

@@ -257,8 +257,8 @@ loop1:
 	WORD $(0x4e201c00 | 9 | 9<<5 | 17<<16) // and V9, V9, V17
 	WORD $(0x6e205800 | 9 | 9<<5) // not V9, V9
 	WORD $(0x4e803800 | 11 | 8<<5 | 7<<16) // zip1.4s V11, V8, V7
-	FMOVQ F11, 0(R1)
 	WORD $(0x4e807800 | 7 | 8<<5 | 7<<16) // zip2.4s V7, V8, V7
+	FMOVQ F11, 0(R1)
 	FMOVQ F7, 16(R1)
 	WORD $(0x4e803800 | 7 | 16<<5 | 10<<16) // zip1.4s V7, V16, V10
 	FMOVD F7, 8(R2)
@@ -289,9 +289,9 @@ done:
 
 seldom2:
 	WORD $(0x4e803800 | 7 | 13<<5 | 18<<16) // zip1.4s V7, V13, V18
+	WORD $(0x4e807800 | 8 | 13<<5 | 18<<16) // zip2.4s V8, V13, V18
 	FMOVQ F7, 0(R1)
-	WORD $(0x4e807800 | 7 | 13<<5 | 18<<16) // zip2.4s V7, V13, V18
-	FMOVQ F7, 16(R1)
+	FMOVQ F8, 16(R1)
 	JMP after2
 
 DATA seekNEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"

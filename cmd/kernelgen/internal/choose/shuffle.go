@@ -45,6 +45,30 @@ func (c *chooser) storePieces(at Address, distance int64, count int, whole *Reg)
 	}
 }
 
+// storeInTurn fills memory from at on with the first piece of each vector, then the second of
+// each, and so on.
+//
+// To store a vector's upper piece by itself is slow. So where a Joiner has two pieces to a vector,
+// the piece that precedes an upper one in memory is put beneath it, and both go in one store.
+func (c *chooser) storeInTurn(at Address, count int, vectors ...*Reg) {
+	joiner, joins := c.Target.(Joiner)
+	if !joins || count != 2 {
+		for i, whole := range vectors {
+			c.storePieces(at.plus(int64(i*pieceBytes)), int64(len(vectors)*pieceBytes), count, whole)
+		}
+		return
+	}
+	for i, n := 0, len(vectors); i < 2*n; i += 2 {
+		to, x, y := at.plus(int64(i*pieceBytes)), vectors[i%n], vectors[(i+1)%n]
+		if i+1 < n {
+			c.StorePiece(x, 0, to)
+			c.StorePiece(y, 0, to.plus(pieceBytes))
+		} else {
+			c.Store(to, 2*pieceBytes, joiner.Join(c.Piece(x, i/n), y))
+		}
+	}
+}
+
 // transpose turns the rows of a square of 4 × 4 words, or of 2 × 2 pairs, into its columns.
 func (c *chooser) transpose(v []*Reg) []*Reg {
 	if len(v) == 2 {
@@ -127,9 +151,7 @@ func (c *chooser) storeTriples(at Address, count int, x, y, z *Reg) {
 	a := c.Shuffle(x, y, evens)              // x0 x2 y0 y2
 	b := c.Shuffle(z, x, [4]int{0, 2, 5, 7}) // z0 z2 x1 x3
 	d := c.Shuffle(y, z, odds)               // y1 y3 z1 z3
-	c.storePieces(at, 48, count, c.Shuffle(a, b, evens))
-	c.storePieces(at.plus(16), 48, count, c.Shuffle(d, a, [4]int{0, 2, 5, 7}))
-	c.storePieces(at.plus(32), 48, count, c.Shuffle(b, d, odds))
+	c.storeInTurn(at, count, c.Shuffle(a, b, evens), c.Shuffle(d, a, [4]int{0, 2, 5, 7}), c.Shuffle(b, d, odds))
 }
 
 // shuffleOut stores fields, which are in the order of their offsets, and no other byte.
@@ -154,8 +176,13 @@ func (c *chooser) shuffleOut(root *flow.Root, fields []field) {
 				for i := range square {
 					square[i] = fields[i].regs[part]
 				}
+				first := at.plus(int64(part*c.lanesPer(size)) * stride)
+				if stride == pieceBytes {
+					c.storeInTurn(first, count, c.transpose(square)...)
+					continue
+				}
 				for i, row := range c.transpose(square) {
-					c.storePieces(at.plus(int64(part*c.lanesPer(size)+i)*stride), int64(rows)*stride, count, row)
+					c.storePieces(first.plus(int64(i)*stride), int64(rows)*stride, count, row)
 				}
 			}
 		case run == 3 && stride == 12:
@@ -172,12 +199,12 @@ func (c *chooser) shuffleOut(root *flow.Root, fields []field) {
 
 // storePairs stores two 32-bit fields that lie side by side.
 func (c *chooser) storePairs(at Address, stride int64, count int, x, y *Reg) {
+	if stride == 8 {
+		c.storeInTurn(at, count, c.Shuffle(x, y, zipLow), c.Shuffle(x, y, zipHigh))
+		return
+	}
 	for i, order := range [][4]int{zipLow, zipHigh} {
 		twoRows, first := c.Shuffle(x, y, order), at.plus(int64(2*i)*stride)
-		if stride == 8 {
-			c.storePieces(first, 4*stride, count, twoRows)
-			continue
-		}
 		for n := range count {
 			c.StoreFrom(c.Piece(twoRows, n), 0, 8, first.plus(int64(4*n)*stride))
 			c.StoreFrom(c.Piece(twoRows, n), 8, 8, first.plus(int64(4*n+1)*stride))

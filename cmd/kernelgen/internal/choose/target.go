@@ -113,6 +113,12 @@ type Masker interface {
 	Refine(op num.Op, t num.Type, mask, x, y *Reg) *Reg
 }
 
+// A Joiner is a Target whose vectors have two pieces.
+type Joiner interface {
+	// Join returns the first piece of a with the second of b.
+	Join(a, b *Reg) *Reg
+}
+
 // A Tripler is a Target that loads and stores rows of three words in one step.
 type Tripler interface {
 	LoadTriples(at Address) [3]*Reg

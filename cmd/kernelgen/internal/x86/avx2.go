@@ -57,6 +57,8 @@ func (t *avx2) Select(_ int, mask, yes, no *reg) *reg {
 	return t.vector(machine.LastInMemory, "VBLENDVPS {0}, {2}, {1}, {d}", mask, no, yes)
 }
 
+func (t *avx2) Join(a, b *reg) *reg { return t.binary("VBLENDPS $0xf0,", false, a, b) }
+
 func (t *avx2) Widen(from, to num.Type, x *reg, half int) *reg { return t.widen(from, to, x, half) }
 
 func (t *avx2) Narrow(from, to num.Type, low, high *reg) *reg {

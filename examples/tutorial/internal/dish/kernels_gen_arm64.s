@@ -97,9 +97,9 @@ loop2:
 	CMP R4, R11
 	BLT loop2
 	WORD $(0x4e803800 | 4 | 8<<5 | 9<<16) // zip1.4s V4, V8, V9
+	WORD $(0x4e807800 | 5 | 8<<5 | 9<<16) // zip2.4s V5, V8, V9
 	FMOVQ F4, 0(R0)
-	WORD $(0x4e807800 | 4 | 8<<5 | 9<<16) // zip2.4s V4, V8, V9
-	FMOVQ F4, 16(R0)
+	FMOVQ F5, 16(R0)
 	ADD R8, R0, R0
 	ADD R9, R1, R1
 	ADD R10, R2, R2
@@ -200,8 +200,8 @@ loop1:
 	WORD $(0x4e201c00 | 4 | 4<<5 | 7<<16) // and V4, V4, V7
 	WORD $(0x6e205800 | 4 | 4<<5) // not V4, V4
 	WORD $(0x4e803800 | 7 | 5<<5 | 3<<16) // zip1.4s V7, V5, V3
-	FMOVQ F7, 0(R0)
 	WORD $(0x4e807800 | 3 | 5<<5 | 3<<16) // zip2.4s V3, V5, V3
+	FMOVQ F7, 0(R0)
 	FMOVQ F3, 16(R0)
 	WORD $(0x6ea0a41f | 4<<5 | 4<<16) // umaxp.4s V31, V4, V4
 	FMOVD F31, R16
@@ -223,9 +223,9 @@ done:
 
 seldom2:
 	WORD $(0x4e803800 | 3 | 6<<5 | 8<<16) // zip1.4s V3, V6, V8
+	WORD $(0x4e807800 | 4 | 6<<5 | 8<<16) // zip2.4s V4, V6, V8
 	FMOVQ F3, 0(R0)
-	WORD $(0x4e807800 | 3 | 6<<5 | 8<<16) // zip2.4s V3, V6, V8
-	FMOVQ F3, 16(R0)
+	FMOVQ F4, 16(R0)
 	JMP after2
 
 DATA swimNEONConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
