@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
+	"github.com/colonnade-ecs/colonnade/internal/base/stream"
 	"github.com/colonnade-ecs/colonnade/mask"
 )
 
@@ -69,6 +70,7 @@ func (s *Store) clearTables(bare bool) {
 func (s *Store) install(src *Image, ids []int, adopt bool) {
 	s.installOrder(src, ids)
 	s.live = 0
+	copyValues := s.copierFor(src, ids)
 	for i := range src.Tables {
 		table := &src.Tables[i]
 		if table.Rows == 0 {
@@ -78,7 +80,7 @@ func (s *Store) install(src *Image, ids []int, adopt bool) {
 		if adopt && t.Len() == 0 && len(t.components) == len(table.Components) { // none is toggled here
 			s.adoptRuns(t, table, ids)
 		} else {
-			s.copyRuns(t, table, ids)
+			s.copyRuns(t, table, ids, copyValues)
 		}
 		s.live += table.Rows
 	}
@@ -171,21 +173,39 @@ func (s *Store) adoptRuns(t *Table, src *TableImage, ids []int) {
 	}
 }
 
-func (s *Store) copyRuns(t *Table, src *TableImage, ids []int) {
+// A copier does what [column.Type.Copy] does.
+type copier func(t *column.Type, dst, src column.Pointer, n int)
+
+// copierFor returns the fastest way to copy all the rows of src.
+func (s *Store) copierFor(src *Image, ids []int) copier {
+	var bytes int64
+	for i := range src.Tables {
+		width := int64(handleType.Size())
+		for _, number := range src.Tables[i].Components {
+			width += int64(s.components[ids[number]].typ.Size())
+		}
+		if bytes += width * int64(src.Tables[i].Rows); bytes >= stream.Large {
+			return stream.Copy
+		}
+	}
+	return (*column.Type).Copy
+}
+
+func (s *Store) copyRuns(t *Table, src *TableImage, ids []int, copyValues copier) {
 	left := src.Rows
 	for _, run := range src.Runs {
 		for done := 0; done < run.Len; {
 			dst := s.room(t, left)
 			row, n := int(dst.len), min(run.Len-done, int(dst.cap-dst.len))
 			dst.len += int32(n)
-			handleType.Copy(handleType.At(dst.entities, row), handleType.At(run.Entities, done), n)
+			copyValues(handleType, handleType.At(dst.entities, row), handleType.At(run.Entities, done), n)
 			for i, number := range src.Components {
 				c := s.components[ids[number]]
 				values := c.typ.At(run.Arrays[i], done)
 				if c.toggled {
 					s.putRows(c, dst, row, n, func(to column.Pointer, done, n int) { c.typ.Copy(to, c.typ.At(values, done), n) })
 				} else {
-					c.typ.Copy(c.typ.At(c.array(dst.id), row), values, n)
+					copyValues(c.typ, c.typ.At(c.array(dst.id), row), values, n)
 				}
 			}
 			if dst.id != run.block || row != done {

@@ -143,3 +143,20 @@ func BenchmarkRandomTags(b *testing.B) {
 		})
 	}
 }
+
+// From some tens of megabytes, rows are copied in another way.
+func TestRestoreOfMoreThanTheCachesHoldBringsBackEveryRow(t *testing.T) {
+	type page [125]uint64
+	w := ecs.NewWorld()
+	pages := ecs.ComponentOf[page](w)
+	pages.Bundle().SpawnFunc(26_000, func(i int, _ ecs.Entity, p *page) { p[0], p[124] = uint64(i), ^uint64(i) })
+	var snapshot ecs.Snapshot
+	if err := w.Snapshot(&snapshot); err != nil {
+		t.Fatal(err)
+	}
+	before := w.Hash()
+	pages.SetAll(ecs.NewQuery(w), page{60: 1})
+	if err := w.Restore(&snapshot); err != nil || w.Hash() != before {
+		t.Errorf("the hash is %x and was %x: %v", w.Hash(), before, err)
+	}
+}
