@@ -128,8 +128,14 @@ func (d Dynamic) SetBytes(e Entity, value []byte) {
 	k.Return(held)
 }
 
-// SetLater records [Dynamic.Set] in cmds.
+// SetLater records [Dynamic.Set] in cmds. It is fastest with a value that is settable.
 func (d Dynamic) SetLater(cmds *Commands, e Entity, value reflect.Value) {
+	// A variable of the very type needs no copy. Only a tag can be a relation, which with refuses.
+	if k := d.component; value.CanSet() && value.Type() == d.Type() && (k.Type.Size() != 0 || k.Stored.Toggled()) {
+		// Safety: the address becomes a pointer in the expression that takes it, and Record copies the value.
+		cmds.core().Record(world.OpSet, &k.Bundle, e, column.Pointer(value.UnsafeAddr()))
+		return
+	}
 	d.with("SetLater", value, func(p column.Pointer) { cmds.core().Record(world.OpSet, &d.component.Bundle, e, p) })
 }
 

@@ -191,6 +191,9 @@ func (c *Commands) Apply() (err error) {
 	}()
 	var errs []error
 	for c.next < len(c.list) {
+		if c.next%window == 0 {
+			c.prefetch()
+		}
 		c.next++
 		if err := c.run(c.list[c.next-1]); err != nil {
 			errs = append(errs, err)
