@@ -1,10 +1,13 @@
 package archetype
 
 // The rare cases here (a new route, a full block, more slots) are left to calls of
-// their own, so that the common one runs straight through in registers.
+// their own, so that the common one runs straight through in registers. A call in the middle
+// would have the compiler save them all beforehand, so the rare path takes over entirely, and
+// what the two have in common is inlined into both.
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/base/inline"
@@ -13,14 +16,15 @@ import (
 // Spawn makes an entity with b's components, copied from the struct at value.
 // It uses the handle e, which must be reserved, or a new one if e is zero.
 func (s *Store) Spawn(e Entity, b *Bundle, value column.Pointer) Entity {
-	rt := b.spawn
-	if rt == nil || b.toggles != nil || !rt.to.tail.open() || len(s.free) == 0 && len(s.records) == cap(s.records) || e != (Entity{}) {
-		return s.spawnSlowly(e, b, value)
+	if rt := b.spawn; rt != nil && b.toggles == nil && e.slot|e.gen == 0 {
+		if dst := rt.to.tail; dst.open() && (len(s.free) > 0 || len(s.records) < cap(s.records)) {
+			row := dst.len
+			e = s.take(dst.place(row))
+			s.arrive(e, rt, dst, row, value)
+			return e
+		}
 	}
-	dst := rt.to.tail
-	e = s.take(dst.place(dst.len))
-	s.arrive(e, rt, dst, value)
-	return e
+	return s.spawnSlowly(e, b, value)
 }
 
 func (s *Store) spawnSlowly(e Entity, b *Bundle, value column.Pointer) Entity {
@@ -40,43 +44,64 @@ func (s *Store) spawnSlowly(e Entity, b *Bundle, value column.Pointer) Entity {
 		s.records[e.slot].at = dst.place(dst.len)
 		s.pending--
 	}
-	if s.arrive(e, rt, dst, value); b.toggles != nil {
+	if s.arrive(e, rt, dst, dst.len, value); b.toggles != nil {
 		s.writeToggles(e, b.toggles, value)
 	}
 	return e
 }
 
 // arrive gives a new entity the next row of dst, which its record already names.
-func (s *Store) arrive(e Entity, rt *route, dst *Block, value column.Pointer) {
+func (s *Store) arrive(e Entity, rt *route, dst *Block, row int32, value column.Pointer) {
 	inline.Do(func() {
-		row := int(dst.len)
-		dst.len++
+		dst.len = row + 1
 		s.live++
 		s.version++
 		*dst.entity(uintptr(row)) = e
-		rt.write.Scatter(dst.row(row), value)
+		rt.write.Scatter(dst.row(int(row)), value)
 	})
 }
 
 // Despawn destroys e, and reports whether it was alive.
 func (s *Store) Despawn(e Entity) bool {
-	if s.toggling {
-		s.discardToggles(e)
-	}
-	r := s.find(e)
-	if r == nil {
+	if !s.current(e) || s.records[e.slot].at <= reserved {
 		return false
 	}
-	at := r.at
-	s.discard(r, e.slot)
-	s.live--
-	src := s.blocks[at.block()]
-	last, end := s.leave(src, at)
-	src.table.drop.Drop(src.arrays.Row(at.row()), last.arrays.Row(end))
-	if end == 0 {
-		s.emptied(last.table)
+	if s.toggling || len(s.free) == cap(s.free) {
+		s.despawnSlowly(e)
+	} else {
+		s.depart(e)
 	}
 	return true
+}
+
+func (s *Store) despawnSlowly(e Entity) {
+	if s.free = slices.Grow(s.free, 1); s.toggling {
+		s.discardToggles(s.records[e.slot].at)
+	}
+	s.depart(e)
+}
+
+// depart destroys the living entity e, which has no toggled component. The stack of free
+// slots has room for one more.
+func (s *Store) depart(e Entity) {
+	inline.Do(func() {
+		r := &s.records[e.slot]
+		at := r.at
+		src := s.blocks[at.block()]
+		t := src.table
+		last := t.tail
+		end := s.leave(src, last, at)
+		if *r = (record{gen: e.gen + 1}); e.gen+1 != 0 {
+			n := len(s.free)
+			s.free = s.free[:n+1]
+			s.free[n] = e.slot
+		}
+		s.live--
+		t.drop.Drop(src.arrays.Row(at.row()), last.arrays.Row(end))
+		if end == 0 {
+			s.emptied(t)
+		}
+	})
 }
 
 // Insert gives e b's components, copied from the struct at value, which must lie
@@ -127,46 +152,67 @@ func (s *Store) Remove(e Entity, b *Bundle) bool {
 // move takes e along one of b's routes, and returns that and e's row, or nil if e
 // is not alive. Values that the route adds are left unwritten.
 func (s *Store) move(e Entity, b *Bundle, rs *routes) (*route, *Block, uintptr) {
-	r := s.find(e)
-	if r == nil {
+	if !s.current(e) {
 		return nil, nil, 0
 	}
-	at := r.at
-	src, rt := s.blocks[at.block()], rs.recent
+	// The record of a slot that is not alive names block 0, from which no route leads.
+	r := &s.records[e.slot]
+	src, rt := s.blocks[r.at.block()], rs.recent
 	if rt == nil || rt.from != src.table {
 		return s.reroute(e, b, rs, src.table)
 	}
 	if rt.to == rt.from {
-		return rt, src, at.row()
+		return rt, src, r.at.row()
 	}
 	dst := rt.to.tail
 	if !dst.open() || s.toggling {
-		dst = s.makeWay(rt.to, at)
+		return s.moveSlowly(e, rt)
 	}
-	row := uintptr(dst.len)
-	r.at = dst.place(dst.len)
-	dst.len++
-	*dst.entity(row) = e
-	last, end := s.leave(src, at)
-	rt.move.Move(dst.arrays.Row(row), src.arrays.Row(at.row()), last.arrays.Row(end))
-	if end == 0 {
-		s.emptied(last.table)
-	}
-	return rt, dst, row
+	return rt, dst, s.cross(e, r, rt, src, dst)
 }
 
 func (s *Store) reroute(e Entity, b *Bundle, rs *routes, from *Table) (*route, *Block, uintptr) {
+	if from == nil {
+		return nil, nil, 0
+	}
 	s.findRoute(from, b, rs)
 	return s.move(e, b, rs)
 }
 
-// leave shortens src's table by a row, and puts that row's entity at the given
-// place. It returns the row, whose values the caller must move likewise.
-func (s *Store) leave(src *Block, at place) (last *Block, end uintptr) {
+func (s *Store) moveSlowly(e Entity, rt *route) (*route, *Block, uintptr) {
+	r, dst := &s.records[e.slot], rt.to.tail
+	if !dst.open() {
+		dst = s.room(rt.to, 1)
+	}
+	if s.toggling {
+		s.carry(dst.place(dst.len), r.at)
+		s.closeGap(r.at)
+	}
+	return rt, dst, s.cross(e, r, rt, s.blocks[r.at.block()], dst)
+}
+
+// cross takes e, whose record is r, from src to the next row of dst, and returns that row.
+func (s *Store) cross(e Entity, r *record, rt *route, src, dst *Block) (row uintptr) {
 	inline.Do(func() {
-		last = src.table.tail
-		last.len--
-		end = uintptr(uint32(last.len))
+		// The route gives the source's tail sooner than the record would.
+		at, next, last := r.at, dst.len, rt.from.tail
+		end := s.leave(src, last, at)
+		row, dst.len, r.at = uintptr(uint32(next)), next+1, dst.place(next)
+		*dst.entity(row) = e
+		rt.move.Move(dst.arrays.Row(row), src.arrays.Row(at.row()), last.arrays.Row(end))
+		if end == 0 {
+			s.emptied(rt.from)
+		}
+	})
+	return row
+}
+
+// leave shortens last, the tail of src's table, by a row, and puts that row's entity at the
+// given place of src. It returns the row, whose values the caller must move likewise.
+func (s *Store) leave(src, last *Block, at place) (end uintptr) {
+	inline.Inner(func() {
+		end = uintptr(uint32(last.len - 1))
+		last.len = int32(end)
 		s.version++
 		if last.place(int32(end)) != at {
 			moved := *last.entity(end)
@@ -174,5 +220,5 @@ func (s *Store) leave(src *Block, at place) (last *Block, end uintptr) {
 			s.records[moved.slot].at = at
 		}
 	})
-	return
+	return end
 }

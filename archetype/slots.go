@@ -32,6 +32,12 @@ const (
 func (p place) block() uint32 { return uint32(p >> rowBits) }
 func (p place) row() uintptr  { return uintptr(p & (1<<rowBits - 1)) }
 
+// current reports whether e has the generation of its slot, as it does if it is alive, if it is
+// reserved, or if it was made up to match a free slot.
+func (s *Store) current(e Entity) bool {
+	return uint(e.slot) < uint(len(s.records)) && s.records[e.slot].gen == e.gen
+}
+
 // find returns e's record if e is alive, and nil otherwise.
 func (s *Store) find(e Entity) *record {
 	if uint(e.slot) < uint(len(s.records)) {

@@ -113,7 +113,7 @@ func (s *Store) BlockOf(e Entity) *Block {
 // AddToggled is [Store.Add] for the toggled component c. It returns nil if e is not alive.
 func (s *Store) AddToggled(e Entity, c *Component, size uintptr) column.Pointer {
 	// A record that is not alive names block 0, which has no sheets.
-	if uint(e.slot) >= uint(len(s.records)) || s.records[e.slot].gen != e.gen {
+	if !s.current(e) {
 		return nil
 	}
 	at := s.records[e.slot].at
@@ -125,7 +125,7 @@ func (s *Store) AddToggled(e Entity, c *Component, size uintptr) column.Pointer 
 
 // RemoveToggled is [Store.Remove] for the toggled component c.
 func (s *Store) RemoveToggled(e Entity, c *Component) bool {
-	if uint(e.slot) >= uint(len(s.records)) || s.records[e.slot].gen != e.gen {
+	if !s.current(e) {
 		return false
 	}
 	at := s.records[e.slot].at
@@ -235,32 +235,14 @@ func (s *Store) closeGap(gap place) {
 	}
 }
 
-// makeWay returns the block of t that takes the row at a place, and moves the toggled
-// components to where the rows are about to be.
-func (s *Store) makeWay(t *Table, from place) *Block {
-	dst := t.tail
-	if !dst.open() {
-		dst = s.room(t, 1)
-	}
-	if s.toggling {
-		s.carry(dst.place(dst.len), from)
-		s.closeGap(from)
-	}
-	return dst
-}
-
-// discardToggles drops the toggled components of e, which is about to be despawned if it is alive.
-func (s *Store) discardToggles(e Entity) {
-	r := s.find(e)
-	if r == nil {
-		return
-	}
-	for sh := range sheetsOf(s.blocks[r.at.block()]) {
-		if sh.has(r.at.row()) {
-			s.unset(sh.component, sh, r.at.row())
+// discardToggles drops the toggled components of the row at a place, which is about to be despawned.
+func (s *Store) discardToggles(at place) {
+	for sh := range sheetsOf(s.blocks[at.block()]) {
+		if sh.has(at.row()) {
+			s.unset(sh.component, sh, at.row())
 		}
 	}
-	s.closeGap(r.at)
+	s.closeGap(at)
 }
 
 // followRecords copies the toggled components of b's rows to where their entities'

@@ -30,7 +30,7 @@ func (b *Bundle) exclude(list []*Component) {
 		stored[i], fields[i] = c.Stored, archetype.Field{Component: c.Stored}
 	}
 	b.fields = b.fields.Without(stored...)
-	b.absent = &absentees{Bundle{World: b.World, fields: archetype.NewBundle(fields...)}, list}
+	b.absent = &absentees{Bundle{World: b.World, store: b.store, fields: archetype.NewBundle(fields...)}, list}
 }
 
 // anyOn reports whether e is alive and has one of them.

@@ -10,6 +10,7 @@ import (
 // A Bundle is the components that one operation adds or removes together.
 type Bundle struct {
 	World  *World
+	store  *archetype.Store // the world's; the copy takes a load off the chain that every change waits for
 	fields *archetype.Bundle
 	absent *absentees   // what setting the bundle takes away, if anything
 	keeper Keeper       // if the one component is a marker
@@ -28,7 +29,7 @@ func (w *World) BundleOf(t reflect.Type) *Bundle {
 		return b
 	}
 	checkBundle(t)
-	b = &Bundle{World: w, Type: column.TypeOf(t), Label: t.String()}
+	b = &Bundle{World: w, store: w.store, Type: column.TypeOf(t), Label: t.String()}
 	var fields []archetype.Field
 	var absent []*Component
 	for f := range t.Fields() {

@@ -9,6 +9,9 @@ package world
 // OnRemove observers run before anything changes, and OnAdd observers after
 // everything has, so an observer that panics leaves the operation either not
 // begun or complete.
+//
+// Where the world is unlocked and nothing watches, only the store's part is left. The
+// commonest operations test for that first, and then keep nothing across the call.
 
 import (
 	"github.com/colonnade-ecs/colonnade/archetype"
@@ -24,6 +27,18 @@ func (w *World) Spawn() Entity {
 
 // Spawn returns a new entity with the components in value.
 func (b *Bundle) Spawn(value column.Pointer) Entity {
+	if w := b.World; w.unwatched(&w.onAdd) {
+		return b.store.Spawn(Entity{}, b.fields, value)
+	}
+	return b.spawnWatched(value)
+}
+
+// unwatched reports whether the world is unlocked, has none of these observers, and has nothing to finish.
+func (w *World) unwatched(set *observers) bool {
+	return !w.lock.held && set.live == 0 && !w.reaction.due
+}
+
+func (b *Bundle) spawnWatched(value column.Pointer) Entity {
 	w := b.World
 	b.requireUnlocked("Spawn", Entity{}, useSpawnLater)
 	e := w.spawn(Entity{}, b, value)
@@ -48,15 +63,21 @@ func (b *Bundle) Set(e Entity, value column.Pointer) {
 // given size. The caller knows the type, and so writes the value at the address
 // returned faster than a copy could. Unless before is nil it must then call Added.
 func (c *Component) Add(e Entity, size uintptr) (value column.Pointer, before *archetype.Table) {
-	w := c.World
-	if !w.lock.held {
-		before, value = w.store.Add(e, c.fields, size)
+	if w := c.World; !w.unwatched(&w.onAdd) {
+		return c.addWatched(e, size)
+	}
+	if _, value = c.store.Add(e, c.fields, size); value == nil {
+		panic(c.setError(e))
+	}
+	return value, nil
+}
+
+func (c *Component) addWatched(e Entity, size uintptr) (value column.Pointer, before *archetype.Table) {
+	if !c.World.lock.held {
+		before, value = c.store.Add(e, c.fields, size)
 	}
 	if before == nil {
 		panic(c.setError(e))
-	}
-	if w.onAdd.live == 0 && !w.reaction.due {
-		return value, nil
 	}
 	return value, before
 }
@@ -66,8 +87,8 @@ func (c *Component) Add(e Entity, size uintptr) (value column.Pointer, before *a
 // returns the address at which the caller must write the value. Otherwise it returns nil.
 func (c *Component) Toggle(e Entity, size uintptr) column.Pointer {
 	return inline.Call(func() column.Pointer {
-		if w := c.World; c.toggled && !w.lock.held && w.onAdd.live == 0 && !w.reaction.due {
-			return w.store.AddToggled(e, c.Stored, size)
+		if w := c.World; c.toggled && w.unwatched(&w.onAdd) {
+			return c.store.AddToggled(e, c.Stored, size)
 		}
 		return nil
 	})
@@ -94,24 +115,24 @@ func (c *Component) Mark(e Entity, link func()) {
 }
 
 // Remove takes away those of b's components that e has, and reports whether it had any.
-func (b *Bundle) Remove(e Entity) bool { return b.removeFrom(e) }
-
-func (b *Bundle) removeFrom(e Entity) (had bool) {
-	inline.Inner(func() {
-		w := b.World
-		b.requireUnlocked("Remove", e, "record it with RemoveLater")
-		had = w.remove(e, b)
-		w.finish()
-	})
+func (b *Bundle) Remove(e Entity) bool {
+	w := b.World
+	b.requireUnlocked("Remove", e, "record it with RemoveLater")
+	had := w.remove(e, b)
+	w.finish()
 	return had
 }
 
-// Remove is [Bundle.Remove], with the short cut of [Component.Toggle].
+// Remove is [Bundle.Remove], with a short cut for a world in which nothing watches.
 func (c *Component) Remove(e Entity) bool {
-	if w := c.World; c.toggled && !w.lock.held && w.onRemove.live == 0 && !w.reaction.due {
-		return w.store.RemoveToggled(e, c.Stored)
+	switch w := c.World; {
+	case !w.unwatched(&w.onRemove) || c.keeper != nil:
+		return c.Bundle.Remove(e)
+	case c.toggled:
+		return c.store.RemoveToggled(e, c.Stored)
+	default:
+		return c.store.Remove(e, c.fields)
 	}
-	return c.removeFrom(e)
 }
 
 // requireUnlocked is [World.RequireUnlocked], but reads the label only to panic.
@@ -134,7 +155,7 @@ func (b *Bundle) setError(e Entity) error {
 // spawn makes one entity, under the reserved handle e unless that is zero.
 func (w *World) spawn(e Entity, b *Bundle, value column.Pointer) Entity {
 	return inline.Call(func() Entity {
-		e := w.store.Spawn(e, b.fields, value)
+		e := b.store.Spawn(e, b.fields, value)
 		if w.onAdd.live != 0 {
 			w.added(e, b, nil)
 		}
@@ -150,7 +171,7 @@ func (w *World) insert(e Entity, b *Bundle, value column.Pointer) bool {
 	if w.onAdd.live != 0 {
 		return w.insertObserved(e, b, value)
 	}
-	return w.store.Insert(e, b.fields, value) != nil
+	return b.store.Insert(e, b.fields, value) != nil
 }
 
 // insertObserved finds the observers of what e gains while it still lacks that.
@@ -176,7 +197,7 @@ func (w *World) remove(e Entity, b *Bundle) (had bool) {
 		if w.onRemove.live != 0 || b.keeper != nil {
 			w.removing(e, b)
 		}
-		had = w.store.Remove(e, b.fields)
+		had = b.store.Remove(e, b.fields)
 	})
 	return had
 }

@@ -17,6 +17,13 @@ import (
 
 // Despawn destroys e and its dependents, and reports whether e was alive.
 func (w *World) Despawn(e Entity) bool {
+	if w.unwatched(&w.onRemove) && len(w.followers) == 0 {
+		return w.store.Despawn(e)
+	}
+	return w.despawnAndFinish(e)
+}
+
+func (w *World) despawnAndFinish(e Entity) bool {
 	w.RequireUnlocked("Despawn", "", e, "record it with Commands.Despawn")
 	alive := w.despawn(e)
 	w.finish()

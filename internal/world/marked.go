@@ -10,7 +10,7 @@ import (
 // Marked returns a bundle of b's components and marker, for [Bundle.SpawnMarked] alone.
 func (b *Bundle) Marked(marker *Component) *Bundle {
 	fields := append(slices.Clip(b.fields.Fields()), archetype.Field{Component: marker.Stored})
-	return &Bundle{World: b.World, fields: archetype.NewBundle(fields...), Type: b.Type, Label: b.Label}
+	return &Bundle{World: b.World, store: b.store, fields: archetype.NewBundle(fields...), Type: b.Type, Label: b.Label}
 }
 
 // SpawnMarked is [Component.Mark] for a new entity, which gets the components in value

@@ -50,7 +50,7 @@ func (c *Component) ID() int { return c.Stored.ID() }
 
 // at returns the address of e's value, or nil.
 func (c *Component) at(e Entity) column.Pointer {
-	return c.World.store.At(c.Stored, e, uintptr(c.Type.Size()))
+	return c.store.At(c.Stored, e, uintptr(c.Type.Size()))
 }
 
 // ByName orders components by their stable names.
@@ -103,7 +103,7 @@ func (w *World) register(t reflect.Type, label, name string) *Component {
 	}
 	stored := w.store.NewComponent(column.TypeOf(t))
 	c := &Component{
-		Bundle: Bundle{World: w, fields: archetype.NewBundle(archetype.Field{Component: stored}), Type: stored.Type(), Label: label},
+		Bundle: Bundle{World: w, store: w.store, fields: archetype.NewBundle(archetype.Field{Component: stored}), Type: stored.Type(), Label: label},
 		Stored: stored, Name: name,
 	}
 	if c.toggled = stored.Toggled(); c.toggled {

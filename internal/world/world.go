@@ -7,7 +7,7 @@
 //	insert.go     inserting copies of a batch of entities
 //	scene.go      a batch that is kept to be inserted; extract.go makes one
 //	state.go      capturing and replacing the whole world
-//	commands.go   changes that wait
+//	commands.go   changes that wait; prefetch.go looks ahead of them
 //	observer.go   functions that are told of changes
 //	side.go       the interface to state outside the tables
 //
@@ -113,7 +113,7 @@ type Driving struct {
 func New(config Config, builtins *Builtins) *World {
 	w := &World{store: archetype.NewStore(config.BlockRows), seed: config.Seed, builtins: builtins}
 	w.store.ShedEmptyTables()
-	w.empty = Bundle{World: w, fields: archetype.NewBundle()}
+	w.empty = Bundle{World: w, store: w.store, fields: archetype.NewBundle()}
 	*hidden.Of(&w.hiddenScope) = Scope{World: w}
 	return w
 }
