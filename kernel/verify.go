@@ -25,10 +25,19 @@ type Dependency struct {
 	Version string
 }
 
-// sources holds the declarations of the packages that have registered.
+// sources holds the files that have been registered, by the path of their package.
+//
+// The path is the one at which the code was generated. So a package that was copied with
+// its generated files registers under the path of the original, and a file can be there
+// twice. A declaration must then be in both, or the one would vouch for an edit to the other.
 var sources struct {
 	sync.Mutex
-	has map[Dependency]bool // by Path and Sum alone
+	files map[string][]sourceFile
+}
+
+type sourceFile struct {
+	name string
+	has  map[uint64]bool // the sums of its declarations
 }
 
 // Register gives source files of a package, as they are compiled into the program,
@@ -37,15 +46,17 @@ var sources struct {
 func Register(path string, files embed.FS) {
 	sources.Lock()
 	defer sources.Unlock()
-	if sources.has == nil {
-		sources.has = map[Dependency]bool{}
+	if sources.files == nil {
+		sources.files = map[string][]sourceFile{}
 	}
 	entries, _ := files.ReadDir(".") // reading what is embedded cannot fail
 	for _, entry := range entries {
 		text, _ := files.ReadFile(entry.Name())
-		for _, declaration := range fingerprint.File(entry.Name(), text) {
-			sources.has[Dependency{Path: path, Sum: declaration.Sum}] = true
+		file := sourceFile{entry.Name(), map[uint64]bool{}}
+		for _, declaration := range fingerprint.File(file.name, text) {
+			file.has[declaration.Sum] = true
 		}
+		sources.files[path] = append(sources.files[path], file)
 	}
 }
 
@@ -62,17 +73,26 @@ func Verify(path string, dependencies []Dependency) {
 // change says how d has changed for the package with the given path, or returns "".
 func (d Dependency) change(path string) string {
 	if d.Version == "" {
-		sources.Lock()
-		defer sources.Unlock()
-		if !sources.has[Dependency{Path: d.Path, Sum: d.Sum}] {
-			return fmt.Sprintf("%s in %s has changed", d.Name, d.Path)
-		}
-		return ""
+		return d.changeInSource()
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && len(info.Deps) > 0 {
 		return d.changeAmong(info.Deps)
 	}
 	return d.changeInGoMod(path)
+}
+
+// changeInSource is change for a declaration.
+func (d Dependency) changeInSource() string {
+	sources.Lock()
+	defer sources.Unlock()
+	files := sources.files[d.Path]
+	switch found := slices.IndexFunc(files, func(f sourceFile) bool { return f.has[d.Sum] }); {
+	case found < 0:
+		return fmt.Sprintf("%s in %s has changed", d.Name, d.Path)
+	case slices.ContainsFunc(files, func(f sourceFile) bool { return f.name == files[found].name && !f.has[d.Sum] }):
+		return fmt.Sprintf("%s differs between %s and a copy of it, which needs kernelgen run in its folder too", d.Name, d.Path)
+	}
+	return ""
 }
 
 // changeAmong is change for a release, given the modules of the program.

@@ -42,6 +42,17 @@ func TestAnEditStopsTheProgramUntilItIsGeneratedAgain(t *testing.T) {
 	}{
 		{"kernel", "fall in example.com/m/sim has changed", replace("sim/sim.go", "b.Y -=", "b.Y +="), true},
 		{"constant", "gravity in", replace("sim/sim.go", "= 2", "= 3"), false},
+		{"length behind a pointer", "trailLength in", replace("sim/body.go", "Length = 5", "Length = 6"), false},
+		{"kernel in a copy of the package", "fall differs between example.com/m/sim and a copy", func(m *module) {
+			m.must(os.CopyFS(m.path("variant"), os.DirFS(m.path("sim"))))
+			m.replace("variant/sim.go", "b.Y -=", "b.Y +=")
+			m.write("new.go", `package main; import _ "example.com/m/variant"`)
+		}, false},
+		{"package of which there is a copy", "Push differs between example.com/m/vec and a copy", func(m *module) {
+			m.must(os.CopyFS(m.path("old"), os.DirFS(m.path("vec"))))
+			m.replace("vec/vec.go", "v.Y+by.Y", "v.Y-by.Y")
+			m.write("new.go", `package main; import _ "example.com/m/old"`)
+		}, false},
 		{"callee in another file", "drag in", replace("sim/body.go", "x / 2", "x / 4"), false},
 		{"method in another package", "Push in example.com/m/vec", replace("vec/vec.go", "v.Y+by.Y", "v.Y-by.Y"), false},
 		{"method called through a type parameter", "Size in", replace("vec/vec.go", "float32 { return 1 }", "float32 { return 2 }"), false},
@@ -82,6 +93,7 @@ func TestAnEditToCommentsOrUnrelatedCodeStopsNothing(t *testing.T) {
 	m.replace("sim/sim.go", "unrelated = 7", "unrelated = 8\nanother = 9")
 	m.replace("sim/sim.go", "Body, 40", "Body, 50")
 	m.replace("sim/body.go", "{ return x / 2 }", "{\n// Half.\nreturn x/2\n}\n\nfunc (Body) String() string { return `` }")
+	m.replace("sim/body.go", "Text string", "Text, Author string")
 	m.replace("vec/vec.go", "int { return 1 }", "int { return 2 }")
 	m.replace("vec/vec.go", "\n", "\r\n")
 	m.mustAgree()

@@ -40,7 +40,7 @@ type Decl struct {
 type search struct {
 	*Package
 	needed   map[ast.Decl]bool
-	seen     map[ast.Node]bool // the functions and entries among those
+	seen     map[ast.Node]bool // the functions, entries and pointer fields among those
 	uses     map[*packages.Package]*Use
 	problems []error
 	// A call through a type parameter names only an interface's method. So any
@@ -136,7 +136,8 @@ func (s *search) walk(pkg *packages.Package, file *ast.File, decl ast.Node) {
 		switch node := node.(type) {
 		case *ast.StructType:
 			for _, field := range node.Fields.List {
-				// A kernel cannot follow a pointer in a field, so what it points to may change freely.
+				// A kernel cannot follow a pointer in a field, so what it points to may change
+				// freely. If the kernel names the field, addPointees takes that in.
 				if _, pointer := field.Type.(*ast.StarExpr); !pointer {
 					ast.Inspect(field.Type, visit)
 				}
@@ -145,6 +146,7 @@ func (s *search) walk(pkg *packages.Package, file *ast.File, decl ast.Node) {
 		case *ast.SelectorExpr:
 			if selection := pkg.TypesInfo.Selections[node]; selection != nil {
 				s.addPromotion(selection.Recv(), node.Sel.Name, len(selection.Index())-1)
+				s.addPointees(selection)
 			}
 		case *ast.Ident:
 			switch object := pkg.TypesInfo.Uses[node].(type) {
@@ -168,6 +170,47 @@ func (s *search) walk(pkg *packages.Package, file *ast.File, decl ast.Node) {
 		}
 	}
 	s.addErrors(pkg, decl)
+}
+
+// addPointees takes in the types of the pointer fields that a selection names or passes through.
+// Though no pointer is followed, a constant may come from behind one, as in len(row.Trail.Points).
+func (s *search) addPointees(selection *types.Selection) {
+	t, path := selection.Recv(), selection.Index()
+	if selection.Kind() != types.FieldVal {
+		path = path[:len(path)-1] // the last is a method's
+	}
+	for _, index := range path {
+		if pointer, ok := t.Underlying().(*types.Pointer); ok {
+			t = pointer.Elem()
+		}
+		fields, ok := t.Underlying().(*types.Struct)
+		if !ok {
+			return
+		}
+		t = fields.Field(index).Type()
+		if _, pointer := t.(*types.Pointer); pointer {
+			s.addFieldType(fields.Field(index))
+		}
+	}
+}
+
+// addFieldType takes in what the declaration of a field mentions.
+func (s *search) addFieldType(field *types.Var) {
+	pkg := s.loaded[field.Pkg()]
+	if pkg == nil {
+		return
+	}
+	for _, file := range pkg.Syntax {
+		if !contains(file, field.Pos()) {
+			continue
+		}
+		for node := range ast.Preorder(file) {
+			if declared, ok := node.(*ast.Field); ok && contains(declared, field.Pos()) && !s.seen[declared] {
+				s.seen[declared] = true
+				s.walk(pkg, file, declared.Type)
+			}
+		}
+	}
 }
 
 // addErrors takes in the errors in a declaration, or the first in its file's syntax.
