@@ -40,8 +40,9 @@ func (s *Scheduler) Between(ctx context.Context, fn func()) error {
 
 // Share lets [Scheduler.Between] run also while nobody is stepping. With it the
 // program promises that, from now until Close, it touches the world and its
-// schedulers only by Step, Run, RunUntil, Close and Between. Each Step then takes
-// and releases a lock. Share panics during a step, and after Close.
+// schedulers only by Step, Run, RunUntil, Close and Between. All but Between are
+// still for one goroutine at a time. Each Step then takes and releases a lock.
+// Share panics during a step, and after Close.
 func (s *Scheduler) Share() {
 	s.turn.Enter()
 	defer s.turn.Leave()

@@ -13,7 +13,9 @@ import (
 //
 // The generator is SplitMix64, whose nth output is a hash of its start plus n
 // times a constant. The same hash derives the start.
-type Rand struct{ state uint64 }
+type Rand struct {
+	state uint64 // its name is in stored worlds
+}
 
 // NewRand returns the stream for a seed, for use outside a system, as in a world's
 // set-up: NewRand(w.Seed()). It is unrelated to the streams of systems, and to those

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -290,6 +291,20 @@ func TestReseedGivesTheStreamsOfAWorldWithThatSeed(t *testing.T) {
 	}
 	if w.Reseed(2); w.Seed() != 2 || sys.Rand(ecs.Entity{}) != other.Rand(ecs.Entity{}) {
 		t.Error("the old seed still counts")
+	}
+}
+
+func TestAStoredRandGoesOnWhereItWas(t *testing.T) {
+	const stored = `{"entities": [{"id": "1v1", "components": {"Rand": {"state": "3847398142028685078"}}}]}`
+	w := ecs.NewWorld()
+	col := ecs.Read[scheduler.Rand](ecs.NewQuery(w))
+	must(w.ImportJSON(strings.NewReader(stored)))
+	var got []scheduler.Rand
+	for _, r := range ecs.Each(col) {
+		got = append(got, *r)
+	}
+	if want := []scheduler.Rand{scheduler.NewRand(1)}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

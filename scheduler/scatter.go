@@ -35,8 +35,9 @@ type Scatter[V any] struct {
 // A send to an entity that is dead or has no T is skipped, and counted in [Stats].
 //
 // apply runs on all workers, each with targets of its own, so it must change only
-// *target and read no other T. The scatter keeps the memory for one step's sends, so it
-// does not allocate once warm. NewScatter panics after the system's set-up.
+// *target and read no other T. If it panics for several targets, the step reports any one.
+// The scatter keeps the memory for one step's sends, so it does not allocate once warm.
+// NewScatter panics after the system's set-up.
 func NewScatter[T, V any](sys *System, apply func(target *T, value V)) Scatter[V] {
 	sys.mayScatter("NewScatter", apply != nil)
 	w := sys.scheduler.world
