@@ -172,7 +172,7 @@ const _ = min(0, 1)
 // lookPairs returns look as a law for space.Interact.
 func lookPairs() space.Law[Seen, View] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_look) bool {
 			return lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},

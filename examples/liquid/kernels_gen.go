@@ -138,7 +138,7 @@ func (*Seen) _() {
 // pushPairs returns push as a law for space.Interact.
 func pushPairs() space.Law[Seen, Force] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_push) bool {
 			return pushSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
@@ -152,7 +152,7 @@ type kernelsWorkOf_push = kernel.Pairs[Seen, Force]
 // bindPairs returns bind as a law for space.Interact.
 func bindPairs() space.Law[Seen, Potential] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_bind) bool {
 			return bindSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},

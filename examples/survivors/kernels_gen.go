@@ -85,7 +85,7 @@ const _ = max(0, 1)
 // shovePairs returns shove as a law for space.Interact.
 func shovePairs() space.Law[Body, Push] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_shove) bool {
 			return shoveSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},

@@ -8,20 +8,20 @@
 TEXT ·shoveSIMD(SB), NOSPLIT|NOFRAME, $0-64
 	CMPB ·kernelsAVX512(SB), $0
 	JEQ narrow
-	CMPQ rows+0(FP), $16
+	CMPQ rows+0(FP), $8
 	JLT narrow
 	JMP ·shoveAVX512(SB)
 
 narrow:
 	JMP ·shoveAVX2(SB)
 
-// 16 rows at a time.
-TEXT ·shoveAVX512(SB), $192-64
+// 8 rows at a time.
+TEXT ·shoveAVX512(SB), $160-64
 	NO_LOCAL_POINTERS
 	MOVQ rows+0(FP), R13
 	MOVQ $134217728, R14
-	LEAQ 63(SP), R12
-	ANDQ $-64, R12
+	LEAQ 31(SP), R12
+	ANDQ $-32, R12
 	MOVQ arg0+8(FP), BX
 	MOVQ arg1+16(FP), CX
 	MOVQ arg2+24(FP), SI
@@ -29,69 +29,69 @@ TEXT ·shoveAVX512(SB), $192-64
 	MOVQ arg4+40(FP), R8
 	MOVQ arg5+48(FP), R9
 	MOVQ 0(R8), R10
-	MOVQ R10, 64(R12)
+	MOVQ R10, 32(R12)
 	MOVQ 0(DI), DI
 
 	// motion.go:25: func shove(push *Push, self, other *Body) {
 	MOVQ 8(R8), R8
-	VBROADCASTSD 0(R9), Z0
-	VCVTPD2PS Z0, Y0
-	VINSERTF64X4 $1, Y0, Z0, Z0
-	VMOVUPS shoveAVX512Constants<>+192(SB), Z1
-	VMOVUPS shoveAVX512Constants<>+320(SB), Z2
-	VMOVUPS shoveAVX512Constants<>+256(SB), Z3
-	VMOVUPS shoveAVX512Constants<>+128(SB), Z4
-	VMOVUPS shoveAVX512Constants<>+384(SB), Z5
-	VMOVUPS shoveAVX512Constants<>+448(SB), Z6
-	VMOVUPS shoveAVX512Constants<>+0(SB), Z7
-	VMOVUPS shoveAVX512Constants<>+64(SB), Z8
-	VMOVUPS shoveAVX512Constants<>+512(SB), Z9
+	VBROADCASTSD 0(R9), Y0
+	VCVTPD2PSY Y0, X0
+	VINSERTF32X4 $1, X0, Y0, Y0
+	VMOVUPS shoveAVX512Constants<>+96(SB), Y1
+	VMOVUPS shoveAVX512Constants<>+160(SB), Y2
+	VMOVUPS shoveAVX512Constants<>+128(SB), Y3
+	VMOVUPS shoveAVX512Constants<>+64(SB), Y4
+	VMOVUPS shoveAVX512Constants<>+192(SB), Y5
+	VMOVUPS shoveAVX512Constants<>+224(SB), Y6
+	VMOVUPS shoveAVX512Constants<>+0(SB), Y7
+	VMOVUPS shoveAVX512Constants<>+32(SB), Y8
+	VMOVUPS shoveAVX512Constants<>+256(SB), Y9
 
 loop1:
-	VMOVUPS 0(SI), Z10
-	VMOVUPS 0(CX), Z11
-	VMOVUPS 64(CX), Z12
-	VMOVUPS Z11, Z13
-	VPERMT2PS Z12, Z7, Z13
-	VPERMT2PS Z12, Z8, Z11
-	MOVQ 64(R12), R9
-	MOVQ shoveAVX512Constants<>+576(SB), R10
-	VMOVUPS Z4, Z12
-	VMOVUPS Z4, Z14
+	VMOVUPS 0(SI), Y10
+	VMOVUPS 0(CX), Y11
+	VMOVUPS 32(CX), Y12
+	VMOVUPS Y11, Y13
+	VPERMT2PS Y12, Y7, Y13
+	VPERMT2PS Y12, Y8, Y11
+	MOVQ 32(R12), R9
+	MOVQ shoveAVX512Constants<>+288(SB), R10
+	VMOVUPS Y4, Y12
+	VMOVUPS Y4, Y14
 
 loop2:
 	LEAQ (R9)(R10*4), R11
-	VBROADCASTSS 0(R11), Z15
+	VBROADCASTSS 0(R11), Y15
 	MOVL 0(R11), R11
 	LEAQ (DI)(R11*8), R11
-	VBROADCASTSS 0(R11), Z16
-	VSUBPS Z16, Z13, Z16
-	VMULPS Z16, Z16, Z17
-	VBROADCASTSS 4(R11), Z18
-	VSUBPS Z18, Z11, Z18
-	VMULPS Z18, Z18, Z19
-	VADDPS Z19, Z17, Z17
-	VCMPPS $18, Z0, Z17, K1
-	VPCMPD $4, Z15, Z10, K1, K1
+	VBROADCASTSS 0(R11), Y16
+	VSUBPS Y16, Y13, Y16
+	VMULPS Y16, Y16, Y17
+	VBROADCASTSS 4(R11), Y18
+	VSUBPS Y18, Y11, Y18
+	VMULPS Y18, Y18, Y19
+	VADDPS Y19, Y17, Y17
+	VCMPPS $18, Y0, Y17, K1
+	VPCMPD $4, Y15, Y10, K1, K1
 
 	// components.go:112: return float32(math.Sqrt(float64(float32(v.X*v.X) + float32(v.Y*v.Y))))
-	VSQRTPS Z17, Z15
+	VSQRTPS Y17, Y15
 
 	// motion.go:27: push.Vector = push.plus(away.sized((elbowRoom - away.length()) / 8))
-	VSUBPS Z15, Z1, Z17
-	VMULPS Z3, Z17, Z17
+	VSUBPS Y15, Y1, Y17
+	VMULPS Y3, Y17, Y17
 
 	// components.go:116: func (v Vector) sized(length float32) Vector { return v.times(length / max(v.length(), 1e-6)) }
-	VMAXPS Z15, Z2, Z15
-	VDIVPS Z15, Z17, Z15
+	VMAXPS Y15, Y2, Y15
+	VDIVPS Y15, Y17, Y15
 
 	// components.go:109: func (v Vector) times(k float32) Vector { return Vector{float32(k * v.X), float32(k * v.Y)} }
-	VMULPS Z15, Z16, Z16
-	VMULPS Z15, Z18, Z15
+	VMULPS Y15, Y16, Y16
+	VMULPS Y15, Y18, Y15
 
 	// motion.go:27: push.Vector = push.plus(away.sized((elbowRoom - away.length()) / 8))
-	VADDPS Z16, Z12, K1, Z12
-	VADDPS Z15, Z14, K1, Z14
+	VADDPS Y16, Y12, K1, Y12
+	VADDPS Y15, Y14, K1, Y14
 
 	// motion.go:25: func shove(push *Push, self, other *Body) {
 	LEAQ 1(R10), R10
@@ -99,22 +99,22 @@ loop2:
 	JLT done
 	CMPQ R10, R8
 	JLT loop2
-	VCMPPS $3, Z14, Z12, K1
-	VMOVUPS Z12, Z10
-	VPERMT2PS Z14, Z5, Z10
-	VMOVUPS Z10, 0(BX)
-	VMOVUPS Z12, Z10
-	VPERMT2PS Z14, Z6, Z10
-	VMOVUPS Z10, 64(BX)
-	KORTESTW K1, K1
+	VCMPPS $3, Y14, Y12, K1
+	VMOVUPS Y12, Y10
+	VPERMT2PS Y14, Y5, Y10
+	VMOVUPS Y10, 0(BX)
+	VMOVUPS Y12, Y10
+	VPERMT2PS Y14, Y6, Y10
+	VMOVUPS Y10, 32(BX)
+	KORTESTB K1, K1
 	JNE seldom3
 
 after3:
-	LEAQ 128(BX), BX
-	LEAQ 128(CX), CX
-	LEAQ 64(SI), SI
-	SUBQ $16, R13
-	CMPQ R13, $16
+	LEAQ 64(BX), BX
+	LEAQ 64(CX), CX
+	LEAQ 32(SI), SI
+	SUBQ $8, R13
+	CMPQ R13, $8
 	JLT done
 	SUBQ $0, R14
 	CMPQ R14, $133169152
@@ -128,37 +128,28 @@ done:
 	RET
 
 seldom3:
-	VCMPPS $0, Z12, Z12, K1
-	VPBLENDMD Z12, Z9, K1, Z10
-	VCMPPS $0, Z14, Z14, K1
-	VPBLENDMD Z14, Z9, K1, Z11
-	VMOVUPS Z10, Z12
-	VPERMT2PS Z11, Z5, Z12
-	VMOVUPS Z12, 0(BX)
-	VPERMT2PS Z11, Z6, Z10
-	VMOVUPS Z10, 64(BX)
+	VCMPPS $0, Y12, Y12, K1
+	VPBLENDMD Y12, Y9, K1, Y10
+	VCMPPS $0, Y14, Y14, K1
+	VPBLENDMD Y14, Y9, K1, Y11
+	VMOVUPS Y10, Y12
+	VPERMT2PS Y11, Y5, Y12
+	VMOVUPS Y12, 0(BX)
+	VPERMT2PS Y11, Y6, Y10
+	VMOVUPS Y10, 32(BX)
 	JMP after3
 
 DATA shoveAVX512Constants<>+0(SB)/32, $"\x00\x00\x00\x00\x02\x00\x00\x00\x04\x00\x00\x00\x06\x00\x00\x00\x08\x00\x00\x00\x0a\x00\x00\x00\x0c\x00\x00\x00\x0e\x00\x00\x00"
-DATA shoveAVX512Constants<>+32(SB)/32, $"\x10\x00\x00\x00\x12\x00\x00\x00\x14\x00\x00\x00\x16\x00\x00\x00\x18\x00\x00\x00\x1a\x00\x00\x00\x1c\x00\x00\x00\x1e\x00\x00\x00"
-DATA shoveAVX512Constants<>+64(SB)/32, $"\x01\x00\x00\x00\x03\x00\x00\x00\x05\x00\x00\x00\x07\x00\x00\x00\x09\x00\x00\x00\x0b\x00\x00\x00\x0d\x00\x00\x00\x0f\x00\x00\x00"
-DATA shoveAVX512Constants<>+96(SB)/32, $"\x11\x00\x00\x00\x13\x00\x00\x00\x15\x00\x00\x00\x17\x00\x00\x00\x19\x00\x00\x00\x1b\x00\x00\x00\x1d\x00\x00\x00\x1f\x00\x00\x00"
-DATA shoveAVX512Constants<>+128(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-DATA shoveAVX512Constants<>+160(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-DATA shoveAVX512Constants<>+192(SB)/32, $"\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41"
-DATA shoveAVX512Constants<>+224(SB)/32, $"\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41"
-DATA shoveAVX512Constants<>+256(SB)/32, $"\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e"
-DATA shoveAVX512Constants<>+288(SB)/32, $"\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e"
-DATA shoveAVX512Constants<>+320(SB)/32, $"\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35"
-DATA shoveAVX512Constants<>+352(SB)/32, $"\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35"
-DATA shoveAVX512Constants<>+384(SB)/32, $"\x00\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x11\x00\x00\x00\x02\x00\x00\x00\x12\x00\x00\x00\x03\x00\x00\x00\x13\x00\x00\x00"
-DATA shoveAVX512Constants<>+416(SB)/32, $"\x04\x00\x00\x00\x14\x00\x00\x00\x05\x00\x00\x00\x15\x00\x00\x00\x06\x00\x00\x00\x16\x00\x00\x00\x07\x00\x00\x00\x17\x00\x00\x00"
-DATA shoveAVX512Constants<>+448(SB)/32, $"\x08\x00\x00\x00\x18\x00\x00\x00\x09\x00\x00\x00\x19\x00\x00\x00\x0a\x00\x00\x00\x1a\x00\x00\x00\x0b\x00\x00\x00\x1b\x00\x00\x00"
-DATA shoveAVX512Constants<>+480(SB)/32, $"\x0c\x00\x00\x00\x1c\x00\x00\x00\x0d\x00\x00\x00\x1d\x00\x00\x00\x0e\x00\x00\x00\x1e\x00\x00\x00\x0f\x00\x00\x00\x1f\x00\x00\x00"
-DATA shoveAVX512Constants<>+512(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-DATA shoveAVX512Constants<>+544(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-DATA shoveAVX512Constants<>+576(SB)/8, $"\x00\x00\x00\x00\x00\x00\x00\x00"
-GLOBL shoveAVX512Constants<>(SB), RODATA|NOPTR, $584
+DATA shoveAVX512Constants<>+32(SB)/32, $"\x01\x00\x00\x00\x03\x00\x00\x00\x05\x00\x00\x00\x07\x00\x00\x00\x09\x00\x00\x00\x0b\x00\x00\x00\x0d\x00\x00\x00\x0f\x00\x00\x00"
+DATA shoveAVX512Constants<>+64(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+DATA shoveAVX512Constants<>+96(SB)/32, $"\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41\x00\x00\x40\x41"
+DATA shoveAVX512Constants<>+128(SB)/32, $"\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e\x00\x00\x00\x3e"
+DATA shoveAVX512Constants<>+160(SB)/32, $"\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35\xbd\x37\x86\x35"
+DATA shoveAVX512Constants<>+192(SB)/32, $"\x00\x00\x00\x00\x08\x00\x00\x00\x01\x00\x00\x00\x09\x00\x00\x00\x02\x00\x00\x00\x0a\x00\x00\x00\x03\x00\x00\x00\x0b\x00\x00\x00"
+DATA shoveAVX512Constants<>+224(SB)/32, $"\x04\x00\x00\x00\x0c\x00\x00\x00\x05\x00\x00\x00\x0d\x00\x00\x00\x06\x00\x00\x00\x0e\x00\x00\x00\x07\x00\x00\x00\x0f\x00\x00\x00"
+DATA shoveAVX512Constants<>+256(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+DATA shoveAVX512Constants<>+288(SB)/8, $"\x00\x00\x00\x00\x00\x00\x00\x00"
+GLOBL shoveAVX512Constants<>(SB), RODATA|NOPTR, $296
 
 // 8 rows at a time.
 TEXT ·shoveAVX2(SB), $160-64

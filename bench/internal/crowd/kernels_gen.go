@@ -178,7 +178,7 @@ const _ = max(0, 1)
 // LookPairs returns Look as a law for space.Interact.
 func LookPairs() space.Law[Bird, View] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_Look) bool {
 			return lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
@@ -219,7 +219,7 @@ func FlyRows(p []Place, h []Heading, v []View, side float32) {
 // PushPairs returns Push as a law for space.Interact.
 func PushPairs() space.Law[Atom, Force] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_Push) bool {
 			return pushSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},

@@ -87,7 +87,7 @@ func WorkRows(x []float64, gain float64, rounds int32) {
 // FeelPairs returns Feel as a law for space.Interact.
 func FeelPairs(scale float64, rounds int32) space.Law[Seen, Found] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_Feel) bool {
 			return feelSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit, &scale, &rounds) > 0
 		},

@@ -142,7 +142,7 @@ func _(arg0 *Heat, arg1 *Body[Flat32], arg2 *int32, arg3 *[]Body[Flat32], arg4 *
 // TallyFlat32Pairs returns TallyFlat32 as a law for space.Interact.
 func TallyFlat32Pairs() space.Law[Body[Flat32], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_TallyFlat32) bool {
 			return tallyFlat32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
@@ -156,7 +156,7 @@ type kernelsWorkOf_TallyFlat32 = kernel.Pairs[Body[Flat32], Tally]
 // TallyFlat64Pairs returns TallyFlat64 as a law for space.Interact.
 func TallyFlat64Pairs() space.Law[Body[Flat64], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_TallyFlat64) bool {
 			return tallyFlat64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
@@ -170,7 +170,7 @@ type kernelsWorkOf_TallyFlat64 = kernel.Pairs[Body[Flat64], Tally]
 // TallySolid32Pairs returns TallySolid32 as a law for space.Interact.
 func TallySolid32Pairs() space.Law[Body[Solid32], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_TallySolid32) bool {
 			return tallySolid32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
@@ -184,7 +184,7 @@ type kernelsWorkOf_TallySolid32 = kernel.Pairs[Body[Solid32], Tally]
 // TallySolid64Pairs returns TallySolid64 as a law for space.Interact.
 func TallySolid64Pairs() space.Law[Body[Solid64], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_TallySolid64) bool {
 			return tallySolid64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
@@ -198,7 +198,7 @@ type kernelsWorkOf_TallySolid64 = kernel.Pairs[Body[Solid64], Tally]
 // WarmPairs returns Warm as a law for space.Interact.
 func WarmPairs(decay float32, weather *Weather, byTag []float32) space.Law[Body[Flat32], Heat] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_Warm) bool {
 			return warmSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit, &decay, weather, &byTag) > 0
 		},

@@ -21,6 +21,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/machine"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/masks"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/neon"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/num"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/simplify"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/source"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/x86"
@@ -105,6 +106,9 @@ func (k *Kernel) vectorize() {
 		return
 	}
 	for _, set := range Sets {
+		if k.IsLaw() {
+			set = set.ForLaw(k.Float)
+		}
 		k.Code = append(k.Code, set.compile(k))
 	}
 }
@@ -122,6 +126,19 @@ func scratch(f *lane.Func) (bytes int64) {
 
 // ArgName names the nth pointer that a function in assembly takes.
 func ArgName(n int) string { return fmt.Sprint("arg", n) }
+
+// ForLaw returns the set as a law uses it, whose position has coordinates of that type. Every lane
+// of a law meets the candidates of all, so fewer lanes waste less work. On amd64 it takes half a
+// group, except for float32 in AVX2, where that would leave half of each register idle.
+func (s *Set) ForLaw(coordinate num.Type) *Set {
+	switch {
+	case s.Arch == "amd64" && coordinate == num.F64:
+		return &Set{s.Name, s.Arch, s.target, s.lanes[1:]}
+	case s.Name == "AVX512":
+		return &Set{s.Name, s.Arch, x86.HalfAVX512, s.lanes[1:]}
+	}
+	return s
+}
 
 func (s *Set) compile(k *Kernel) *Code {
 	code := &Code{Set: s, Symbol: k.Hidden(s.Name)}

@@ -28,6 +28,7 @@ type Kernel struct {
 	// Position is set for a law, which is marked //ecs:pairs. It has the path to each
 	// coordinate in the bundle, with an index for each array.
 	Position [][]flow.Step
+	Float    num.Type // of a coordinate
 	decl     *ast.FuncDecl
 }
 

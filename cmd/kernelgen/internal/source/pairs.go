@@ -27,7 +27,7 @@ func (p *Package) checkLaw(k *Kernel) error {
 	if bundle, ok := rows[1].Underlying().(*types.Struct); ok && bundle.NumFields() > 0 {
 		kinds := map[num.Type]bool{}
 		eachNumber(bundle.Field(0).Type(), []flow.Step{0}, func(path []flow.Step, t num.Type) {
-			k.Position, kinds[t] = append(k.Position, path), true
+			k.Position, k.Float, kinds[t] = append(k.Position, path), t, true
 		})
 		if n := len(k.Position); n >= 2 && n <= 3 && len(kinds) == 1 && (kinds[num.F32] || kinds[num.F64]) {
 			return nil

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/compile"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/num"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/randomkernel"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/trust/driver"
 )
@@ -47,6 +49,26 @@ func TestRandomKernelsAgreeInEveryForm(t *testing.T) {
 	// Kernels that nearly always panicked would agree too.
 	if total.kernels >= 40 && (total.panics > total.trials/5 || total.rowsInAssembly < total.rows/2) {
 		t.Error("too few rows reach the assembly")
+	}
+}
+
+// Only laws take the shorter vectors of AVX-512, and random kernels are no laws.
+func TestRandomKernelsAgreeInTheVectorsOfALaw(t *testing.T) {
+	if testing.Short() || !cpu.X86.HasAVX512VBMI2 {
+		t.Skip("it builds a program, and needs AVX-512")
+	}
+	defer func(set *compile.Set) { compile.Sets[0] = set }(compile.Sets[0])
+	compile.Sets[0] = compile.Sets[0].ForLaw(num.F32)
+	var kernels []randomkernel.Kernel
+	for i := range max(1, *count/5) {
+		kernels = append(kernels, randomkernel.New(*from+uint64(i), *size))
+	}
+	b := newBatch(t, kernels)
+	b.generate()
+	b.build("amd64")
+	b.run(processor{path: "avx512", arch: "amd64"})
+	for name, fault := range b.faults {
+		t.Errorf("%s: %v", name, fault)
 	}
 }
 

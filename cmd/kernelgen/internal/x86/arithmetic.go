@@ -43,7 +43,7 @@ func (t *common) op(op num.Op, typ num.Type, args []*reg) *reg {
 		return t.unary("VSQRT"+s, x)
 	case num.Floor, num.Ceil, num.Trunc:
 		mode := map[num.Op]int{num.Floor: 9, num.Ceil: 10, num.Trunc: 11}[op]
-		return t.unary(fmt.Sprintf("%s%s $%d,", t.either("VROUND", "VRNDSCALE"), s, mode), x)
+		return t.unary(fmt.Sprintf("%s%s $%d,", t.named("VROUND", "VRNDSCALE"), s, mode), x)
 	case num.Convert:
 		return t.unary(map[num.Type]string{num.I32: "VCVTDQ2PS", num.F32: "VCVTTPS2DQ", num.I64: "VCVTQQ2PD", num.F64: "VCVTTPD2QQ"}[typ], x)
 	case num.AndNot:
@@ -100,7 +100,7 @@ func (t *common) Shuffle(a, b *reg, words [4]int) *reg {
 // widen converts half of a vector's numbers.
 func (t *common) widen(from, to num.Type, x *reg, half int) *reg {
 	if half == 1 {
-		x = t.vector(0, t.either("VEXTRACTF128", "VEXTRACTF64X4")+" $1, {0}, {d:h}", x)
+		x = t.vector(0, t.named("VEXTRACTF128", t.either("VEXTRACTF32X4", "VEXTRACTF64X4"))+" $1, {0}, {d:h}", x)
 	}
 	name := "VPMOVSXDQ"
 	switch {
@@ -120,7 +120,7 @@ func (t *common) narrowFloats(to num.Type, low, high *reg) *reg {
 	if high == nil {
 		return t.vector(0, text, low)
 	}
-	return t.vector(0, t.either("VINSERTF128", "VINSERTF64X4")+" $1, {1:h}, {0}, {d}", t.vector(0, text, low), t.vector(0, text, high))
+	return t.vector(0, t.named("VINSERTF128", t.either("VINSERTF32X4", "VINSERTF64X4"))+" $1, {1:h}, {0}, {d}", t.vector(0, text, low), t.vector(0, text, high))
 }
 
 // isZero and isOnes report whether x is a constant with no bit set, and with all.

@@ -16,7 +16,12 @@ type avx512 struct{ common }
 
 // AVX512 returns a target that builds with b, and finds its constants at the symbol pool.
 func AVX512(b *machine.Builder, pool string) choose.Target {
-	return &avx512{common{b: b, wide: true, pool: pool}}
+	return &avx512{common{b: b, avx512: true, wide: true, pool: pool}}
+}
+
+// HalfAVX512 is [AVX512] with vectors of 32 bytes.
+func HalfAVX512(b *machine.Builder, pool string) choose.Target {
+	return &avx512{common{b: b, avx512: true, pool: pool}}
 }
 
 func (t *avx512) Has(op num.Op, typ num.Type) bool {
@@ -97,7 +102,7 @@ func (t *avx512) Widen(from, to num.Type, x *reg, half int) *reg {
 	case half == 0:
 		return x
 	}
-	return t.mask(0, "KSHIFTRW $8, {0}, {d}", x)
+	return t.mask(0, t.either("KSHIFTRW $4", "KSHIFTRW $8")+", {0}, {d}", x)
 }
 
 func (t *avx512) Narrow(from, to num.Type, low, high *reg) *reg {
@@ -106,12 +111,14 @@ func (t *avx512) Narrow(from, to num.Type, low, high *reg) *reg {
 		return t.narrowFloats(to, low, high)
 	case from == num.Bool && high == nil:
 		return low
+	case from == num.Bool && !t.wide:
+		return t.Op(num.Or, num.Bool, t.Op(num.And, num.Bool, low, t.maskConst(0xf)), t.mask(0, "KSHIFTLW $4, {0}, {d}", high))
 	case from == num.Bool:
 		return t.mask(0, "KUNPCKBW {0}, {1}, {d}", low, high)
 	case high == nil:
 		high = low
 	}
-	evens := make([]uint32, 16)
+	evens := make([]uint32, t.Bytes()/4)
 	for i := range evens {
 		evens[i] = uint32(2 * i)
 	}
@@ -119,6 +126,9 @@ func (t *avx512) Narrow(from, to num.Type, low, high *reg) *reg {
 }
 
 func (t *avx512) Any(_, count int, mask *reg) machine.Instr {
+	if count < 8 {
+		mask, count = t.Op(num.And, num.Bool, mask, t.maskConst(1<<count-1)), 8
+	}
 	return machine.Instr{Text: "KORTEST" + units[count/8] + " {0}, {0}", Args: []*reg{mask}, Jumps: [2]string{"JNE", "JEQ"}}
 }
 
@@ -141,8 +151,8 @@ func (t *avx512) Permute(a, b *reg, words []uint32) *reg {
 func (t *avx512) Blend(a, b *reg, words uint16) *reg { return t.Select(4, t.maskConst(words), b, a) }
 
 func (t *avx512) StoreSome(at choose.Address, x *reg, words uint16) {
-	if words == math.MaxUint16 {
-		t.Store(at, 64, x)
+	if int(words) == 1<<(t.Bytes()/4)-1 {
+		t.Store(at, t.Bytes(), x)
 		return
 	}
 	t.b.Do("VMOVUPS {1}, {2}, "+address(at), at.Base, x, t.maskConst(words))

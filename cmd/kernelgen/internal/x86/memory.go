@@ -42,7 +42,7 @@ func (t *common) LoadPiece(x *reg, n int, at choose.Address, flags machine.Flags
 	if x == nil {
 		return t.Load(at, 16, flags)
 	}
-	return t.vector(flags, fmt.Sprintf("%s $%d, %s, {1}, {d}", t.either("VINSERTF128", "VINSERTF32X4"), n, address(at)), at.Base, x)
+	return t.vector(flags, fmt.Sprintf("%s $%d, %s, {1}, {d}", t.named("VINSERTF128", "VINSERTF32X4"), n, address(at)), at.Base, x)
 }
 
 func (t *common) StorePiece(x *reg, n int, at choose.Address) {
@@ -50,18 +50,18 @@ func (t *common) StorePiece(x *reg, n int, at choose.Address) {
 		t.Store(at, 16, x)
 		return
 	}
-	t.b.Do(fmt.Sprintf("%s $%d, {1}, %s", t.either("VEXTRACTF128", "VEXTRACTF32X4"), n, address(at)), at.Base, x)
+	t.b.Do(fmt.Sprintf("%s $%d, {1}, %s", t.named("VEXTRACTF128", "VEXTRACTF32X4"), n, address(at)), at.Base, x)
 }
 
 func (t *common) Piece(x *reg, n int) *reg {
 	if n == 0 {
 		return x
 	}
-	return t.vector(0, fmt.Sprintf("%s $%d, {0}, {d:x}", t.either("VEXTRACTF128", "VEXTRACTF32X4"), n), x)
+	return t.vector(0, fmt.Sprintf("%s $%d, {0}, {d:x}", t.named("VEXTRACTF128", "VEXTRACTF32X4"), n), x)
 }
 
 func (t *common) SetPiece(x *reg, n int, piece *reg) *reg {
-	return t.vector(0, fmt.Sprintf("%s $%d, {1:x}, {0}, {d}", t.either("VINSERTF128", "VINSERTF32X4"), n), x, piece)
+	return t.vector(0, fmt.Sprintf("%s $%d, {1:x}, {0}, {d}", t.named("VINSERTF128", "VINSERTF32X4"), n), x, piece)
 }
 
 func (t *common) LoadInto(piece *reg, offset, size int, at choose.Address, flags machine.Flags) *reg {

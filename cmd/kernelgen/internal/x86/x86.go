@@ -27,17 +27,27 @@ var scalarNames = []string{"BX", "CX", "SI", "DI", "R8", "R9", "R10", "R11"}
 
 // common is what AVX2 and AVX-512 spell alike.
 type common struct {
-	b    *machine.Builder
-	wide bool   // whether this is AVX-512
-	pool string // the symbol of the constants
+	b      *machine.Builder
+	avx512 bool
+	wide   bool   // whether a vector has 64 bytes, and not 32
+	pool   string // the symbol of the constants
 }
 
-// either returns the first text for AVX2, and the second for AVX-512.
+// either returns the first text for vectors of 32 bytes, and the second for those of 64.
 func (t *common) either(narrow, wide string) string {
 	if t.wide {
 		return wide
 	}
 	return narrow
+}
+
+// named returns the first mnemonic for AVX2, and the second for AVX-512, whose further
+// registers the first cannot reach.
+func (t *common) named(avx2, avx512 string) string {
+	if t.avx512 {
+		return avx512
+	}
+	return avx2
 }
 
 func (t *common) Bytes() int {
@@ -51,7 +61,9 @@ func (t *common) Registers(class machine.Class) (list []int) {
 	first, end := 0, len(scalarNames)
 	switch class {
 	case machine.Vector:
-		end = t.Bytes()/2 - 1
+		if end = 15; t.avx512 {
+			end = 31
+		}
 	case machine.Mask:
 		first = 1
 	}
@@ -82,7 +94,7 @@ func (t *common) Operand(p machine.Place, how string) string {
 
 // scratch returns the spare register of a class, and the instruction that moves such values.
 func (t *common) scratch(class machine.Class) (name, move string) {
-	return [...]string{t.either("Y15", "Z31"), "K0", "AX"}[class], [...]string{"VMOVUPS", "KMOVW", "MOVQ"}[class]
+	return [...]string{t.either("Y", "Z") + t.named("15", "31"), "K0", "AX"}[class], [...]string{"VMOVUPS", "KMOVW", "MOVQ"}[class]
 }
 
 func (t *common) Move(to, from machine.Place) string {

@@ -74,7 +74,7 @@ func _(arg0 *Position, arg1 *Velocity, arg2 *float32) {
 // lookPairs returns look as a law for space.Interact.
 func lookPairs() space.Law[Seen, Crowd] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_look) bool {
 			return lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},

@@ -8,20 +8,20 @@
 TEXT ·lookSIMD(SB), NOSPLIT|NOFRAME, $0-64
 	CMPB ·kernelsAVX512(SB), $0
 	JEQ narrow
-	CMPQ rows+0(FP), $16
+	CMPQ rows+0(FP), $8
 	JLT narrow
 	JMP ·lookAVX512(SB)
 
 narrow:
 	JMP ·lookAVX2(SB)
 
-// 16 rows at a time.
-TEXT ·lookAVX512(SB), $192-64
+// 8 rows at a time.
+TEXT ·lookAVX512(SB), $160-64
 	NO_LOCAL_POINTERS
 	MOVQ rows+0(FP), R13
 	MOVQ $134217728, R14
-	LEAQ 63(SP), R12
-	ANDQ $-64, R12
+	LEAQ 31(SP), R12
+	ANDQ $-32, R12
 	MOVQ arg0+8(FP), BX
 	MOVQ arg1+16(FP), CX
 	MOVQ arg2+24(FP), SI
@@ -29,74 +29,74 @@ TEXT ·lookAVX512(SB), $192-64
 	MOVQ arg4+40(FP), R8
 	MOVQ arg5+48(FP), R9
 	MOVQ 0(R8), R10
-	MOVQ R10, 64(R12)
+	MOVQ R10, 32(R12)
 	MOVQ 0(DI), DI
 
 	// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
 	MOVQ 8(R8), R8
-	VBROADCASTSD 0(R9), Z0
-	VCVTPD2PS Z0, Y0
-	VINSERTF64X4 $1, Y0, Z0, Z0
-	VMOVUPS lookAVX512Constants<>+256(SB), Z1
-	VMOVUPS lookAVX512Constants<>+320(SB), Z2
-	VMOVUPS lookAVX512Constants<>+192(SB), Z3
-	VMOVUPS lookAVX512Constants<>+0(SB), Z4
-	VMOVUPS lookAVX512Constants<>+64(SB), Z5
-	VMOVUPS lookAVX512Constants<>+128(SB), Z6
-	VMOVUPS lookAVX512Constants<>+384(SB), Z7
-	VMOVUPS lookAVX512Constants<>+448(SB), Z8
-	KMOVW lookAVX512Constants<>+512(SB), K1
-	KMOVW lookAVX512Constants<>+520(SB), K2
-	KMOVW lookAVX512Constants<>+528(SB), K3
+	VBROADCASTSD 0(R9), Y0
+	VCVTPD2PSY Y0, X0
+	VINSERTF32X4 $1, X0, Y0, Y0
+	VMOVUPS lookAVX512Constants<>+128(SB), Y1
+	VMOVUPS lookAVX512Constants<>+160(SB), Y2
+	VMOVUPS lookAVX512Constants<>+96(SB), Y3
+	VMOVUPS lookAVX512Constants<>+0(SB), Y4
+	VMOVUPS lookAVX512Constants<>+32(SB), Y5
+	VMOVUPS lookAVX512Constants<>+64(SB), Y6
+	VMOVUPS lookAVX512Constants<>+192(SB), Y7
+	VMOVUPS lookAVX512Constants<>+224(SB), Y8
+	KMOVW lookAVX512Constants<>+256(SB), K1
+	KMOVW lookAVX512Constants<>+264(SB), K2
+	KMOVW lookAVX512Constants<>+272(SB), K3
 
 loop1:
-	VMOVUPS 0(SI), Z9
-	VMOVUPS 0(CX), Z10
-	VMOVUPS 64(CX), Z11
-	VMOVUPS 128(CX), Z12
-	VPBLENDMD Z12, Z10, K1, Z13
-	VPERMT2PS Z11, Z4, Z13
-	VPBLENDMD Z12, Z10, K2, Z14
-	VPERMT2PS Z11, Z5, Z14
+	VMOVUPS 0(SI), Y9
+	VMOVUPS 0(CX), Y10
+	VMOVUPS 32(CX), Y11
+	VMOVUPS 64(CX), Y12
+	VPBLENDMD Y12, Y10, K1, Y13
+	VPERMT2PS Y11, Y4, Y13
+	VPBLENDMD Y12, Y10, K2, Y14
+	VPERMT2PS Y11, Y5, Y14
 
 	// neighbours.go:18: if lead := other.Strain - self.Strain; lead == 1 || lead == -2 { // 1 beats 0, 2 beats 1, 0 beats 2
-	VPBLENDMD Z12, Z10, K3, Z10
-	VPERMT2PS Z11, Z6, Z10
-	MOVQ 64(R12), R9
-	MOVQ lookAVX512Constants<>+536(SB), R10
-	VMOVUPS Z3, Z11
-	VMOVUPS Z3, Z12
+	VPBLENDMD Y12, Y10, K3, Y10
+	VPERMT2PS Y11, Y6, Y10
+	MOVQ 32(R12), R9
+	MOVQ lookAVX512Constants<>+280(SB), R10
+	VMOVUPS Y3, Y11
+	VMOVUPS Y3, Y12
 
 loop2:
 
 	// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
 	LEAQ (R9)(R10*4), R11
-	VBROADCASTSS 0(R11), Z15
+	VBROADCASTSS 0(R11), Y15
 	MOVL 0(R11), R11
 	IMUL3Q $12, R11, AX
 	LEAQ (DI)(AX*1), R11
-	VBROADCASTSS 0(R11), Z16
-	VSUBPS Z16, Z13, Z16
-	VMULPS Z16, Z16, Z16
-	VBROADCASTSS 4(R11), Z17
-	VSUBPS Z17, Z14, Z17
-	VMULPS Z17, Z17, Z17
-	VADDPS Z17, Z16, Z16
-	VCMPPS $18, Z0, Z16, K4
-	VPCMPD $4, Z15, Z9, K4, K4
+	VBROADCASTSS 0(R11), Y16
+	VSUBPS Y16, Y13, Y16
+	VMULPS Y16, Y16, Y16
+	VBROADCASTSS 4(R11), Y17
+	VSUBPS Y17, Y14, Y17
+	VMULPS Y17, Y17, Y17
+	VADDPS Y17, Y16, Y16
+	VCMPPS $18, Y0, Y16, K4
+	VPCMPD $4, Y15, Y9, K4, K4
 
 	// neighbours.go:18: if lead := other.Strain - self.Strain; lead == 1 || lead == -2 { // 1 beats 0, 2 beats 1, 0 beats 2
-	VBROADCASTSS 8(R11), Z15
-	VPSUBD Z10, Z15, Z15
-	VPCMPD $0, Z1, Z15, K5
-	VPCMPD $0, Z2, Z15, K6
+	VBROADCASTSS 8(R11), Y15
+	VPSUBD Y10, Y15, Y15
+	VPCMPD $0, Y1, Y15, K5
+	VPCMPD $0, Y2, Y15, K6
 
 	// neighbours.go:19: crowd.Enemies++
 	KNOTW K6, K6
 	KANDNW K6, K5, K5
-	VPADDD Z1, Z11, K4, Z11
+	VPADDD Y1, Y11, K4, Y11
 	KANDNW K4, K5, K4
-	VPADDD Z1, Z12, K4, Z12
+	VPADDD Y1, Y12, K4, Y12
 
 	// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
 	LEAQ 1(R10), R10
@@ -104,16 +104,16 @@ loop2:
 	JLT done
 	CMPQ R10, R8
 	JLT loop2
-	VMOVUPS Z11, Z9
-	VPERMT2PS Z12, Z7, Z9
-	VMOVUPS Z9, 0(BX)
-	VPERMT2PS Z12, Z8, Z11
-	VMOVUPS Z11, 64(BX)
-	LEAQ 128(BX), BX
-	LEAQ 192(CX), CX
-	LEAQ 64(SI), SI
-	SUBQ $16, R13
-	CMPQ R13, $16
+	VMOVUPS Y11, Y9
+	VPERMT2PS Y12, Y7, Y9
+	VMOVUPS Y9, 0(BX)
+	VPERMT2PS Y12, Y8, Y11
+	VMOVUPS Y11, 32(BX)
+	LEAQ 64(BX), BX
+	LEAQ 96(CX), CX
+	LEAQ 32(SI), SI
+	SUBQ $8, R13
+	CMPQ R13, $8
 	JLT done
 	SUBQ $0, R14
 	CMPQ R14, $133169152
@@ -126,24 +126,16 @@ done:
 	VZEROUPPER
 	RET
 
-DATA lookAVX512Constants<>+0(SB)/32, $"\x00\x00\x00\x00\x03\x00\x00\x00\x06\x00\x00\x00\x09\x00\x00\x00\x0c\x00\x00\x00\x0f\x00\x00\x00\x12\x00\x00\x00\x15\x00\x00\x00"
-DATA lookAVX512Constants<>+32(SB)/32, $"\x18\x00\x00\x00\x1b\x00\x00\x00\x1e\x00\x00\x00\x01\x00\x00\x00\x04\x00\x00\x00\x07\x00\x00\x00\x0a\x00\x00\x00\x0d\x00\x00\x00"
-DATA lookAVX512Constants<>+64(SB)/32, $"\x01\x00\x00\x00\x04\x00\x00\x00\x07\x00\x00\x00\x0a\x00\x00\x00\x0d\x00\x00\x00\x10\x00\x00\x00\x13\x00\x00\x00\x16\x00\x00\x00"
-DATA lookAVX512Constants<>+96(SB)/32, $"\x19\x00\x00\x00\x1c\x00\x00\x00\x1f\x00\x00\x00\x02\x00\x00\x00\x05\x00\x00\x00\x08\x00\x00\x00\x0b\x00\x00\x00\x0e\x00\x00\x00"
-DATA lookAVX512Constants<>+128(SB)/32, $"\x02\x00\x00\x00\x05\x00\x00\x00\x08\x00\x00\x00\x0b\x00\x00\x00\x0e\x00\x00\x00\x11\x00\x00\x00\x14\x00\x00\x00\x17\x00\x00\x00"
-DATA lookAVX512Constants<>+160(SB)/32, $"\x1a\x00\x00\x00\x1d\x00\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00\x06\x00\x00\x00\x09\x00\x00\x00\x0c\x00\x00\x00\x0f\x00\x00\x00"
-DATA lookAVX512Constants<>+192(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-DATA lookAVX512Constants<>+224(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-DATA lookAVX512Constants<>+256(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
-DATA lookAVX512Constants<>+288(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
-DATA lookAVX512Constants<>+320(SB)/32, $"\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff"
-DATA lookAVX512Constants<>+352(SB)/32, $"\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff"
-DATA lookAVX512Constants<>+384(SB)/32, $"\x00\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x11\x00\x00\x00\x02\x00\x00\x00\x12\x00\x00\x00\x03\x00\x00\x00\x13\x00\x00\x00"
-DATA lookAVX512Constants<>+416(SB)/32, $"\x04\x00\x00\x00\x14\x00\x00\x00\x05\x00\x00\x00\x15\x00\x00\x00\x06\x00\x00\x00\x16\x00\x00\x00\x07\x00\x00\x00\x17\x00\x00\x00"
-DATA lookAVX512Constants<>+448(SB)/32, $"\x08\x00\x00\x00\x18\x00\x00\x00\x09\x00\x00\x00\x19\x00\x00\x00\x0a\x00\x00\x00\x1a\x00\x00\x00\x0b\x00\x00\x00\x1b\x00\x00\x00"
-DATA lookAVX512Constants<>+480(SB)/32, $"\x0c\x00\x00\x00\x1c\x00\x00\x00\x0d\x00\x00\x00\x1d\x00\x00\x00\x0e\x00\x00\x00\x1e\x00\x00\x00\x0f\x00\x00\x00\x1f\x00\x00\x00"
-DATA lookAVX512Constants<>+512(SB)/32, $"\x92\x24\x00\x00\x00\x00\x00\x00\x24\x49\x00\x00\x00\x00\x00\x00\x49\x92\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-GLOBL lookAVX512Constants<>(SB), RODATA|NOPTR, $544
+DATA lookAVX512Constants<>+0(SB)/32, $"\x00\x00\x00\x00\x03\x00\x00\x00\x06\x00\x00\x00\x09\x00\x00\x00\x0c\x00\x00\x00\x0f\x00\x00\x00\x02\x00\x00\x00\x05\x00\x00\x00"
+DATA lookAVX512Constants<>+32(SB)/32, $"\x01\x00\x00\x00\x04\x00\x00\x00\x07\x00\x00\x00\x0a\x00\x00\x00\x0d\x00\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00\x06\x00\x00\x00"
+DATA lookAVX512Constants<>+64(SB)/32, $"\x02\x00\x00\x00\x05\x00\x00\x00\x08\x00\x00\x00\x0b\x00\x00\x00\x0e\x00\x00\x00\x01\x00\x00\x00\x04\x00\x00\x00\x07\x00\x00\x00"
+DATA lookAVX512Constants<>+96(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+DATA lookAVX512Constants<>+128(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
+DATA lookAVX512Constants<>+160(SB)/32, $"\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff\xfe\xff\xff\xff"
+DATA lookAVX512Constants<>+192(SB)/32, $"\x00\x00\x00\x00\x08\x00\x00\x00\x01\x00\x00\x00\x09\x00\x00\x00\x02\x00\x00\x00\x0a\x00\x00\x00\x03\x00\x00\x00\x0b\x00\x00\x00"
+DATA lookAVX512Constants<>+224(SB)/32, $"\x04\x00\x00\x00\x0c\x00\x00\x00\x05\x00\x00\x00\x0d\x00\x00\x00\x06\x00\x00\x00\x0e\x00\x00\x00\x07\x00\x00\x00\x0f\x00\x00\x00"
+DATA lookAVX512Constants<>+256(SB)/32, $"\x24\x00\x00\x00\x00\x00\x00\x00\x49\x00\x00\x00\x00\x00\x00\x00\x92\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+GLOBL lookAVX512Constants<>(SB), RODATA|NOPTR, $288
 
 // 8 rows at a time.
 TEXT ·lookAVX2(SB), $160-64
