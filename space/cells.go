@@ -77,14 +77,6 @@ func (r *ring) slot(x, y, z int64) int64 {
 	return r.wrap(x + y*r.perY + z*r.perZ - r.origin)
 }
 
-// slotsAlong returns a distance on the ring that so many cells along an axis amount to.
-func (r *ring) slotsAlong(axis int, cells int64) int64 {
-	if !isNear(cells, 0, 0) {
-		cells %= r.size
-	}
-	return cells * [3]int64{1, r.perY, r.perZ}[axis]
-}
-
 func (r *ring) wrap(slot int64) int64 {
 	if uint64(slot) >= uint64(r.size) {
 		if slot %= r.size; slot < 0 {

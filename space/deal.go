@@ -5,31 +5,40 @@ import (
 	"github.com/colonnade-ecs/colonnade/space/internal/slots"
 )
 
-// A part is a range of sources, and what one worker finds for it.
+// A part is a range of sources, and one worker's copy of them.
 type part[B any] struct {
+	hand
+	values  []B // for each that is dealt
 	changed bool
-	strays  bool    // whether a position lies outside the box
-	bad     int     // the first source whose position is not finite, or -1
-	slots   []int32 // for each source
-	// hard has the records of the entities whose slot is slots.Hard, each followed by its images.
-	hard []record[B]
-	// Bucket b has dealt[starts[b]:starts[b+1]], in iteration order. Where a source has the
-	// isHard bit, the rest is a place in hard.
+	_       [64]byte // keeps two workers off one cache line
+}
+
+// at returns where one component of the part's values lies. There must be a value.
+func (p *part[B]) at(f field) column.Pointer {
+	return column.At(column.Addr(&p.values[0]), f.offset, 1)
+}
+
+// A hand is the entries of a part, dealt out by bucket.
+type hand struct {
+	// Bucket b has dealt[starts[b]:starts[b+1]], in iteration order. Strays, which are entities
+	// outside the box, are set aside in one more bucket that is never sorted.
 	dealt  []entry
 	starts []uint32
-	_      [64]byte // keeps two workers off one cache line
+	shift  int // from a slot to its bucket
+	// places has the place in dealt of each source. Before the deal, it has the slot instead.
+	places  []int32
+	shifted []shifted // in iteration order
+
+	bad  int        // the first source whose position is not finite, or -1
+	last [3]float64 // the position that count read last, so the bad one if there is one
 }
 
-const isHard = 1 << 31
-
-// A record is an entry with a value of its own, since its position may have been moved.
-type record[B any] struct {
-	value B
+// A shifted is an entry that does not lie where its entity does: an image, or a stray's stand-in inside the box.
+type shifted struct {
 	entry
+	x, y, z float64
+	place   uint32 // in dealt
 }
-
-// share returns the part's entries that belong to a bucket.
-func (p *part[B]) share(bucket int) []entry { return p.dealt[p.starts[bucket]:p.starts[bucket+1]] }
 
 // easyRing returns the ring for the kernels. They leave out a position that is far from
 // the origin, not finite, outside the box, or so near a wall that it may have an image.
@@ -45,18 +54,18 @@ func (t *table) easyRing() slots.Ring {
 	return slots.Ring{X: axis(0, 1), Y: axis(1, t.perY), Z: axis(2, t.perZ), Origin: float64(t.wrap(t.origin)), Size: float64(t.size)}
 }
 
-// findSlots sets the slot of each position in an array whose elements have the given size.
-func (s *snapshot[B]) findSlots(found []int32, positions column.Pointer, size uintptr) {
+// findEasySlots sets the slot of each position in an array whose elements have the given size.
+func (t *table) findEasySlots(found []int32, positions column.Pointer, size uintptr) {
 	// Safety: configure saw that a position is dims floats of that width. The size shows that it has no padding.
 	switch n := len(found); {
-	case !s.wide && s.dims == 2 && size == 8:
-		slots.Flat32Rows(found, column.Slice[[2]float32](positions, n), s.easy)
-	case !s.wide && s.dims == 3 && size == 12:
-		slots.Solid32Rows(found, column.Slice[[3]float32](positions, n), s.easy)
-	case s.wide && s.dims == 2 && size == 16:
-		slots.Flat64Rows(found, column.Slice[[2]float64](positions, n), s.easy)
-	case s.wide && s.dims == 3 && size == 24:
-		slots.Solid64Rows(found, column.Slice[[3]float64](positions, n), s.easy)
+	case !t.wide && t.dims == 2 && size == 8:
+		slots.Flat32Rows(found, column.Slice[[2]float32](positions, n), t.easy)
+	case !t.wide && t.dims == 3 && size == 12:
+		slots.Solid32Rows(found, column.Slice[[3]float32](positions, n), t.easy)
+	case t.wide && t.dims == 2 && size == 16:
+		slots.Flat64Rows(found, column.Slice[[2]float64](positions, n), t.easy)
+	case t.wide && t.dims == 3 && size == 24:
+		slots.Solid64Rows(found, column.Slice[[3]float64](positions, n), t.easy)
 	default:
 		for i := range found {
 			found[i] = slots.Hard
@@ -64,90 +73,124 @@ func (s *snapshot[B]) findSlots(found []int32, positions column.Pointer, size ui
 	}
 }
 
-// deal sorts a part by bucket, once its slots are found. first is its first source.
-func (s *snapshot[B]) deal(p *part[B], first int) {
-	// As in sort, each end is a count, then a start, and at last an end.
-	clear(p.hard) // so that what they point to can be freed
-	p.bad, p.strays, p.hard, p.starts = -1, false, p.hard[:0], resized(p.starts, len(s.buckets))
-	clear(p.starts)
-	ends, shift, easy := p.starts[1:], s.shift&31, len(p.slots)
-	for i := countEasy(ends, shift, p.slots, 0); i < len(p.slots); i = countEasy(ends, shift, p.slots, i+1) {
-		if easy--; !s.listHard(p, first+i) {
-			p.bad = first + i
+// share returns the entries that belong to a bucket.
+func (h *hand) share(bucket int) []entry { return h.dealt[h.starts[bucket]:h.starts[bucket+1]] }
+
+// begin empties the hand, and makes room for so many sources and buckets.
+func (h *hand) begin(sources, buckets, shift int) {
+	h.places, h.starts, h.shifted = resized(h.places, sources), resized(h.starts, buckets+2), h.shifted[:0]
+	h.shift, h.bad = shift, -1
+	clear(h.starts)
+}
+
+// count follows findEasySlots. It finds the other slots, lists what is shifted, and counts the
+// sources of each bucket. found is for the sources from first on.
+func (t *table) count(h *hand, found []int32, positions column.Pointer, size uintptr, first int) {
+	counts := h.starts[1:]
+	for i := countEasy(counts, h.shift, found, 0); i < len(found) && h.bad < 0; i = countEasy(counts, h.shift, found, i) {
+		at := &h.last
+		t.readInto(at, column.At(positions, uintptr(i), size))
+		if !isFinite(at[0], at[1], at[2]) {
+			h.bad = first + i
 			return
 		}
-	}
-	for i := range p.hard {
-		ends[p.hard[i].slot>>shift]++
-	}
-	addUp(ends, 0)
-
-	p.dealt = resized(p.dealt, easy+len(p.hard))
-	clear(p.dealt) // see sort
-	hard := 0
-	for i := dealEasy(p.dealt, ends, shift, p.slots, first, 0); i < len(p.slots); i = dealEasy(p.dealt, ends, shift, p.slots, first, i+1) {
-		for ; hard < len(p.hard) && int(p.hard[hard].source&^isImage) == first+i; hard++ {
-			slot := p.hard[hard].slot
-			p.dealt[ends[slot>>shift]] = entry{slot, isHard | uint32(hard)}
-			ends[slot>>shift]++
+		stray := !t.isInBox(at)
+		if stray {
+			*at = t.inBox(*at)
+		}
+		h.shifted = withRoom(h.shifted, 8)
+		if found[i] = t.listImages(h, at, uint32(first+i), stray); stray {
+			found[i] = int32(len(counts)-1) << h.shift
 		}
 	}
 }
 
 // countEasy counts by bucket the slots from the ith up to the first that is hard, and returns
-// the place of that. It makes no call, so that its values stay in registers.
+// the place of that. Inlined, it would have to share its registers.
+//
+//go:noinline
 func countEasy(counts []uint32, shift int, found []int32, i int) int {
-	for ; uint(i) < uint(len(found)) && found[i] != slots.Hard; i++ {
-		counts[found[i]>>(shift&31)]++
+	for ; uint(i) < uint(len(found)); i++ {
+		bucket := uint(found[i] >> (shift & 31))
+		if bucket >= uint(len(counts)) {
+			break
+		}
+		counts[bucket]++
 	}
 	return i
 }
 
-// dealEasy deals the entities that countEasy counted. found is for the sources from first on.
-func dealEasy(dealt []entry, next []uint32, shift int, found []int32, first, i int) int {
-	for ; uint(i) < uint(len(found)) && found[i] != slots.Hard; i++ {
-		slot := uint32(found[i])
-		at := next[slot>>(shift&31)]
-		next[slot>>(shift&31)], dealt[at] = at+1, entry{slot, uint32(first + i)}
-	}
-	return i
-}
-
-// listHard adds to p.hard an entity, moved into the box, and each of its images that is near
-// the box. It reports whether the position is finite.
-func (s *snapshot[B]) listHard(p *part[B], source int) bool {
-	at := s.at(&s.values[source])
-	if !isFinite(at) {
-		return false
-	}
-	p.hard = withRoom(p.hard, 8)
-	list := append(p.hard[len(p.hard):], record[B]{value: s.values[source]})
-	if !s.isInBox(&at) {
-		at, p.strays = s.inBox(at), true
-		s.move(&list[0].value, at)
-	}
-	cells := [3]int64{cell(at[0] * s.scale[0]), cell(at[1] * s.scale[1]), cell(at[2] * s.scale[2])}
-	list[0].entry = entry{uint32(s.slot(cells[0], cells[1], cells[2])), uint32(source)}
-
-	// Each wall that is near doubles the list, with images past the opposite wall.
-	side := s.radius * slack
-	for axis := range s.dims {
-		x, size := at[axis], s.period[axis]
-		if x >= side && x < size-side || size == 0 || s.tight {
+// listImages adds to h.shifted each image of a position that is near the box, and that
+// position itself if it is a stand-in. It returns the position's slot.
+func (t *table) listImages(h *hand, at *[3]float64, source uint32, standIn bool) int32 {
+	// An axis whose wall is near has a second coordinate, past the opposite wall.
+	var coordinates [3][2]float64
+	var cells [3][2]int64
+	walls, side := 0, t.radius*slack
+	for axis := range 3 {
+		x, size := at[axis], t.period[axis]
+		coordinates[axis][0], cells[axis][0] = x, cell(x*t.scale[axis])
+		if x >= side && x < size-side || size == 0 || t.tight {
 			continue
 		}
 		if x >= side {
 			size = -size
 		}
-		x = s.round(x + size)
-		away := s.slotsAlong(axis, cell(x*s.scale[axis])-cells[axis])
-		for i := range list {
-			list = append(list, list[i])
-			image := &list[len(list)-1]
-			image.entry = entry{uint32(s.wrap(int64(image.slot) + away)), isImage | image.source}
-			s.writeAxis(column.Addr(&image.value), axis, x)
+		x = t.round(x + size)
+		coordinates[axis][1], cells[axis][1] = x, cell(x*t.scale[axis])
+		walls |= 1 << axis
+	}
+	// There is an image for each subset of those walls.
+	for set := walls; ; set = (set - 1) & walls {
+		x, y, z := set&1, set>>1&1, set>>2&1
+		e := entry{uint32(t.slot(cells[0][x], cells[1][y], cells[2][z])), source}
+		if set != 0 {
+			e.source |= isImage
+		}
+		if set != 0 || standIn {
+			h.shifted = h.shifted[:len(h.shifted)+1]
+			s := &h.shifted[len(h.shifted)-1]
+			s.entry, s.x, s.y, s.z = e, coordinates[0][x], coordinates[1][y], coordinates[2][z]
+		}
+		if set == 0 {
+			return int32(e.slot)
 		}
 	}
-	p.hard = p.hard[:len(p.hard)+len(list)]
-	return true
+}
+
+// deal sorts the entries by bucket, once their slots are found. first is the first source.
+func (h *hand) deal(first int) {
+	// As in sort, each end is a count, then a start, and at last an end.
+	ends, shift := h.starts[1:], h.shift
+	for i := range h.shifted {
+		ends[h.shifted[i].slot>>(shift&31)]++
+	}
+	addUp(ends, 0)
+
+	h.dealt = resized(h.dealt, len(h.places)+len(h.shifted))
+	clear(h.dealt) // see sort
+	done := 0
+	for i := range h.shifted {
+		s := &h.shifted[i]
+		before := int(s.source&^isImage) - first
+		if before > done {
+			dealRange(h.dealt, ends, shift, h.places[done:before], first+done)
+		}
+		next := &ends[s.slot>>(shift&31)]
+		h.dealt[*next], s.place, done = s.entry, *next, before
+		*next++
+	}
+	dealRange(h.dealt, ends, shift, h.places[done:], first+done)
+}
+
+// dealRange deals the sources from first on, and replaces the slot of each by its place.
+//
+//go:noinline
+func dealRange(dealt []entry, next []uint32, shift int, places []int32, first int) {
+	for i := range places {
+		slot := uint32(places[i])
+		end := &next[slot>>(shift&31)]
+		at := *end
+		dealt[at], places[i], *end = entry{slot, uint32(first + i)}, int32(at), at+1
+	}
 }

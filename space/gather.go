@@ -26,6 +26,7 @@ type field struct {
 	stored *archetype.Component
 	typ    *column.Type
 	offset uintptr
+	copier
 }
 
 // at returns the address of the component in a row of a chunk.
@@ -52,7 +53,7 @@ func newReader[B any](op string, sys *scheduler.System, radius float64, options 
 		component := scope.World.ComponentOf(f.Type)
 		core.AddColumn(op, component, access.Use{}, true)
 		if f.Type.Size() > 0 {
-			r.fields = append(r.fields, field{component.Stored, component.Type, f.Offset})
+			r.fields = append(r.fields, field{component.Stored, component.Type, f.Offset, copierOf(component.Type)})
 		}
 	}
 
@@ -120,29 +121,50 @@ func (r *reader[B]) eachChunk(from, to int, visit func(c chunk, start, end int))
 	}
 }
 
-// gather copies one part of the entities, and deals it if that has changed anything.
-// Comparing costs next to nothing here, and is right whoever may have written.
+// gather copies one part of the entities, unless the copy is still right.
+// Comparing ends at the first difference, and is right whoever may have written.
 func (r *reader[B]) gather(n int) {
-	from, to := share(n, len(r.parts), len(r.values))
-	changed := false
+	p, from := &r.parts[n], n<<r.partShift
+	to := from + min(1<<r.partShift, len(r.entities)-from)
+	p.changed = p.changed || !r.valid
 	r.eachChunk(from, to, func(c chunk, start, end int) {
 		if entities, kept := c.Entities()[start:end], r.entities[c.first+start:]; r.moved {
-			changed = changed || !slices.Equal(entities, kept[:len(entities)])
+			p.changed = p.changed || !slices.Equal(entities, kept[:len(entities)])
 			copy(kept, entities)
 		}
 		for _, f := range r.fields {
-			into := column.At(column.Addr(&r.values[c.first+start]), f.offset, 1)
-			changed = spread(f.typ, into, column.SizeOf[B](), f.at(c, start), end-start) || changed
+			p.changed = p.changed || f.differs(p.at(f), r.stride, f.at(c, start), p.places[c.first+start-from:][:end-start])
 		}
 	})
-	p := &r.parts[n]
-	if p.changed = p.changed || changed; !p.changed && r.valid {
+	if p.changed {
+		r.copyPart(p, from, to)
+	}
+}
+
+// copyPart deals the sources from one up to another, and then copies their values to match.
+func (r *reader[B]) copyPart(p *part[B], from, to int) {
+	p.begin(to-from, len(r.buckets)-1, r.shift)
+	r.eachChunk(from, to, func(c chunk, start, end int) {
+		position, found := r.fields[0], p.places[c.first+start-from:][:end-start]
+		positions, size := position.at(c, start), uintptr(position.typ.Size())
+		r.findEasySlots(found, positions, size)
+		r.count(&p.hand, found, positions, size, c.first+start)
+	})
+	if p.bad >= 0 {
 		return
 	}
-	p.slots = resized(p.slots, to-from)
+	p.deal(from)
+
+	p.values = resizedValues(p.values, len(p.dealt))
+	clear(p.values) // see sort
 	r.eachChunk(from, to, func(c chunk, start, end int) {
-		position := r.fields[0]
-		r.findSlots(p.slots[c.first+start-from:][:end-start], position.at(c, start), uintptr(position.typ.Size()))
+		for _, f := range r.fields {
+			f.spread(p.at(f), r.stride, f.at(c, start), p.places[c.first+start-from:][:end-start])
+		}
 	})
-	r.deal(p, from)
+	for i := range p.shifted {
+		s := &p.shifted[i]
+		p.values[s.place] = p.values[p.places[int(s.source&^isImage)-from]]
+		r.write(column.Addr(&p.values[s.place]), s.x, s.y, s.z)
+	}
 }

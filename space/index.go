@@ -113,7 +113,7 @@ func (c *config) checkSearch(op string, centre *[3]float64, at Point, radius flo
 	if c.dims == 3 {
 		z = c.round(at.Z)
 	}
-	if centre[0], centre[1], centre[2] = x, y, z; x*0+y*0+z*0 != 0 || !(radius >= 0) {
+	if centre[0], centre[1], centre[2] = x, y, z; !isFinite(x, y, z) || !(radius >= 0) {
 		panic(fmt.Errorf("space: %s(%v, %v): the point must be finite, and the radius 0 or more", op, at, radius))
 	}
 	if radius = c.round(radius); radius > c.radius {

@@ -11,6 +11,7 @@ import (
 	"github.com/colonnade-ecs/colonnade/kernel"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 	"github.com/colonnade-ecs/colonnade/space/internal/cull"
+	"github.com/colonnade-ecs/colonnade/space/internal/fetch"
 )
 
 // Interact returns a job that sums a law over each entity's neighbours, on all workers.
@@ -28,7 +29,7 @@ func Interact[B, S any](sys *scheduler.System, radius float64, law Law[B, S], op
 		panic(errors.New("space: Interact with the zero Law: make one with //ecs:pairs or LawOf"))
 	}
 	in := &interaction[B, S]{reader: newReader[B]("Interact", sys, radius, options), law: law}
-	if law.pair == nil && in.dims == 3 && cull.Works(in.radius) && !in.culled {
+	if law.pair == nil && in.dims == 3 && cull.Works() && !in.culled {
 		in.culled, in.valid = true, false
 	}
 	in.column = ecs.WriteOptional[S](in.query)
@@ -55,7 +56,10 @@ type interaction[B, S any] struct {
 
 	// homes has the column of S for each chunk, and one more that is past all sources.
 	homes []home[S]
-	pages []page[S]
+	// pages is a shortcut to the sums of each pageSize sources, or nil unless they lie in one
+	// home and have S. Without it, a search for the home begins at the hint for each hintEvery sources.
+	pages []*[pageSize]S
+	hints []int32
 	desks []*desk[B, S]
 	inUse int
 }
@@ -66,21 +70,18 @@ type home[S any] struct {
 	sums  []S
 }
 
-// A page is a shortcut to the sums of pageSize sources. If they lie in one home and have S,
-// sums is the first. Otherwise it is nil, and the search for each begins at home.
-type page[S any] struct {
-	sums *[pageSize]S
-	home int
-}
+// pageSize divides the rows of a block, so in a large table every page is whole. A smaller
+// one would push the pages of millions of entities out of the cache.
+const pageSize, hintEvery = 192, 64
 
-// pageSize divides the rows of a block, so in a large table every page is whole.
-const pageSize = 64
+// batchSize is how many entries are summed before their sums are taken home.
+const batchSize = 64
 
 // A desk is the scratch memory for one part of the sorted entries.
 type desk[B, S any] struct {
 	kernel.Pairs[B, S]
-	sums   [mostLanes]S
-	places [mostLanes]int32
+	sums   [batchSize]S
+	places [batchSize + cull.Spare]int32
 	narrow narrow // has the group's runs. A law that is not compiled has one lane, and uses them up
 	image  [1]B
 	found  []uint32
@@ -88,16 +89,19 @@ type desk[B, S any] struct {
 
 // begin returns the number of parts to sum. They are many, as some cost far more than others.
 func (in *interaction[B, S]) begin() int {
-	in.homes, in.pages = in.homes[:0], in.pages[:0]
+	in.homes, in.pages, in.hints = in.homes[:0], in.pages[:0], in.hints[:0]
 	for i, c := range in.chunks {
 		sums := in.column.Of(c.Chunk)
 		in.homes = append(in.homes, home[S]{uint32(c.first), sums})
 		for row := len(in.pages)*pageSize - c.first; row < c.Len(); row += pageSize {
-			p := page[S]{home: i}
+			var page *[pageSize]S
 			if row+pageSize <= len(sums) {
-				p.sums = (*[pageSize]S)(sums[row:])
+				page = (*[pageSize]S)(sums[row:])
 			}
-			in.pages = append(in.pages, p)
+			in.pages = append(in.pages, page)
+		}
+		for len(in.hints)*hintEvery < c.first+c.Len() {
+			in.hints = append(in.hints, int32(i))
 		}
 	}
 	in.homes = append(in.homes, home[S]{first: isImage})
@@ -110,7 +114,7 @@ func (in *interaction[B, S]) begin() int {
 
 // findHome returns the address of an entity's S, or nil if it has none.
 func (in *interaction[B, S]) findHome(source uint32) column.Pointer {
-	i := in.pages[source/pageSize].home
+	i := in.hints[source/hintEvery]
 	for in.homes[i+1].first <= source {
 		i++
 	}
@@ -121,71 +125,72 @@ func (in *interaction[B, S]) findHome(source uint32) column.Pointer {
 }
 
 func (in *interaction[B, S]) sum(n int) {
-	d, lanes := in.desks[n], max(1, in.law.lanes)
-	d.Sums, d.Places, d.Others, d.Limit = d.sums[:lanes], d.places[:lanes], in.sorted, in.round(in.radius*in.radius)
+	d := in.desks[n]
+	d.Others, d.Limit = in.sorted, in.round(in.radius*in.radius)
 	for first, to := share(n, in.inUse, len(in.entries)); first < to; {
-		if in.entries[first].source&isImage != 0 {
-			first++
-			continue
-		}
-		// A group is as many entries as fit in the lanes, if their runs do not meet.
-		entries := in.entries[first:min(first+lanes, to)]
-		for int64(entries[len(entries)-1].slot-entries[0].slot)+2*reach >= in.span || entries[len(entries)-1].source&isImage != 0 {
-			entries = entries[:len(entries)-1]
-		}
-		in.sumGroup(d, first, entries)
-		first += len(entries)
+		first += in.sumBatch(d, first, to)
 	}
 }
 
-// sumGroup sums for the entries from the place first on.
-func (in *interaction[B, S]) sumGroup(d *desk[B, S], first int, entries []entry) {
-	var room, ends [mostLanes]column.Pointer // the first and the last byte of each S
-	homes, pages := room[:len(entries)], in.pages
-	for lane, e := range entries {
-		// An image lies past all pages, and keeps nil.
-		if n := int(e.source / pageSize); n < len(pages) {
-			if sums := pages[n].sums; sums != nil {
-				home := column.Addr(&sums[e.source%pageSize])
-				room[lane%mostLanes], ends[lane%mostLanes] = home, column.At(home, max(1, column.SizeOf[S]())-1, 1)
+// sumBatch sums for some of the entries from first up to to, and returns for how many.
+func (in *interaction[B, S]) sumBatch(d *desk[B, S], first, to int) (done int) {
+	var room [batchSize]column.Pointer
+	entries, pages := in.entries[first:min(first+batchSize, to)], in.pages
+	homes, lanes := room[:len(entries)], max(1, in.law.lanes)
+	in.fetchAfter(first + len(entries) - 1)
+	for i, e := range entries {
+		// An image lies past all whole pages, and keeps nil.
+		if n := int(e.source / pageSize); n < len(pages) && pages[n] != nil {
+			homes[i] = column.Addr(&pages[n][e.source-uint32(n)*pageSize])
+		} else if e.source&isImage == 0 {
+			homes[i] = in.findHome(e.source)
+		}
+	}
+	cull.All(d.places[:], []int{first, first + batchSize})
+
+	for done < len(homes) && done+lanes <= batchSize {
+		if homes[done] == nil {
+			done++
+			continue
+		}
+		// A group is as many entries as fit in the lanes, if their runs do not meet.
+		start, end := int64(entries[done].slot), min(done+lanes, len(homes))
+		for homes[end-1] == nil || int64(entries[end-1].slot)-start+2*reach >= in.span {
+			end--
+		}
+		runs, total := in.groupRuns(&d.narrow.runs, start-reach, int64(entries[end-1].slot)-start+2*reach+1)
+		d.narrow.end = len(runs)
+		if in.law.pair == nil && !in.tight {
+			if cap(d.Candidates) < total+cull.Spare {
+				d.Candidates = withRoom(d.Candidates[:0], total+cull.Spare)
+			}
+			if list := d.Candidates[:cap(d.Candidates)]; in.culled {
+				d.Candidates = d.Candidates[:in.points.Near(list, runs, first+done, first+end)]
 			} else {
-				room[lane%mostLanes] = in.findHome(e.source)
+				d.Candidates = d.Candidates[:cull.All(list, runs)]
 			}
 		}
-	}
-	low, high := 0, len(homes)-1 // the first and the last that have S
-	for ; homes[low] == nil; low++ {
-		if low == high {
-			return
+		d.Sums, d.Places, d.Selves = d.sums[done:][:lanes], d.places[done:][:lanes], in.sorted[first+done:][:lanes]
+		fetch.Each(homes[done:end], column.SizeOf[S]()) // they lie anywhere, and come while the law runs
+		if in.law.lanes == 0 || in.tight || !in.law.group(&d.Pairs) {
+			in.sumLanes(d, entries[done:end], homes[done:end])
 		}
-	}
-	for homes[high] == nil {
-		high--
+		done = end
 	}
 
-	start := int64(entries[low].slot)
-	runs := in.appendRows(d.narrow.runs[:0], start-reach, int64(entries[high].slot)-start+2*reach+1, allRows)
-	d.narrow.end = len(runs)
-	if in.law.pair == nil && !in.tight {
-		d.Candidates = in.candidates(d.Candidates, runs, first+low, first+high+1)
-	}
-	d.Selves = in.sorted[first : first+len(d.Sums)]
-	for lane := range d.Places {
-		d.Places[lane] = int32(first + lane)
-	}
-	column.Prefetch(homes) // they lie anywhere, and come while the law runs
-	column.Prefetch(ends[:len(homes)])
-	if in.law.lanes == 0 || in.tight || !in.law.group(&d.Pairs) {
-		for lane, home := range homes {
-			if home != nil {
-				in.sumLane(d, lane, entries[lane].source)
-			}
+	for i, home := range homes[:done] {
+		if home != nil {
+			*(*S)(home) = d.sums[i] // Safety: it was taken from a column of S.
 		}
 	}
-	sums := d.sums[:len(homes)]
+	return done
+}
+
+// sumLanes sums for a group one lane at a time.
+func (in *interaction[B, S]) sumLanes(d *desk[B, S], entries []entry, homes []column.Pointer) {
 	for lane, home := range homes {
 		if home != nil {
-			*(*S)(home) = sums[lane] // Safety: it was taken from a column of S.
+			in.sumLane(d, lane, entries[lane].source)
 		}
 	}
 }
@@ -219,7 +224,7 @@ func (in *interaction[B, S]) sumWide(d *desk[B, S], lane int, source uint32) {
 			continue
 		}
 		image, _ := in.nearestImage(other, at)
-		d.image[0] = in.values[other]
+		d.image[0] = in.valueOf(other)[0]
 		if in.move(&d.image[0], image); in.law.pair != nil {
 			in.law.pair(&d.Sums[lane], &d.Selves[lane], &d.image[0])
 		} else {

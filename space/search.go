@@ -5,6 +5,7 @@ import (
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/space/internal/cull"
+	"github.com/colonnade-ecs/colonnade/space/internal/slots"
 )
 
 // A table is the sorted half of a snapshot, without the type of its bundle. The searches
@@ -12,6 +13,7 @@ import (
 type table struct {
 	config
 	ring
+	easy slots.Ring // the ring, as its kernels take it
 	// tight is set if the radius is so near half a period that two images of one entity
 	// could be within it. There are then no images, and every search is a wide one.
 	tight bool
@@ -169,29 +171,20 @@ func (c *config) squareDistance(a, b [3]float64) (square float64) {
 }
 
 // read returns the position at p.
-func (c *config) read(p column.Pointer) [3]float64 {
-	// Safety: configure saw that a bundle starts with dims floats of that width.
-	switch {
-	case c.wide && c.dims == 3:
-		return *(*[3]float64)(p)
-	case c.wide:
-		at := (*[2]float64)(p)
-		return [3]float64{at[0], at[1]}
-	case c.dims == 3:
-		at := (*[3]float32)(p)
-		return [3]float64{float64(at[0]), float64(at[1]), float64(at[2])}
-	}
-	at := (*[2]float32)(p)
-	return [3]float64{float64(at[0]), float64(at[1])}
+func (c *config) read(p column.Pointer) (at [3]float64) {
+	c.readInto(&at, p)
+	return at
 }
 
-// writeAxis sets one coordinate of the position at p.
-func (c *config) writeAxis(p column.Pointer, axis int, x float64) {
-	// Safety: as in read, and the axis is less than dims.
-	if c.wide {
-		*(*float64)(column.At(p, uintptr(axis), 8)) = x
-	} else {
-		*(*float32)(column.At(p, uintptr(axis), 4)) = float32(x)
+// readInto is read without the copy of its result, for which a processor must wait. In a plane it leaves Z alone.
+func (c *config) readInto(at *[3]float64, p column.Pointer) {
+	// Safety: configure saw that a bundle starts with dims floats of that width.
+	for axis := range at[:c.dims] {
+		if c.wide {
+			at[axis] = *(*float64)(column.At(p, uintptr(axis), 8))
+		} else {
+			at[axis] = float64(*(*float32)(column.At(p, uintptr(axis), 4)))
+		}
 	}
 }
 
@@ -210,7 +203,7 @@ func (c *config) write(p column.Pointer, x, y, z float64) {
 	}
 }
 
-func isFinite(at [3]float64) bool { return at[0]*0+at[1]*0+at[2]*0 == 0 }
+func isFinite(x, y, z float64) bool { return x*0+y*0+z*0 == 0 }
 
 func (c *config) isInBox(at *[3]float64) bool {
 	inside := func(x, size float64) bool { return size == 0 || x >= 0 && x < size }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/ecs"
-	"github.com/colonnade-ecs/colonnade/space/internal/slots"
 )
 
 // ErrPosition is matched by the error of a step in which an entity's position is NaN or infinite.
@@ -20,15 +20,14 @@ var ErrPosition = errors.New("the position is not finite")
 // ranges of slots. Each part and each bucket is small enough to stay in a core's cache. There
 // are two phases, each on all workers:
 //
-//  1. A part is copied. If it differs from the last copy, its entities and their periodic
-//     images are dealt out by bucket. See deal.go.
+//  1. A part is compared with its last copy. If it differs, it is copied again: its entities
+//     and their periodic images are dealt out by bucket. See deal.go.
 //  2. If any part differed, each bucket takes its share of every part in turn, and sorts them
 //     by counting. That keeps iteration order within a slot.
 type snapshot[B any] struct {
 	table
 
 	// In iteration order. An entity's place here is called its source.
-	values   []B
 	entities []ecs.Entity
 	// While the store has this version, no row has moved and entities is right.
 	version uint64
@@ -39,14 +38,13 @@ type snapshot[B any] struct {
 	handles []ecs.Entity // only if an Index reads them
 	indexed bool
 
-	valid   bool // whether the parts and the sorted slices are those of values
-	parts   []part[B]
-	buckets []uint32   // where each starts in sorted
-	shift   int        // from a slot to its bucket
-	easy    slots.Ring // the ring, as its kernels take it
-	strays  bool       // as in any part
-	builds  int
-	users   int // the readers that share it
+	valid     bool // whether the sorted slices are those of the parts, and the parts fit the ring
+	parts     []part[B]
+	partShift int      // from a source to its part
+	buckets   []uint32 // where each starts in sorted
+	shift     int      // from a slot to its bucket
+	builds    int
+	users     int // the readers that share it
 }
 
 // An entry is an entity or an image. For an image, source has the isImage bit.
@@ -75,11 +73,12 @@ func newSnapshot[B any](c config) *snapshot[B] {
 // expect makes room for so many entities.
 func (s *snapshot[B]) expect(count int, version uint64) {
 	s.moved, s.version = s.moved || version != s.version || !s.valid, version
-	if count != len(s.values) {
-		s.values, s.entities, s.valid = resizedValues(s.values, count), resized(s.entities, count), false
+	if count != len(s.entities) {
+		s.entities, s.valid = resized(s.entities, count), false
 	}
-	const perPart, mostParts = 2048, 64
-	parts := min(count/perPart+1, mostParts)
+	const leastShift, mostParts = 12, 64
+	s.partShift = max(leastShift, bits.Len(uint(count/mostParts)))
+	parts := max(0, count-1)>>s.partShift + 1
 	clear(s.parts[min(parts, len(s.parts)):])
 	s.parts = append(s.parts, make([]part[B], max(0, parts-len(s.parts)))...)[:parts]
 }
@@ -89,9 +88,9 @@ func (s *snapshot[B]) plan(position func(source int) [3]float64) {
 	const samples = 64
 	var low, high [3]float64
 	found := false
-	for i := range min(samples, len(s.values)) {
+	for i := range min(samples, len(s.entities)) {
 		// Steps of the golden ratio spread the sample, whatever pattern the rows follow.
-		if at := position(int(uint64(uint32(i)*0x9e3779b9) * uint64(len(s.values)) >> 32)); isFinite(at) {
+		if at := position(int(uint64(uint32(i)*0x9e3779b9) * uint64(len(s.entities)) >> 32)); isFinite(at[0], at[1], at[2]) {
 			for axis, x := range s.inBox(at) {
 				if !found || x < low[axis] {
 					low[axis] = x
@@ -103,13 +102,13 @@ func (s *snapshot[B]) plan(position func(source int) [3]float64) {
 			found = true
 		}
 	}
-	s.fit(s.dims, len(s.values), low, high)
+	s.fit(s.dims, len(s.entities), low, high)
 	if easy := s.easyRing(); easy != s.easy {
 		s.easy, s.valid = easy, false
 	}
 
 	const perBucket, mostBuckets = 2048, 1024
-	s.shift = bits.Len64(uint64(s.size) / uint64(min(len(s.values)/perBucket+1, mostBuckets)))
+	s.shift = bits.Len64(uint64(s.size) / uint64(min(len(s.entities)/perBucket+1, mostBuckets)))
 	s.buckets = resized(s.buckets, int(s.size>>s.shift)+2)
 }
 
@@ -123,16 +122,14 @@ func (s *snapshot[B]) place() int {
 		return 0
 	}
 	total := 0
-	s.strays = false
 	clear(s.buckets)
 	for i := range s.parts {
 		p := &s.parts[i]
-		if s.strays = s.strays || p.strays; p.bad >= 0 {
-			at := s.at(&s.values[p.bad])
-			panic(fmt.Errorf("space: entity %v is at %v: %w", s.entities[p.bad], append([]float64(nil), at[:s.dims]...), ErrPosition))
+		if p.bad >= 0 {
+			panic(fmt.Errorf("space: entity %v is at %v: %w", s.entities[p.bad], slices.Clone(p.last[:s.dims]), ErrPosition))
 		}
-		if total += len(p.dealt); total > math.MaxInt32-mostLanes || total < 0 {
-			panic(fmt.Errorf("space: %d entities and their periodic images are too many for one index: use Where to divide them", len(s.values)))
+		if total += int(p.starts[len(s.buckets)-1]); total > math.MaxInt32-mostLanes || total < 0 {
+			panic(fmt.Errorf("space: %d entities and their periodic images are too many for one index: use Where to divide them", len(s.entities)))
 		}
 		for bucket := range s.buckets {
 			s.buckets[bucket] += p.starts[bucket]
@@ -166,27 +163,28 @@ func (s *snapshot[B]) sort(bucket int) {
 	from, to := s.buckets[bucket], s.buckets[bucket+1]
 	addUp(ends, from)
 	// Writes all over memory that is not in the cache wait for each line in turn. To clear it
-	// first fetches it at full speed. Reads overlap, so the values are read out of order instead.
+	// first fetches it at full speed.
 	clear(s.entries[from:to])
+	clear(s.sorted[from:to])
 	for i := range s.parts {
 		p := &s.parts[i]
-		s.fill(ends, uint32(first), p.share(bucket), p)
+		s.fill(ends, uint32(first), p.share(bucket), p.values[p.starts[bucket]:])
 	}
-	s.copyValues(s.sorted[from:to], s.entries[from:to])
 	if s.indexed {
 		handles, entities := s.handles[from:to], s.entities
 		for i, e := range s.entries[from:to] {
 			handles[i] = entities[e.source&^isImage]
 		}
 	}
-	if s.culled && s.wide {
-		copyPoints[float64](&s.table, int(from), int(to))
-	} else if s.culled {
-		copyPoints[float32](&s.table, int(from), int(to))
+	if s.culled {
+		s.copyPoints(int(from), int(to))
 	}
 }
 
-// countSlots counts the entries in each slot from first on.
+// countSlots counts the entries in each slot from first on. Inlined, it would have to
+// share its registers, and so would fill.
+//
+//go:noinline
 func countSlots(counts []uint32, first uint32, entries []entry) {
 	for _, e := range entries {
 		counts[e.slot-first]++
@@ -195,37 +193,33 @@ func countSlots(counts []uint32, first uint32, entries []entry) {
 
 // addUp replaces each count by the sum of start and the counts before it.
 func addUp(counts []uint32, start uint32) {
+	for ; len(counts) > 4; counts = counts[4:] {
+		a, b, c, d := counts[0], counts[1], counts[2], counts[3]
+		counts[0], counts[1], counts[2], counts[3] = start, start+a, start+a+b, start+a+b+c
+		start += a + b + c + d
+	}
 	for i, count := range counts {
 		counts[i] = start
 		start += count
 	}
 }
 
-// fill puts each of a part's dealt entries in the next place of its slot. An image gets its value too.
-func (s *snapshot[B]) fill(next []uint32, first uint32, dealt []entry, p *part[B]) {
-	entries := s.entries
-	for _, e := range dealt {
-		at := next[e.slot-first]
-		next[e.slot-first] = at + 1
-		if e.source&isHard != 0 {
-			r := &p.hard[e.source&^isHard]
-			e, s.sorted[at] = r.entry, r.value
-		}
-		entries[at] = e
+// fill puts each dealt entry, and its value, in the next place of its slot.
+//
+//go:noinline
+func (s *snapshot[B]) fill(next []uint32, first uint32, dealt []entry, values []B) {
+	entries, sorted, values := s.entries, s.sorted[:len(s.entries)], values[:len(dealt)]
+	for i := range dealt {
+		end := &next[dealt[i].slot-first]
+		at := *end
+		*end++
+		entries[at] = dealt[i]
+		sorted[at] = values[i]
 	}
 }
 
-// copyValues sets the value of each entry that is no image.
-func (s *snapshot[B]) copyValues(sorted []B, entries []entry) {
-	sorted, values := sorted[:len(entries)], s.values
-	for i, e := range entries {
-		if uint(e.source) < uint(len(values)) {
-			sorted[i] = values[e.source]
-		}
-	}
-	for i := 0; s.strays && i < len(sorted); i++ {
-		if entries[i].source&isImage == 0 {
-			s.move(&sorted[i], s.inBox(s.at(&sorted[i])))
-		}
-	}
+// valueOf returns a slice that starts with an entity's B, as the world has it.
+func (s *snapshot[B]) valueOf(source uint32) []B {
+	p := &s.parts[source>>s.partShift]
+	return p.values[p.places[source&(1<<s.partShift-1)]:]
 }

@@ -6,39 +6,65 @@ import (
 	"github.com/colonnade-ecs/colonnade/column"
 )
 
-// spread copies the n values at src to places that lie stride bytes apart, from dst on.
-// It reports whether that changed any byte there.
-func spread(t *column.Type, dst column.Pointer, stride uintptr, src column.Pointer, n int) (changed bool) {
+// A copier moves one component from a column into an array of bundles. The ith value from
+// src on belongs at dst + places[i] × stride.
+type copier interface {
+	spread(dst column.Pointer, stride uintptr, src column.Pointer, places []int32)
+	// differs reports whether spread would change any byte.
+	differs(dst column.Pointer, stride uintptr, src column.Pointer, places []int32) bool
+}
+
+func copierOf(t *column.Type) copier {
 	// Safety: a type without pointers may be copied as words, if it is aligned for them.
 	if !t.HasPointers() && t.Reflect().Align() >= 4 {
 		switch t.Size() {
 		case 4:
-			return spreadAs[[1]uint32](dst, stride, src, n)
+			return wordCopier[[1]uint32]{}
 		case 8:
-			return spreadAs[[2]uint32](dst, stride, src, n)
+			return wordCopier[[2]uint32]{}
 		case 12:
-			return spreadAs[[3]uint32](dst, stride, src, n)
+			return wordCopier[[3]uint32]{}
 		case 16:
-			return spreadAs[[4]uint32](dst, stride, src, n)
+			return wordCopier[[4]uint32]{}
 		case 24:
-			return spreadAs[[6]uint32](dst, stride, src, n)
+			return wordCopier[[6]uint32]{}
 		}
 	}
-	for i := range n {
-		to, from := column.At(dst, uintptr(i), stride), t.At(src, i)
-		changed = changed || !bytes.Equal(t.Bytes(to, 1), t.Bytes(from, 1))
-		t.Copy(to, from, 1)
-	}
-	return changed
+	return anyCopier{t}
 }
 
-func spreadAs[T comparable](dst column.Pointer, stride uintptr, src column.Pointer, n int) (changed bool) {
-	values, i := column.Slice[T](src, n), 0
-	for i < n && *column.As[T](column.At(dst, uintptr(i), stride)) == values[i] {
-		i++
+type wordCopier[T comparable] struct{}
+
+func (wordCopier[T]) spread(dst column.Pointer, stride uintptr, src column.Pointer, places []int32) {
+	values := column.Slice[T](src, len(places))
+	for i, place := range places {
+		*column.As[T](column.At(dst, uintptr(place), stride)) = values[i]
 	}
-	for changed = i < n; i < n; i++ {
-		*column.As[T](column.At(dst, uintptr(i), stride)) = values[i]
+}
+
+func (wordCopier[T]) differs(dst column.Pointer, stride uintptr, src column.Pointer, places []int32) bool {
+	values := column.Slice[T](src, len(places))
+	for i, place := range places {
+		if *column.As[T](column.At(dst, uintptr(place), stride)) != values[i] {
+			return true
+		}
 	}
-	return changed
+	return false
+}
+
+type anyCopier struct{ *column.Type }
+
+func (t anyCopier) spread(dst column.Pointer, stride uintptr, src column.Pointer, places []int32) {
+	for i, place := range places {
+		t.Copy(column.At(dst, uintptr(place), stride), t.At(src, i), 1)
+	}
+}
+
+func (t anyCopier) differs(dst column.Pointer, stride uintptr, src column.Pointer, places []int32) bool {
+	for i, place := range places {
+		if !bytes.Equal(t.Bytes(column.At(dst, uintptr(place), stride), 1), t.Bytes(t.At(src, i), 1)) {
+			return true
+		}
+	}
+	return false
 }

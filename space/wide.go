@@ -16,7 +16,7 @@ var sourceLists = sync.Pool{New: func() any { return new([]uint32) }}
 
 // nearestImage returns the image of an entity that is nearest to at, and the square of its distance.
 func (s *snapshot[B]) nearestImage(source uint32, at [3]float64) (image [3]float64, square float64) {
-	image = s.at(&s.values[source])
+	image = s.at(&s.valueOf(source)[0])
 	for axis, size := range s.period {
 		if size > 0 && math.Abs(image[axis]) > 0x1p20*size {
 			image[axis] = math.Mod(image[axis], size) // from so far away, the sum below would lose the remainder
@@ -30,7 +30,7 @@ func (s *snapshot[B]) nearestImage(source uint32, at [3]float64) (image [3]float
 
 // imageNear returns a slice that starts with an entity's B, or with a copy if another image is nearer to at.
 func (s *snapshot[B]) imageNear(source uint32, at [3]float64) []B {
-	value := s.values[source:]
+	value := s.valueOf(source)
 	if image, _ := s.nearestImage(source, at); image != s.at(&value[0]) {
 		value = []B{value[0]}
 		s.move(&value[0], image)
@@ -76,8 +76,8 @@ func (s *snapshot[B]) eachWide(at [3]float64, radius float64, visit func(source 
 			}
 		}
 	}
-	if cells[0]*cells[1]*cells[2] >= float64(s.size) || cells[1]*cells[2] >= float64(len(s.values)) {
-		for source := range s.values {
+	if cells[0]*cells[1]*cells[2] >= float64(s.size) || cells[1]*cells[2] >= float64(len(s.entities)) {
+		for source := range s.entities {
 			try(uint32(source))
 		}
 		return

@@ -1,28 +1,51 @@
 // Package cull lists the points that are near a group of others.
 //
-// Of the candidates in the cells around a group of entities, about two in five are out of
-// reach of its bounding box. Here each takes one lane to rule out, where a law would spend
-// all its lanes on it. The test may pass too many points and never too few, so it changes
-// no result, and a processor that it is not written for goes without. In a plane the test
-// rules out too few to pay, so there [All] just lists them.
+// Of the candidates in the cells around a group of entities, over half are out of reach of
+// every one of them. A law would spend all its arithmetic on each. Here only the distance is
+// computed, and roughly, in 16 bits. The test may pass too many points and never too few, so
+// it changes no result, and a processor that it is not written for goes without. In a plane
+// the test rules out too few to pay, so there [All] just lists them.
 package cull
+
+import "math"
 
 // Spare is how many elements a slice of coordinates, and a list of places, must have
 // past the last that counts.
 const Spare = 32
 
-// Points holds coordinates by axis, rounded to float32.
-type Points struct{ X, Y, Z []float32 }
+// Points holds coordinates by axis, each as Scale.Units gives it.
+type Points struct {
+	X, Y, Z []uint16
+	Scale   Scale
+	limit   int // the square of the radius in units, over 2¹⁶
+}
 
-// Works reports whether [Points.Near] can be used here, with that radius.
-func Works(radius float64) bool { return hasAssembly && radius > 1e-15 && radius < 1e15 }
+// SetRadius chooses the scale at which the radius is from 4096 up to 8192 units.
+func (p *Points) SetRadius(radius float64) {
+	_, exponent := math.Frexp(radius)
+	p.Scale = Scale(math.Ldexp(1, 13-exponent))
+	// Two more units cover one along each axis, and the rounding of the law's own test.
+	units := radius*float64(p.Scale) + 2
+	p.limit = int(units * units / (1 << 16))
+}
 
-// Near fills places with those in the runs that may be within radius of a point from first up
+// A Scale is the number of units in a length of 1. It is a power of two, so that a product
+// with it is exact.
+type Scale float64
+
+// Units returns a coordinate in whole units, modulo 2¹⁶. Differences are taken modulo 2¹⁶ too,
+// so points far apart may seem near, but two never seem over a unit further apart than they are.
+// That holds past ±2⁶³ as well, since amd64 converts all those numbers to −2⁶³.
+func (s Scale) Units(x float64) uint16 { return uint16(int64(x * float64(s))) }
+
+// Works reports whether [Points.Near] can be used on this processor.
+func Works() bool { return hasAssembly }
+
+// Near fills places with those in the runs that may be within the radius of a point from first up
 // to end, and returns how many there are. That group has 1 to 16 points. runs holds the start
 // and the end of each range.
-func (p *Points) Near(places []int32, runs []int, first, end int, radius float64) int {
-	// The assembly widens the box by more than the points were rounded, and this covers the rest.
-	return near(p, &places[0], runs, first, end, float32(radius*radius*(1+0x1p-16)))
+func (p *Points) Near(places []int32, runs []int, first, end int) int {
+	return near(p, &places[0], runs, first, end, p.limit)
 }
 
 // All fills places with all those in the runs, and returns how many there are.

@@ -23,7 +23,7 @@ var setBits = func() (table [256][8]uint8) {
 }()
 
 //go:noescape
-func near(p *Points, places *int32, runs []int, first, end int, limit float32) int
+func near(p *Points, places *int32, runs []int, first, end, limit int) int
 
 //go:noescape
 func all(places *int32, runs []int) int

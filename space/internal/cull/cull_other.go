@@ -4,6 +4,6 @@ package cull
 
 const hasAssembly = false
 
-func near(*Points, *int32, []int, int, int, float32) int { panic("cull: no assembly in this build") }
+func near(*Points, *int32, []int, int, int, int) int { panic("cull: no assembly in this build") }
 
 func all(*int32, []int) int { panic("cull: no assembly in this build") }

@@ -8,45 +8,40 @@ import (
 )
 
 func TestNearKeepsEveryNeighbourAndLittleElse(t *testing.T) {
-	if !Works(1) {
+	if !Works() {
 		t.Skip("this build has no assembly for it")
 	}
 	const count = 300
 	r := rand.New(rand.NewPCG(1, 2))
-	for trial := range 400 {
-		origin := []float64{0, -7, 1e3, 1e7, 1e12, -1e39}[trial%6]
+	for trial := range 336 {
+		// Points lie on a lattice, so that many pairs are on the radius. At 2⁵¹ the units pass 2⁶³.
+		radius := []float64{1, 1.5, 1.9}[trial%3]
+		origin := []float64{0, -2.5, 1e3, -1e12, 0x1p51 - 2, -0x1p51 - 2, 1e300}[trial%7]
 		var exact [count][3]float64
-		var axes [3][]float32
-		for axis := range axes {
-			axes[axis] = make([]float32, count+Spare)
+		points := Points{X: make([]uint16, count+Spare), Y: make([]uint16, count+Spare), Z: make([]uint16, count+Spare)}
+		points.SetRadius(radius)
+		for axis, units := range [][]uint16{points.X, points.Y, points.Z} {
 			for i := range exact {
 				exact[i][axis] = origin + float64(r.IntN(50))/10
-				axes[axis][i] = float32(exact[i][axis])
+				units[i] = points.Scale.Units(exact[i][axis])
 			}
 		}
-		first, runs := r.IntN(200), []int{3, 4 + r.IntN(90), 100, 108, 291 - r.IntN(100), count}
-		group := exact[first : first+1+r.IntN(1+trial%16)]
+		first, runs := r.IntN(200), []int{3, 4 + r.IntN(90), 100, 116, 291 - r.IntN(100), count}
+		group := exact[first : first+1+trial%16]
 		places := make([]int32, count+Spare)
-		places = places[:(&Points{axes[0], axes[1], axes[2]}).Near(places, runs, first, first+len(group), 1.5)]
+		places = places[:points.Near(places, runs, first, first+len(group))]
 
 		var want, allowed []int32
 		for run := range slices.Chunk(runs, 2) {
 			for i := run[0]; i < run[1]; i++ {
-				nearest, toBox := math.Inf(1), 0.0
+				nearest := math.Inf(1)
 				for _, p := range group {
 					nearest = min(nearest, math.Hypot(math.Hypot(p[0]-exact[i][0], p[1]-exact[i][1]), p[2]-exact[i][2]))
 				}
-				for axis, x := range exact[i] {
-					low, high := math.Inf(1), math.Inf(-1)
-					for _, p := range group {
-						low, high = min(low, p[axis]), max(high, p[axis])
-					}
-					toBox = math.Hypot(toBox, max(low-x, x-high, 0))
-				}
-				if nearest <= 1.5+1e-9 {
+				if nearest <= radius*(1+1e-6) {
 					want = append(want, int32(i))
 				}
-				if toBox <= 1.51 || math.Abs(origin) > 1e3 {
+				if nearest <= radius*1.01 || math.Abs(origin) > 1e12 {
 					allowed = append(allowed, int32(i))
 				}
 			}
