@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/results"
@@ -14,32 +15,50 @@ import (
 	"github.com/colonnade-ecs/colonnade/kernel"
 )
 
-const commitDigits = 12
+const (
+	module       = "github.com/colonnade-ecs/colonnade"
+	develVersion = "(devel)"
+	commitDigits = 12
+)
 
-// Build identifies this program. Its commit ends in "-dirty" if the tree had
-// changes, is the module's version if it was installed as one, and is otherwise "unknown".
+// Build identifies the Colonnade in this program. Its commit ends in "-dirty" if the tree had
+// changes, is the module's version if it was fetched as one, and is otherwise "unknown".
 func Build() results.Build {
-	b := results.Build{Version: "(devel)", Go: runtime.Version(), SIMD: vec.Path(), Kernels: kernel.Path()}
+	b := results.Build{Version: develVersion, Go: runtime.Version(), SIMD: vec.Path(), Kernels: kernel.Path()}
 	if info, ok := debug.ReadBuildInfo(); ok {
-		b.Version = cmp.Or(info.Main.Version, b.Version)
-		dirty := ""
-		for _, s := range info.Settings {
-			if s.Key == "vcs.revision" {
-				b.Commit = s.Value[:min(commitDigits, len(s.Value))]
-			} else if s.Key == "vcs.modified" && s.Value == "true" {
-				dirty = "-dirty"
-			}
-		}
-		b.Commit += dirty
+		b.Version, b.Commit = identify(info)
 	}
-	switch {
-	case b.Commit != "":
-	case b.Version != "(devel)":
-		b.Commit = b.Version
-	default:
+	if b.Commit == "" {
 		b.Commit = cmp.Or(sourceCommit(), "unknown")
 	}
 	return b
+}
+
+// identify returns Colonnade's version and, if the build tells it, the commit. A user's own
+// program that calls package bench is stamped with the user's commit, which does not count.
+func identify(info *debug.BuildInfo) (version, commit string) {
+	own := &info.Main
+	if i := slices.IndexFunc(info.Deps, func(m *debug.Module) bool { return m.Path == module }); i >= 0 {
+		own = info.Deps[i]
+	}
+	version = cmp.Or(cmp.Or(own.Replace, own).Version, develVersion)
+	dirty := ""
+	for _, s := range info.Settings {
+		switch {
+		case info.Main.Path != module:
+		case s.Key == "vcs.revision":
+			commit = s.Value[:min(commitDigits, len(s.Value))]
+		case s.Key == "vcs.modified" && s.Value == "true":
+			dirty = "-dirty"
+		}
+	}
+	switch {
+	case commit != "":
+		return version, commit + dirty
+	case version != develVersion:
+		return version, version
+	}
+	return version, ""
 }
 
 // sourceCommit asks git about the tree that this file was compiled from,
@@ -50,6 +69,9 @@ func sourceCommit() string {
 	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil || !filepath.IsAbs(root) {
 		return ""
 	}
-	out, _ := exec.Command("git", "-C", root, "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*").Output()
+	git := exec.Command("git", "-C", root, "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*")
+	// In a hook of the user's own repository, variables such as GIT_DIR would point git there.
+	git.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
+	out, _ := git.Output()
 	return strings.TrimSpace(string(out))
 }

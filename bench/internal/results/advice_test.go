@@ -46,7 +46,7 @@ func TestSIMDIsRecommendedOnlyOnARealMargin(t *testing.T) {
 
 func TestANoisySlowStrategyIsNotATie(t *testing.T) {
 	rec := advise(steady("a", 1), steady("b", 1.3), erratic("c"))
-	if rec.Tied != nil || rec.Over != "b" || !strings.HasSuffix(rec.Text, "c took longer, but by no real margin.") {
+	if rec.Tied != nil || rec.Over != "b" || !strings.HasSuffix(rec.Text, "c took longer, but no real margin was shown.") {
 		t.Errorf("got %+v", rec)
 	}
 }

@@ -121,6 +121,9 @@ func (c Comparison) Table() (header []string, rows [][]string) {
 		outcome := "a tie"
 		if v.Over != "" {
 			outcome = fmt.Sprintf("%s, by %s×", list(append([]string{v.Scenario}, v.Tied...), "or"), count.Figure(v.Margin))
+			if len(c.Entries) > 2 {
+				outcome += " over " + v.Over
+			}
 		} else if v.Noisy {
 			outcome = "too noisy to tell"
 		}

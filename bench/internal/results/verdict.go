@@ -51,7 +51,7 @@ func (s standing) doubts(name func(Result) string) string {
 	if len(s.unsure) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" %s took longer, but by no real margin.", list(namesOf(s.unsure, name), "and"))
+	return fmt.Sprintf(" %s took longer, but no real margin was shown.", list(namesOf(s.unsure, name), "and"))
 }
 
 func (r Result) outruns(other Result) bool { return stats.Outruns(r.opTimes(), other.opTimes()) }
