@@ -17,7 +17,7 @@ func Run(w *ecs.World, s *scheduler.Scheduler, steps int) {
 		log.Fatal(err)
 	}
 	fmt.Println(steps, "steps took", time.Since(start))
-	fmt.Printf("cells %v, hash %x\n", Count(w), w.Hash())
+	fmt.Println("cells of each strain:", Count(w))
 }
 
 // Count returns the number of cells of each strain.
