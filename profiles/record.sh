@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Records the profiles of README.md again. -trimpath keeps this machine's paths out of them.
+# Records the profiles of README.md again. -trimpath and scrub.go keep this machine's paths out of them.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
 
-record() {
-	go run -trimpath ./cmd/ecsbench profile --workload frame --strategy archetype-simd --entities 1M "$@"
-}
-
-record --no-fusion --out profiles/unfused
-record --out profiles/fused
-record --kind mem --time 100ms --out profiles/fused
+go test -c -trimpath -o "$scratch/dish.test" ../examples/tutorial/internal/dish
+for form in plain compiled; do
+	"$scratch/dish.test" -test.run '^$' -test.bench "(?i)$form" -test.benchtime 200x -test.cpu 1 -test.cpuprofile "$scratch/cpu.pprof"
+	go run scrub.go <"$scratch/cpu.pprof" >"$scratch/scrubbed.pprof"
+	mv "$scratch/scrubbed.pprof" "dish/$form.pprof"
+done
