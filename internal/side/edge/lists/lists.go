@@ -91,7 +91,7 @@ func (l *Lists) Total() int { return l.len }
 // Len returns the number of entries in slot's list.
 func (l *Lists) Len(slot uint32) int {
 	head := l.heads.Get(slot)
-	if head.long {
+	if head.is(long) {
 		return int(head.len) + l.chains[slot].len
 	}
 	return int(head.len)
@@ -103,7 +103,7 @@ func (l *Lists) Len(slot uint32) int {
 func (l *Lists) Append(slot, key uint32, expected int) column.Pointer {
 	l.len++
 	head := l.heads.At(slot)
-	if !head.long && head.len < MaxRun {
+	if !head.is(long) && head.len < MaxRun {
 		return l.push(owner(slot), head, key, expected)
 	}
 	if l.index == nil {
@@ -116,7 +116,7 @@ func (l *Lists) Append(slot, key uint32, expected int) column.Pointer {
 	last := &l.segments[c.last]
 	l.index[entry{slot, key}] = place{c.last, Hint(last.len)}
 	c.len++
-	head.long, l.chains[slot] = true, c
+	head.flags, l.chains[slot] = head.flags|long, c
 	return l.push(owner(c.last)|ofSegment, &last.run, key, 0)
 }
 
@@ -157,7 +157,7 @@ func (l *Lists) dropSegment(c *chain, n uint32) {
 // Find returns the address of key's value in slot's list, or nil, and a hint for the entry.
 func (l *Lists) Find(slot, key uint32, hint Hint) (column.Pointer, Hint) {
 	r, inSegment := l.heads.Get(slot), false
-	if r.long {
+	if r.is(long) {
 		if at, ok := l.index[entry{slot, key}]; ok {
 			r, hint, inSegment = l.segments[at.segment].run, at.hint, true
 		}
@@ -191,26 +191,36 @@ func (l *Lists) Position(slot, key uint32) uint64 {
 const Batch = 16
 
 // FindInEach is [Lists.Find] of one key in the lists of up to Batch slots, which all have it.
+// Each hint is one that HintFor or Find gave for that entry.
 //
 // A search reads a head, then keys, and its caller then a value, and among many lists each
 // of those is a cache miss. Taking each step for all the slots before the next lets the
-// processor wait for those misses together.
+// processor wait for those misses together. Where no entry has moved, the hint is the
+// position, and the keys are not read at all.
 func (l *Lists) FindInEach(found *[Batch]column.Pointer, slots []uint32, key uint32, hints []Hint) {
 	var heads [Batch]run
+	var places [Batch]Hint // read now, since they too may miss the cache
 	for i, slot := range slots {
-		heads[i] = l.heads.Get(slot)
+		heads[i], places[i] = l.heads.Get(slot), hints[i]
 	}
-	var likely [2 * Batch]column.Pointer
+	var doubted [Batch]column.Pointer // the keys at the hints that may be out of date
+	exact := true
 	for i, head := range heads[:len(slots)] {
-		if !head.long {
+		found[i], exact = nil, exact && !head.is(long|shifted)
+		if !head.is(long) {
 			keys, values := l.entries(head)
-			at := min(int(hints[i]), len(keys)-1)
-			likely[2*i], likely[2*i+1] = column.Addr(&keys[at]), l.value(values, at)
+			at := min(int(places[i]), len(keys)-1)
+			if found[i] = l.value(values, at); head.is(shifted) {
+				doubted[i] = column.Addr(&keys[at])
+			}
 		}
 	}
-	column.Prefetch(likely[:2*len(slots)])
+	if column.Prefetch(found[:len(slots)]); exact {
+		return
+	}
+	column.Prefetch(doubted[:len(slots)])
 	for i, slot := range slots {
-		if found[i] = likely[2*i+1]; heads[i].long || *column.As[uint32](likely[2*i]) != key {
+		if heads[i].is(long) || doubted[i] != nil && *column.As[uint32](doubted[i]) != key {
 			found[i], _ = l.Find(slot, key, hints[i])
 		}
 	}
@@ -219,7 +229,7 @@ func (l *Lists) FindInEach(found *[Batch]column.Pointer, slots []uint32, key uin
 // Remove takes key from slot's list, and reports whether it was there.
 func (l *Lists) Remove(slot, key uint32, hint Hint) bool {
 	head := l.heads.Get(slot)
-	if head.long {
+	if head.is(long) {
 		if at, ok := l.index[entry{slot, key}]; ok {
 			l.removeFromSegment(entry{slot, key}, at)
 			return true
@@ -252,7 +262,7 @@ func (l *Lists) removeFromSegment(e entry, at place) {
 }
 
 func (l *Lists) dropChain(slot uint32) {
-	l.heads.At(slot).long = false
+	l.heads.At(slot).flags &^= long
 	// A map never shrinks, so one that has been large goes once it is empty.
 	if delete(l.chains, slot); len(l.chains) == 0 && len(l.segments) > 16 {
 		l.chains, l.index, l.segments, l.unused = nil, nil, nil, 0
@@ -266,7 +276,7 @@ func (l *Lists) Clear(slot uint32) {
 	if head.len > 0 {
 		l.empty(l.heads.At(slot))
 	}
-	if !head.long {
+	if !head.is(long) {
 		return
 	}
 	for c := l.chains[slot]; c.first != 0; l.dropSegment(&c, c.first) {
@@ -284,11 +294,14 @@ func (l *Lists) Clear(slot uint32) {
 // the list is empty, and their values. Unless more is 0, [Lists.Next] takes it to go on.
 func (l *Lists) First(slot uint32) (keys []uint32, values column.Pointer, more uint32) {
 	head := l.heads.Get(slot)
-	if head.long {
+	if head.is(long) {
 		more = l.chains[slot].first
 	}
 	if head.len == 0 {
 		return l.Next(more)
+	}
+	if s := &l.shelves[head.shelf]; int(s.rooms)*s.capacity > cachedPlaces {
+		l.prefetchAfter(s, head.room)
 	}
 	keys, values = l.entries(head)
 	return keys, values, more

@@ -52,6 +52,10 @@ func (w *twin[T]) compare(skip int) {
 			if found, _ := w.Find(uint32(slot), key, w.hints[entry{uint32(slot), key}]); found != value || *column.As[T](value) != w.valueOf(key) {
 				w.Fatalf("key %d of slot %d is not found by its first hint, or has the value %v", key, slot, *column.As[T](value))
 			}
+			var found [Batch]column.Pointer
+			if w.FindInEach(&found, []uint32{uint32(slot)}, key, []Hint{w.hints[entry{uint32(slot), key}]}); found[0] != value {
+				w.Fatalf("key %d of slot %d is not found in a batch", key, slot)
+			}
 			got = append(got, key)
 		}
 		if want := keys[min(skip, len(keys)):]; !slices.Equal(got, want) {
@@ -103,6 +107,45 @@ func TestListsAgreeWithSlices(t *testing.T) {
 	t.Run("plain", func(t *testing.T) { playTwin(t, func(key uint32) [3]uint16 { return [3]uint16{uint16(key), 1, 2} }) })
 	t.Run("pointers", func(t *testing.T) { playTwin(t, func(key uint32) string { return strconv.Itoa(int(key)) }) })
 	t.Run("no values", func(t *testing.T) { playTwin(t, func(uint32) struct{} { return struct{}{} }) })
+}
+
+func TestHintsOutlastRemovalsAndCompacting(t *testing.T) {
+	for name, c := range map[string]struct{ added, from, to uint32 }{
+		"the first of a few":     {5, 0, 1},
+		"the last of a few":      {5, 4, 5},
+		"the whole first run":    {MaxRun + 5, 0, MaxRun},
+		"the end of a first run": {MaxRun + 5, MaxRun - 9, MaxRun},
+		"all segments":           {MaxRun + 5, MaxRun - 2, MaxRun + 5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newTwin(t, func(key uint32) uint32 { return key })
+			for key := range c.added {
+				w.add(1, key)
+			}
+			for key := c.to; key > c.from; key-- {
+				w.remove(1, key-1)
+			}
+			for key := range uint32(3) {
+				w.add(1, 1000+key)
+				w.compare(0)
+				w.Compact()
+				w.compare(0)
+			}
+		})
+	}
+}
+
+func TestAShelfTooLargeForTheCacheIsReadToItsLastRoom(t *testing.T) {
+	const slots = cachedPlaces/2 + 3
+	w := newTwin(t, func(key uint32) uint32 { return key })
+	for slot := range uint32(slots) {
+		*column.As[uint32](w.Append(slot, slot+1, 2)) = slot + 2
+	}
+	for slot := range uint32(slots) {
+		if keys, values, _ := w.First(slot); len(keys) != 1 || keys[0] != slot+1 || *column.As[uint32](values) != slot+2 {
+			t.Fatalf("slot %d has the keys %v, or another's value", slot, keys)
+		}
+	}
 }
 
 func TestMemoryFollowsTheEntries(t *testing.T) {

@@ -64,8 +64,18 @@ type run struct {
 	room  uint32
 	len   uint16
 	shelf uint8
-	long  bool // of a list's first run: the list goes on in segments
+	flags flags
 }
+
+// flags say more of a list's first run.
+type flags uint8
+
+const (
+	long    flags = 1 << iota // the list goes on in segments
+	shifted                   // entries may lie before their hints
+)
+
+func (r run) is(f flags) bool { return r.flags&f != 0 }
 
 // An owner is whose run a room holds: a slot, or a segment's number with the bit ofSegment.
 type owner uint32
@@ -89,6 +99,25 @@ func (l *Lists) entries(r run) (keys []uint32, values column.Pointer) {
 		keys, values = p.keys[at:at+int(r.len):at+s.capacity], l.value(p.values, at)
 	})
 	return keys, values
+}
+
+// cachedPlaces is about the most that a shelf can have and stay in the second-level cache.
+const cachedPlaces = 1 << 17
+
+// prefetchAfter asks for the entries that lie a few rooms after the given one.
+//
+// Lists that were made or compacted in the order of their slots lie in that order, which is
+// also how a loop over entities tends to visit them. But such a loop often skips most, and
+// then the processor sees no stream to follow, and waits for the keys and values of each list.
+func (l *Lists) prefetchAfter(s *shelf, room uint32) {
+	const roomsAhead, keysInLine = 5, 16
+	p, i := s.locate(min(room+roomsAhead, s.rooms-1))
+	var lines [6]column.Pointer
+	for k := range len(lines) / 2 {
+		at := min(i*s.capacity+k*keysInLine, len(p.keys)-1)
+		lines[2*k], lines[2*k+1] = column.Addr(&p.keys[at]), l.value(p.values, at)
+	}
+	column.Prefetch(lines[:])
 }
 
 // value returns the address of value i of an array.
@@ -154,7 +183,9 @@ func (l *Lists) push(o owner, r *run, key uint32, expected int) column.Pointer {
 func (l *Lists) cut(o owner, r *run, i int) {
 	keys, values := l.entries(*r)
 	last := len(keys) - 1
-	copy(keys[i:], keys[i+1:])
+	if copy(keys[i:], keys[i+1:]) > 0 {
+		r.flags |= shifted
+	}
 	if l.typ.HasPointers() {
 		for ; i < last; i++ {
 			l.typ.Copy(l.value(values, i), l.value(values, i+1), 1)
@@ -176,5 +207,5 @@ func (l *Lists) empty(r *run) {
 	keys, values := l.entries(*r)
 	l.typ.Release(values, len(keys))
 	l.vacate(*r)
-	*r = run{long: r.long}
+	*r = run{flags: r.flags & long}
 }

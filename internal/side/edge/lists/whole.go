@@ -38,6 +38,9 @@ func (l *Lists) Compact() {
 		for key, value := range l.Entries(slot, 0) {
 			l.typ.Copy(packed.Append(slot, key, n), value, 1)
 		}
+		if l.heads.Get(slot).flags != 0 { // the hints outlast this, and entries of segments may have moved up
+			packed.heads.At(slot).flags |= shifted
+		}
 	}
 	*l = packed
 }
