@@ -6,6 +6,7 @@
 // hand-written loop wherever that is the faster form. Any other system first
 // collects a tile of matching rows and then runs each term over the tile, so
 // that layouts known only at run time cost a rival no more than they cost tables.
+// A search for neighbours, in search.go, reaches the entities by the same tiles.
 package rival
 
 import (

@@ -18,6 +18,7 @@ func (l Law) Scale() float64 { return 1 / (l.Radius * l.Radius) }
 // A Grid is the search for neighbours as one writes it by hand. It is sorted anew in each
 // step, so that a row of cells is a run of places. A search first lists the candidates that are
 // in reach, with no branch on the distance, since the processor could not foresee one.
+// Its loops spell out Feel, which is too long to be inlined.
 //
 // The zero value is ready to use.
 type Grid struct {

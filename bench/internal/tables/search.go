@@ -27,6 +27,7 @@ func (s *store) search(scope *scheduler.System, sys *model.System) scheduler.Job
 		for i, at := range places.Of(c) {
 			sum := 0.0
 			for _, other := range index.Within(space.Point{X: at.X, Y: at.Y}, radius) {
+				// This is synthetic.Feel, which is too long to be inlined.
 				x := float64(at.Square(other.Place) * scale)
 				if rounds > 0 {
 					x = synthetic.Grind(x, rounds)
