@@ -122,8 +122,9 @@ func (c *Component) In(b *Block) column.Pointer {
 }
 
 func (c *Component) setArray(block uint32, array column.Pointer) {
-	c.set(block, array)
-	c.expose()
+	if c.set(block, array); len(c.near) != len(c.flat) { // flat moves only to grow
+		c.expose()
+	}
 }
 
 func (c *Component) expose() {

@@ -28,8 +28,8 @@ func (t *Table) weight() int { return 8 + len(t.components) }
 
 // shedIfDue runs before a route is built, when the only empty table in use is from.
 func (s *Store) shedIfDue(from *Table) {
-	// The allowance is some megabytes. Small blocks lower it, so tests shed often.
-	if s.sheds && s.newWeight > s.oldWeight+16*int(s.blockRows) {
+	// The allowance is under two megabytes. Small blocks lower it, so tests shed often.
+	if s.sheds && s.newWeight > s.oldWeight+4*int(s.blockRows) {
 		s.shed(from)
 	}
 }

@@ -63,14 +63,21 @@ func (p *Plan) Add(t *Type, from, to int) {
 	at, wide := len(p.steps), len(p.wide)
 	p.steps = append(p.steps, step{t, int32(from), int32(to)})
 	if s := t.size; t.pointers == nil && (s == 4 || s == 8 || s == 12 || s == 16 || s == 24 || s == 32) {
-		p.steps[at], p.steps[p.quick] = p.steps[p.quick], p.steps[at]
+		p.swap(at, p.quick)
 		if s == 16 {
-			p.steps[p.quick], p.steps[wide] = p.steps[wide], p.steps[p.quick]
+			p.swap(p.quick, wide)
 			wide++
 		}
 		p.quick++
 	}
 	p.wide, p.mixed = p.steps[:wide], wide != len(p.steps)
+}
+
+// swap exchanges two steps. They are often the same, and writing pointers is dear during a collection.
+func (p *Plan) swap(i, k int) {
+	if i != k {
+		p.steps[i], p.steps[k] = p.steps[k], p.steps[i]
+	}
 }
 
 // Move copies src to dst, then fills the gap with last, a row laid out like src
