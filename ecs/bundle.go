@@ -43,7 +43,10 @@ type Absent[T any] struct {
 }
 
 // Spawn returns a new entity with the components in value.
-func (b Bundle[B]) Spawn(value B) Entity { return b.bundle.Spawn(column.Addr(&value)) }
+func (b Bundle[B]) Spawn(value B) Entity { return spawnBundle(b.bundle, column.Addr(&value)) }
+
+// spawnBundle is not generic, for the reason that [loop] gives.
+func spawnBundle(b *world.Bundle, value column.Pointer) Entity { return b.Spawn(value) }
 
 // SpawnN spawns n entities with the components in value, a column at a time.
 func (b Bundle[B]) SpawnN(n int, value B) { b.bundle.SpawnN(n, column.Addr(&value)) }

@@ -53,12 +53,17 @@ func (c Component[T]) Set(e Entity, value T) *T {
 		*p = value
 		return p
 	}
-	p, before := c.component.Add(e, column.SizeOf[T]())
-	if *column.As[T](p) = value; before != nil {
-		p = c.component.Added(e, before)
+	if p := column.As[T](tryAdd(c.component, e, column.SizeOf[T]())); p != nil {
+		*p = value
+		return p
 	}
-	return column.As[T](p)
+	p, before := c.component.Add(e, column.SizeOf[T]())
+	*column.As[T](p) = value
+	return column.As[T](c.component.Added(e, before))
 }
+
+// tryAdd is not generic, for the reason that [loop] gives.
+func tryAdd(c *world.Component, e Entity, size uintptr) column.Pointer { return c.TryAdd(e, size) }
 
 // Remove takes e's T away, and reports whether it had one.
 func (c Component[T]) Remove(e Entity) bool { return c.component.Remove(e) }

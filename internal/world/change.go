@@ -11,7 +11,7 @@ package world
 // begun or complete.
 //
 // Where the world is unlocked and nothing watches, only the store's part is left. The
-// commonest operations test for that first, and then keep nothing across the call.
+// commonest operations test for that first, in their callers where they can be inlined.
 
 import (
 	"github.com/colonnade-ecs/colonnade/archetype"
@@ -27,10 +27,12 @@ func (w *World) Spawn() Entity {
 
 // Spawn returns a new entity with the components in value.
 func (b *Bundle) Spawn(value column.Pointer) Entity {
-	if w := b.World; w.unwatched(&w.onAdd) {
-		return b.store.Spawn(Entity{}, b.fields, value)
-	}
-	return b.spawnWatched(value)
+	return inline.Call(func() Entity {
+		if w := b.World; w.unwatched(&w.onAdd) {
+			return b.store.Spawn(Entity{}, b.fields, value)
+		}
+		return b.spawnWatched(value)
+	})
 }
 
 // unwatched reports whether the world is unlocked, has none of these observers, and has nothing to finish.
@@ -61,18 +63,8 @@ func (b *Bundle) Set(e Entity, value column.Pointer) {
 
 // Add is the first half of Set for a component that e lacks, whose values have the
 // given size. The caller knows the type, and so writes the value at the address
-// returned faster than a copy could. Unless before is nil it must then call Added.
+// returned faster than a copy could. It must then call Added.
 func (c *Component) Add(e Entity, size uintptr) (value column.Pointer, before *archetype.Table) {
-	if w := c.World; !w.unwatched(&w.onAdd) {
-		return c.addWatched(e, size)
-	}
-	if _, value = c.store.Add(e, c.fields, size); value == nil {
-		panic(c.setError(e))
-	}
-	return value, nil
-}
-
-func (c *Component) addWatched(e Entity, size uintptr) (value column.Pointer, before *archetype.Table) {
 	if !c.World.lock.held {
 		before, value = c.store.Add(e, c.fields, size)
 	}
@@ -80,6 +72,17 @@ func (c *Component) addWatched(e Entity, size uintptr) (value column.Pointer, be
 		panic(c.setError(e))
 	}
 	return value, before
+}
+
+// TryAdd is Add with no second half. It does nothing and returns nil if e is not alive, or
+// if the lock or an observer has a say.
+func (c *Component) TryAdd(e Entity, size uintptr) column.Pointer {
+	return inline.Call(func() (value column.Pointer) {
+		if w := c.World; w.unwatched(&w.onAdd) {
+			_, value = c.store.Add(e, c.fields, size)
+		}
+		return value
+	})
 }
 
 // Toggle is a short cut for Set that the caller tries first. If c is toggled, e is alive and

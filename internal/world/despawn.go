@@ -17,10 +17,12 @@ import (
 
 // Despawn destroys e and its dependents, and reports whether e was alive.
 func (w *World) Despawn(e Entity) bool {
-	if w.unwatched(&w.onRemove) && len(w.followers) == 0 {
-		return w.store.Despawn(e)
-	}
-	return w.despawnAndFinish(e)
+	return inline.Call(func() bool {
+		if w.unwatched(&w.onRemove) && len(w.followers) == 0 {
+			return w.store.Despawn(e)
+		}
+		return w.despawnAndFinish(e)
+	})
 }
 
 func (w *World) despawnAndFinish(e Entity) bool {
