@@ -119,9 +119,7 @@ func (m *model) near(at [3]float64, radius float64) (found []neighbour) {
 		wide = wide || size > 0 && size < 2*side
 	}
 	for source, p := range m.points {
-		if !wide {
-			p = m.inBox(p)
-		}
+		p = m.inBox(p)
 		n := neighbour{source: source}
 		for axis, size := range m.sizes() {
 			if size = m.round(size); size > 0 && math.Abs(at[axis]-p[axis]) > size/2 {

@@ -45,7 +45,7 @@ func NewIndex[B any](sys *scheduler.System, radius float64, options ...Option) *
 // The order is the package's, and Within does not allocate. But a search is wide if its
 // radius is over the index's, if at lies outside a periodic box, or if the index's radius
 // is within a thousandth of half a period. A wide search is several times slower, yields in
-// iteration order, and allocates a B for each image.
+// iteration order, and allocates room for the images that it yields.
 //
 // Within panics if at is not finite, or if radius is negative, NaN, or over half a period.
 func (x *Index[B]) Within(at Point, radius float64) iter.Seq2[ecs.Entity, *B] {
@@ -89,16 +89,16 @@ func (s *snapshot[B]) nearest(at [3]float64, radius float64) (ecs.Entity, *B) {
 		}
 	}
 	if s.isWide(&at, radius) {
-		s.eachWide(at, radius, func(source uint32, square float64) { try(0, source, square) })
-		if found {
-			return s.entities[bestSource], &s.imageNear(bestSource, at)[0]
+		if s.eachWide(at, radius, try); found {
+			return s.handles[bestPlace], &s.imageNear(bestPlace, &at, new([]B), 1)[0]
 		}
 		return ecs.Entity{}, nil
 	}
 	var n narrow
 	for n.begin(&s.table, &at, radius); n.sift(&s.table); {
 		for _, i := range n.hits[:n.count] {
-			try(i, s.entries[i].source&^isImage, s.squareDistance(s.at(&s.sorted[i]), at))
+			position := s.at(&s.sorted[i])
+			try(i, s.entries[i].source&^isImage, s.squareDistance(&position, &at))
 		}
 	}
 	if found {
@@ -128,9 +128,10 @@ type walk[B any] struct {
 	of      *snapshot[B]
 	handles []ecs.Entity
 	values  []B
-	// A wide search lists all its sources at the start, and has taken some.
-	sources *[]uint32
-	taken   int
+	// A wide search lists all its finds at the start, and has taken some.
+	finds *[]find
+	taken int
+	spare []B // for its images
 }
 
 func (w *walk[B]) begin(s *snapshot[B], point Point, radius float64) {
@@ -139,8 +140,8 @@ func (w *walk[B]) begin(s *snapshot[B], point Point, radius float64) {
 	switch {
 	case len(s.entries) == 0:
 	case s.isWide(&w.at, radius):
-		w.sources = sourceLists.Get().(*[]uint32)
-		*w.sources = s.searchWide((*w.sources)[:0], w.at, radius)
+		w.finds = findLists.Get().(*[]find)
+		*w.finds = s.searchWide((*w.finds)[:0], w.at, radius)
 	default:
 		w.narrow.begin(&s.table, &w.at, radius)
 	}
@@ -148,21 +149,22 @@ func (w *walk[B]) begin(s *snapshot[B], point Point, radius float64) {
 
 // next finds the next hits, perhaps none, or else reports that the search has ended.
 func (w *walk[B]) next() bool {
-	if w.sources == nil {
+	if w.finds == nil {
 		return w.sift(&w.of.table)
 	}
-	if w.taken == len(*w.sources) {
+	if w.taken == len(*w.finds) {
 		w.end()
 		return false
 	}
-	source := (*w.sources)[w.taken]
-	w.handles, w.values, w.hits[0], w.count = w.of.entities[source:], w.of.imageNear(source, w.at), 0, 1
+	place := (*w.finds)[w.taken].place()
+	w.values = w.of.imageNear(place, &w.at, &w.spare, min(len(*w.finds)-w.taken, 16))
+	w.handles, w.hits[0], w.count = w.of.handles[place:], 0, 1
 	w.taken++
 	return true
 }
 
 func (w *walk[B]) end() {
-	if w.sources != nil {
-		sourceLists.Put(w.sources)
+	if w.finds != nil {
+		findLists.Put(w.finds)
 	}
 }

@@ -289,3 +289,29 @@ func TestAWideSearchDoesNotDependOnOtherEntities(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchFromOutsideTheBoxAllocatesItsImagesTogether(t *testing.T) {
+	w, _, _ := populate[laws.Flat32](cloud{point: lattice(3, 3, 1)}, 12)
+	stepOnce(t, w, func(sys *scheduler.System) scheduler.Job {
+		index := space.NewIndex[flat](sys, 1, space.Periodic(space.Point{X: 10}))
+		return scheduler.Serial(func() error {
+			kept := make([]*flat, 0, 12)
+			allocs := testing.AllocsPerRun(10, func() {
+				kept = kept[:0]
+				for _, image := range index.Within(space.Point{X: -7, Y: 3}, 1) {
+					kept = append(kept, image)
+				}
+			})
+			// The race detector makes the pool of lists drop some.
+			if allocs > 6 || len(kept) != 12 {
+				t.Errorf("%v allocations for %d images", allocs, len(kept))
+			}
+			for i, image := range kept {
+				if want := (flat{At: laws.Flat32{X: -7, Y: 3}, Tag: laws.Tag(i)}); *image != want {
+					t.Errorf("after the search, image %d is %v, want %v", i, *image, want)
+				}
+			}
+			return nil
+		})
+	}, scheduler.Workers(1))
+}

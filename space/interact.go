@@ -84,7 +84,7 @@ type desk[B, S any] struct {
 	places [batchSize + cull.Spare]int32
 	narrow narrow // has the group's runs. A law that is not compiled has one lane, and uses them up
 	image  [1]B
-	found  []uint32
+	found  []find
 }
 
 // begin returns the number of parts to sum. They are many, as some cost far more than others.
@@ -173,7 +173,11 @@ func (in *interaction[B, S]) sumBatch(d *desk[B, S], first, to int) (done int) {
 		d.Sums, d.Places, d.Selves = d.sums[done:][:lanes], d.places[done:][:lanes], in.sorted[first+done:][:lanes]
 		fetch.Each(homes[done:end], column.SizeOf[S]()) // they lie anywhere, and come while the law runs
 		if in.law.lanes == 0 || in.tight || !in.law.group(&d.Pairs) {
-			in.sumLanes(d, entries[done:end], homes[done:end])
+			for lane, home := range homes[done:end] {
+				if home != nil {
+					in.sumLane(d, lane)
+				}
+			}
 		}
 		done = end
 	}
@@ -186,20 +190,11 @@ func (in *interaction[B, S]) sumBatch(d *desk[B, S], first, to int) (done int) {
 	return done
 }
 
-// sumLanes sums for a group one lane at a time.
-func (in *interaction[B, S]) sumLanes(d *desk[B, S], entries []entry, homes []column.Pointer) {
-	for lane, home := range homes {
-		if home != nil {
-			in.sumLane(d, lane, entries[lane].source)
-		}
-	}
-}
-
-func (in *interaction[B, S]) sumLane(d *desk[B, S], lane int, source uint32) {
+func (in *interaction[B, S]) sumLane(d *desk[B, S], lane int) {
 	var zero S
 	switch d.Sums[lane] = zero; {
 	case in.tight:
-		in.sumWide(d, lane, source)
+		in.sumWide(d, lane)
 	case in.law.pair == nil:
 		in.law.portable(&d.Pairs, lane)
 	default:
@@ -215,17 +210,16 @@ func (in *interaction[B, S]) sumLane(d *desk[B, S], lane int, source uint32) {
 }
 
 // sumWide sums for one lane by a wide search, and one pair at a time.
-func (in *interaction[B, S]) sumWide(d *desk[B, S], lane int, source uint32) {
-	at := in.at(&d.Selves[lane])
+func (in *interaction[B, S]) sumWide(d *desk[B, S], lane int) {
+	at, own := in.at(&d.Selves[lane]), uint32(d.Places[lane])
 	d.Others, d.Candidates, d.Places[lane] = d.image[:], append(d.Candidates[:0], 0), -1
 	d.found = in.searchWide(d.found[:0], at, in.radius)
 	for _, other := range d.found {
-		if other == source {
+		if other.place() == own {
 			continue
 		}
-		image, _ := in.nearestImage(other, at)
-		d.image[0] = in.valueOf(other)[0]
-		if in.move(&d.image[0], image); in.law.pair != nil {
+		spare := d.image[:]
+		if d.image[0] = in.imageNear(other.place(), &at, &spare, 1)[0]; in.law.pair != nil {
 			in.law.pair(&d.Sums[lane], &d.Selves[lane], &d.image[0])
 		} else {
 			in.law.portable(&d.Pairs, lane)

@@ -162,7 +162,7 @@ func siftRun[F float](t *table, hits *hitList, count, from, to int, at *[3]float
 
 // squareDistance is what siftRun computes, for any two positions. Rounding to float64
 // first changes no float32 result.
-func (c *config) squareDistance(a, b [3]float64) (square float64) {
+func (c *config) squareDistance(a, b *[3]float64) (square float64) {
 	for axis := range c.dims {
 		d := c.round(a[axis] - b[axis])
 		square = c.round(square + c.round(float64(d*d)))

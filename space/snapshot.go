@@ -59,8 +59,6 @@ type float interface{ float32 | float64 }
 
 func (s *snapshot[B]) at(value *B) [3]float64 { return s.read(column.Addr(value)) }
 
-func (s *snapshot[B]) move(value *B, to [3]float64) { s.write(column.Addr(value), to[0], to[1], to[2]) }
-
 func newSnapshot[B any](c config) *snapshot[B] {
 	s, side := &snapshot[B]{table: table{config: c, stride: column.SizeOf[B]()}}, c.radius*slack
 	s.scale = [3]float64{reach / side, 1 / side, 1 / side}
@@ -216,10 +214,4 @@ func (s *snapshot[B]) fill(next []uint32, first uint32, dealt []entry, values []
 		entries[at] = dealt[i]
 		sorted[at] = values[i]
 	}
-}
-
-// valueOf returns a slice that starts with an entity's B, as the world has it.
-func (s *snapshot[B]) valueOf(source uint32) []B {
-	p := &s.parts[source>>s.partShift]
-	return p.values[p.places[source&(1<<s.partShift-1)]:]
 }
