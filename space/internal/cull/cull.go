@@ -45,6 +45,9 @@ func Works() bool { return hasAssembly }
 // to end, and returns how many there are. That group has 1 to 16 points. runs holds the start
 // and the end of each range.
 func (p *Points) Near(places []int32, runs []int, first, end int) int {
+	if hasWide {
+		return nearWide(p, &places[0], runs, first, end, p.limit)
+	}
 	return near(p, &places[0], runs, first, end, p.limit)
 }
 

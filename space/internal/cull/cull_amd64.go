@@ -4,7 +4,15 @@ package cull
 
 import "github.com/colonnade-ecs/colonnade/kernel"
 
-var hasAssembly = kernel.Supports("avx2")
+var hasAssembly, hasWide = kernel.Supports("avx2"), kernel.Supports("avx512")
+
+//nolint:unused // the assembly reads it
+var upTo32 = func() (numbers [32]uint8) {
+	for i := range numbers {
+		numbers[i] = uint8(i)
+	}
+	return numbers
+}()
 
 // setBits has, for each byte, the numbers of the bits that are set in it, a byte each.
 //
@@ -24,6 +32,9 @@ var setBits = func() (table [256][8]uint8) {
 
 //go:noescape
 func near(p *Points, places *int32, runs []int, first, end, limit int) int
+
+//go:noescape
+func nearWide(p *Points, places *int32, runs []int, first, end, limit int) int
 
 //go:noescape
 func all(places *int32, runs []int) int

@@ -2,8 +2,10 @@
 
 package cull
 
-const hasAssembly = false
+const hasAssembly, hasWide = false, false
 
 func near(*Points, *int32, []int, int, int, int) int { panic("cull: no assembly in this build") }
+
+func nearWide(*Points, *int32, []int, int, int, int) int { panic("cull: no assembly in this build") }
 
 func all(*int32, []int) int { panic("cull: no assembly in this build") }

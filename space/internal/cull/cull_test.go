@@ -55,6 +55,38 @@ func TestNearKeepsEveryNeighbourAndLittleElse(t *testing.T) {
 	}
 }
 
+func TestBothWidthsListTheSamePlacesAndKeepToTheirRoom(t *testing.T) {
+	if !hasWide {
+		t.Skip("this build or processor has only one")
+	}
+	const count, untouched = 3000, -1
+	r := rand.New(rand.NewPCG(3, 4))
+	for trial := range 160 {
+		// A small cloud fills the queue several times, and a large one wraps around.
+		extent, corner := []int{3000, 9000, 20_000, 40_000, 1 << 16}[trial%5], r.IntN(1<<16)
+		points := Points{X: make([]uint16, count+Spare), Y: make([]uint16, count+Spare), Z: make([]uint16, count+Spare)}
+		points.SetRadius(1.5)
+		for _, units := range [][]uint16{points.X, points.Y, points.Z} {
+			for i := range units {
+				units[i] = uint16(corner + r.IntN(extent))
+			}
+		}
+		first, runs := r.IntN(count-16), []int{2000 + r.IntN(900), count, 7, 8 + r.IntN(70), 100, 1124}
+		room := runs[1] - runs[0] + runs[3] - runs[2] + runs[5] - runs[4] + Spare
+		list := func(near func(*Points, *int32, []int, int, int, int) int) []int32 {
+			places := slices.Repeat([]int32{untouched}, room+1)
+			n := near(&points, &places[0], runs, first, first+1+trial%16, points.limit)
+			if places[room] != untouched {
+				t.Fatalf("trial %d: a place past the room was written", trial)
+			}
+			return places[:n]
+		}
+		if got, want := list(nearWide), list(near); !slices.Equal(got, want) {
+			t.Fatalf("trial %d: got %v\nwant %v", trial, got, want)
+		}
+	}
+}
+
 func TestAllListsEveryPlaceOfEachRun(t *testing.T) {
 	for length := 1; length <= 70; length++ {
 		runs := []int{900, 900 + length, 5, 6, 100, 171 - length}

@@ -170,7 +170,7 @@ type kernelsWorkOf_TallyFlat64 = kernel.Pairs[Body[Flat64], Tally]
 // TallySolid32Pairs returns TallySolid32 as a law for space.Interact.
 func TallySolid32Pairs() space.Law[Body[Solid32], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
-	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
+	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_TallySolid32) bool {
 			return tallySolid32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},

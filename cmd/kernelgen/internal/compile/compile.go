@@ -107,7 +107,7 @@ func (k *Kernel) vectorize() {
 	}
 	for _, set := range Sets {
 		if k.IsLaw() {
-			set = set.ForLaw(k.Float)
+			set = set.ForLaw(k.Float, len(k.Position))
 		}
 		k.Code = append(k.Code, set.compile(k))
 	}
@@ -127,14 +127,14 @@ func scratch(f *lane.Func) (bytes int64) {
 // ArgName names the nth pointer that a function in assembly takes.
 func ArgName(n int) string { return fmt.Sprint("arg", n) }
 
-// ForLaw returns the set as a law uses it, whose position has coordinates of that type. Every lane
-// of a law meets the candidates of all, so fewer lanes waste less work. On amd64 it takes half a
-// group, except for float32 in AVX2, where that would leave half of each register idle.
-func (s *Set) ForLaw(coordinate num.Type) *Set {
+// ForLaw returns the set as a law uses it, whose position has so many coordinates of that type.
+// Every lane of a law meets the candidates of all, so half a group wastes less work. For float32
+// it needs vectors half as long, and in three dimensions culling twice as often costs what it saves.
+func (s *Set) ForLaw(coordinate num.Type, dims int) *Set {
 	switch {
 	case s.Arch == "amd64" && coordinate == num.F64:
 		return &Set{s.Name, s.Arch, s.target, s.lanes[1:]}
-	case s.Name == "AVX512":
+	case s.Name == "AVX512" && dims == 2:
 		return &Set{s.Name, s.Arch, x86.HalfAVX512, s.lanes[1:]}
 	}
 	return s

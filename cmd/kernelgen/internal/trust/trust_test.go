@@ -58,7 +58,7 @@ func TestRandomKernelsAgreeInTheVectorsOfALaw(t *testing.T) {
 		t.Skip("it builds a program, and needs AVX-512")
 	}
 	defer func(set *compile.Set) { compile.Sets[0] = set }(compile.Sets[0])
-	compile.Sets[0] = compile.Sets[0].ForLaw(num.F32)
+	compile.Sets[0] = compile.Sets[0].ForLaw(num.F32, 2)
 	var kernels []randomkernel.Kernel
 	for i := range max(1, *count/5) {
 		kernels = append(kernels, randomkernel.New(*from+uint64(i), *size))
