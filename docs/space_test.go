@@ -1,6 +1,7 @@
 package docs
 
 import (
+	"math"
 	"testing"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
@@ -53,5 +54,42 @@ func TestBulletsHitUnshieldedEnemiesInReach(t *testing.T) {
 	}
 	if w.Alive(near) || !w.Alive(far) || !w.Alive(shielded) || !w.Alive(friend) {
 		t.Errorf("alive: near %v, far %v, shielded %v, friend %v", w.Alive(near), w.Alive(far), w.Alive(shielded), w.Alive(friend))
+	}
+}
+
+func TestAHunterFindsTheNearestOfItsOwnKind(t *testing.T) {
+	type (
+		Position struct{ X, Y float64 }
+		Seen     struct{ Position }
+	)
+	const reach = 5
+
+	w := ecs.NewWorld()
+	spawn := func(x float64) ecs.Entity { return ecs.BundleOf[Seen](w).Spawn(Seen{Position{X: x}}) }
+	a, b, c, alone := spawn(0), spawn(3), spawn(4), spawn(20)
+	want := map[ecs.Entity]ecs.Entity{a: b, b: c, c: b, alone: {}}
+
+	s := scheduler.New(w, scheduler.Checked())
+	defer s.Close()
+	s.Add("hunt", func(sys *scheduler.System) scheduler.Job {
+		pos, index := ecs.Read[Position](ecs.NewQuery(sys)), space.NewIndex[Seen](sys, reach)
+		return scheduler.Serial(func() error {
+			for self, p := range ecs.Each(pos) {
+				nearest, least := ecs.Entity{}, math.Inf(1)
+				for e, other := range index.Within(space.Point{X: p.X, Y: p.Y}, reach) {
+					dx, dy := other.X-p.X, other.Y-p.Y
+					if square := float64(dx*dx) + float64(dy*dy); e != self && square < least {
+						nearest, least = e, square
+					}
+				}
+				if nearest != want[self] {
+					t.Errorf("%v finds %v, want %v", self, nearest, want[self])
+				}
+			}
+			return nil
+		})
+	})
+	if err := s.Step(); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -44,7 +44,7 @@ func NewIndex[B any](sys *scheduler.System, radius float64, options ...Option) *
 //
 // The order is the package's, and Within does not allocate. But a search is wide if its
 // radius is over the index's, if at lies outside a periodic box, or if the index's radius
-// is within a thousandth of half a period. A wide search is several times slower, yields in
+// is within a thousandth of half a period. A wide search is about ten times slower, yields in
 // iteration order, and allocates room for the images that it yields.
 //
 // Within panics if at is not finite, or if radius is negative, NaN, or over half a period.
