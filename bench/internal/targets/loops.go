@@ -35,9 +35,11 @@ func bandwidth(l *lab) reading {
 	q := ecs.NewQuery(movers(n))
 	pos, vel := ecs.Write[position](q), ecs.Read[velocity](q)
 	posView, velView := vec.ViewOf[position, float64](), vec.ViewOf[velocity, float64]()
-	flat := make([]float64, 4*n)
+	// Each side has arrays of its own, or one would leave them in the cache for the next.
+	flat := make([]float64, 8*n)
 	vec.Fill(flat, 1)
-	dst, src, column := flat[:2*n], flat[2*n:], 16*n
+	dst, src, column := flat[:2*n], flat[2*n:4*n], 16*n
+	copyTo, copyFrom := flat[4*n:6*n], flat[6*n:]
 	times := l.race([]side{
 		{units: 3 * column, op: func() {
 			for c := range q.Chunks() {
@@ -45,7 +47,7 @@ func bandwidth(l *lab) reading {
 			}
 		}},
 		{units: 3 * column, op: func() { vec.Add(dst, src) }},
-		{units: 2 * column, op: func() { copy(dst, src) }},
+		{units: 2 * column, op: func() { copy(copyTo, copyFrom) }},
 	})
 	r := againstBest(times).speedUp()
 	r.detail = fmt.Sprintf("%.1f GB/s against %.1f adding and %.1f copying", 1/median(times[0]), 1/median(times[1]), 1/median(times[2]))
