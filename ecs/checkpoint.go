@@ -169,7 +169,8 @@ func (w *World) canonical(file *checkpoint.File) (*checkpoint.State, error) {
 // Hash returns a 64-bit digest of all that [World.Save] would write, the same on
 // every architecture and in every version of this package. It costs about as
 // much as saving, and is not cryptographic. It panics with an [ErrUnsavable]
-// where Save would return one.
+// where Save would return one. The names of types are part of it, and unless a type has a
+// StableName method its name includes the import path: so moving a package changes the hash.
 //
 // Of the state of a named scheduler it covers only the step counts of the groups, and it
 // leaves out which systems were removed. So a game has one hash at any frame rate, with or

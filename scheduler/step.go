@@ -15,9 +15,9 @@ import (
 //
 // If a system returns an error or panics, or one of its commands fails, the step
 // stops and returns an [*Error]: the one that running the systems one by one
-// would meet first. Commands not yet applied are dropped and the step counts
-// stay, those of groups too. The world is unlocked and its structure valid, but the values written
-// in that step are unspecified. A job that calls [runtime.Goexit] fails the step
+// would meet first, though of several panics in one scatter it may be any. Commands not yet
+// applied are dropped and the step counts stay, those of groups too. The world is unlocked and
+// its structure valid, but the values written in that step are unspecified. A job that calls [runtime.Goexit] fails the step
 // in the same way, and if it ran on the caller's goroutine ends that too.
 //
 // Other errors match [ErrBusy], [ErrClosed], [ErrOrder] or [ErrMissed], and mean that nothing ran.
