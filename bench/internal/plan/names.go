@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/colonnade-ecs/colonnade/bench/internal/render"
+	"github.com/colonnade-ecs/colonnade/bench/internal/results"
 	"github.com/colonnade-ecs/colonnade/bench/internal/suite"
 	"github.com/colonnade-ecs/colonnade/bench/internal/usage"
 )
@@ -48,7 +49,9 @@ func (req Request) workloads(defaults []string) ([]suite.Workload, error) {
 
 // loadScenarios reads the files, and gives each scenario a name of its own. A second design
 // often starts as a copy of the first, so those that share a name go by their paths.
+// Names must differ even as benchmarks spell them, or compare would pool two scenarios.
 func loadScenarios(paths []string) ([]suite.Workload, error) {
+	spelling := results.InBenchmarkName
 	works, uses := make([]suite.Workload, len(paths)), map[string]int{}
 	for i, path := range paths {
 		w, err := suite.LoadScenario(path)
@@ -58,19 +61,19 @@ func loadScenarios(paths []string) ([]suite.Workload, error) {
 		w.Name = render.Plain(w.Name)
 		works[i] = w
 		if !slices.Contains(paths[:i], path) {
-			uses[w.Name]++
+			uses[spelling(w.Name)]++
 		}
 	}
 	taken := map[string]bool{}
 	for i := range works {
 		w := &works[i]
-		if uses[w.Name] > 1 {
+		if uses[spelling(w.Name)] > 1 {
 			w.Name = render.Plain(paths[i])
 		}
-		for stem, n := w.Name, 2; taken[w.Name]; n++ {
+		for stem, n := w.Name, 2; taken[spelling(w.Name)]; n++ {
 			w.Name = fmt.Sprint(stem, "#", n)
 		}
-		taken[w.Name] = true
+		taken[spelling(w.Name)] = true
 	}
 	return works, nil
 }

@@ -131,6 +131,9 @@ func describeScenario(w suite.Workload) results.Scenario {
 	for _, name := range w.Volatile() {
 		s.Changing = append(s.Changing, render.Plain(name))
 	}
+	for _, name := range w.Searching() {
+		s.Searching = append(s.Searching, render.Plain(name))
+	}
 	return s
 }
 

@@ -3,9 +3,12 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/colonnade-ecs/colonnade/bench/internal/results"
 	"github.com/colonnade-ecs/colonnade/bench/internal/usage"
 )
 
@@ -88,5 +91,64 @@ func TestScenariosAreJoinedCaseByCase(t *testing.T) {
 	alone := p.Jobs[2].Contenders[0].Bytes
 	if estimate(p.Jobs[2:3], alone) != nil || estimate(p.Jobs[2:5], alone) == nil {
 		t.Error("scenarios are not required to fit in memory together")
+	}
+}
+
+// scenarioFile writes a scenario of one kind and one system, which has the given keys too.
+func scenarioFile(t *testing.T, name, keys string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "scenario.toml")
+	text := fmt.Sprintf("name = %q\ncomponents.a = 8\nkind = [{share = 1, components = ['a']}]\n[[system]]\nname = 'think'\nwrites = ['a']\n%s", name, keys)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestScenariosKeepApartInBenchmarkNames(t *testing.T) {
+	req := request("", "map")
+	for _, name := range []string{"my game", "my_game", "my/game", "my  game", "other", "/", "\u202e"} {
+		req.Scenarios = append(req.Scenarios, scenarioFile(t, name, ""))
+	}
+	p, err := Run(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for _, j := range p.Jobs {
+		name := results.Result{Case: j.Case}.BenchmarkName()
+		if seen[name] {
+			t.Errorf("two scenarios are called %s", name)
+		}
+		seen[name] = true
+	}
+	if p.Jobs[4].Workload != "other" {
+		t.Errorf("a name that no other has became %q", p.Jobs[4].Workload)
+	}
+}
+
+func TestAStepThatWouldTakeMinutesIsRefused(t *testing.T) {
+	const dense = "neighbours = {count = 1000, arithmetic = 10_000}"
+	for _, c := range []struct {
+		keys     string
+		entities int
+		want     string
+	}{
+		{dense, 100_000, `a step of game would take about 1001 billion operations, most of all in system "think"; the limit is 100 billion`},
+		{"arithmetic = 10_000", 20_000_000, "about 200 billion operations"},
+		{dense, 5000, "game, 5k entities: map"},
+	} {
+		req := request("", "map")
+		req.Scenario, req.Entities = scenarioFile(t, "game", c.keys), []int{c.entities}
+		if got := describe(Run(req)); !strings.Contains(got, c.want) || strings.Contains(got, "bad input: false") {
+			t.Errorf("got %s, want %q", got, c.want)
+		}
+	}
+}
+
+func TestAPlanNamesTheSystemsThatSearch(t *testing.T) {
+	p, err := Run(Request{Scenario: scenarioFile(t, "game", "neighbours.count = 1")})
+	if err != nil || fmt.Sprint(p.Scenarios[0].Searching) != "[think]" {
+		t.Errorf("got %+v, %v", p, err)
 	}
 }

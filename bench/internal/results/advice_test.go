@@ -35,7 +35,7 @@ func TestSIMDIsRecommendedOnlyOnARealMargin(t *testing.T) {
 		{simd(1 / 1.03), "archetype", "archetype-simd is not worth its extra work: it is 1.03× as fast as archetype."},
 		{simd(1 / 1.09), "archetype", "is not worth its extra work"},
 		{colonnade(resultstest.Of(game, "archetype-simd", 0.5, 0.5, 3, 0.5, 0.5, 3)), "archetype", "too noisy to judge"},
-		{simd(1 / 1.2), "archetype-simd", "Use archetype-simd: "},
+		{simd(1 / 1.2), "archetype-simd", "With Colonnade, SIMD makes a step 1.20× as fast."},
 	} {
 		rec := advise(c.simd, colonnade(steady("archetype", 1)), steady("map", 4))
 		if rec.Strategy != c.choice || rec.Tied != nil || rec.Over != "map" || !strings.Contains(rec.Text, c.text) || (rec.NoGain == nil) != (c.choice != "archetype") {
@@ -167,5 +167,74 @@ func TestPartsAndComparisonsLoadWhole(t *testing.T) {
 	var again bytes.Buffer
 	if err := s.WriteJSON(&again); err != nil || !slices.Equal(strings.Fields(again.String()), strings.Fields(string(data))) {
 		t.Errorf("%v: the file was read as:\n%s", err, &again)
+	}
+}
+
+func TestScenariosAreComparedOnTheirFastestStrategies(t *testing.T) {
+	a, b := results.Case{Workload: "a", Entities: 1000}, results.Case{Workload: "b", Entities: 1000}
+	group := func(plain float64, simd results.Result) []results.Result {
+		return []results.Result{colonnade(resultstest.Steady(simd.Case, "archetype", plain)), colonnade(simd)}
+	}
+	// SIMD is recommended for b alone, though the two differ by little on either strategy.
+	for why, simd := range map[string]results.Result{
+		"a small gain": resultstest.Steady(a, "archetype-simd", 0.92),
+		"a noisy gain": resultstest.Of(a, "archetype-simd", 0.88, 0.88, 3, 0.88, 0.88, 3, 0.88, 0.88, 0.88, 0.88),
+	} {
+		c := compared(group(1, simd), group(1, resultstest.Steady(b, "archetype-simd", 0.88)))[0]
+		if c.Over != "" || c.Entries[0].Strategy != "archetype-simd" {
+			t.Errorf("with %s: %s", why, c.Summary())
+		}
+	}
+}
+
+func TestTheTableGivesAMarginOnlyToTheScenarioThatHasIt(t *testing.T) {
+	on := func(name string, samples ...float64) []results.Result {
+		c := results.Case{Workload: name, Entities: 1000}
+		if len(samples) > 1 {
+			return []results.Result{resultstest.Of(c, "map", samples...)}
+		}
+		return []results.Result{resultstest.Steady(c, "map", samples[0])}
+	}
+	for want, c := range map[string]results.Comparison{
+		"a, by 1.12× over c; no margin over b": compared(on("a", 1), on("b", 1.08), on("c", 1.12))[0],
+		"too few samples":                      compared(on("a", 1, 1), on("b", 9, 9))[0],
+	} {
+		if _, rows := c.Table(); rows[0][len(rows[0])-1] != want {
+			t.Errorf("got %q, want %q", rows, want)
+		}
+	}
+}
+
+func TestAGainThatIsTooNoisyToJudgeMarksTheAdviceNoisy(t *testing.T) {
+	plain := colonnade(steady("archetype", 1))
+	if rec := advise(plain, colonnade(resultstest.Of(game, "archetype-simd", 0.5, 0.5, 3, 0.5, 0.5, 3)), steady("map", 4)); !rec.Noisy {
+		t.Errorf("got %+v", rec)
+	}
+	if rec := advise(plain, colonnade(steady("archetype-simd", 0.97)), steady("map", 4)); rec.Noisy {
+		t.Errorf("got %+v", rec)
+	}
+}
+
+func TestAMarginThatComesFromTheSearchIsNotCreditedToStorage(t *testing.T) {
+	timed := func(strategy string, jostle, move float64) results.Result {
+		r := steady(strategy, jostle+move)
+		r.Parts = []results.Part{{Kind: results.SystemPart, Name: "jostle", NsPerOp: 1000 * jostle}, {Kind: results.SystemPart, Name: "move", NsPerOp: 1000 * move}}
+		return r
+	}
+	for _, c := range []struct {
+		group []results.Result
+		said  bool
+	}{
+		{[]results.Result{timed("bitmask", 4, 2), timed("archetype", 9, 1)}, true},
+		{[]results.Result{timed("bitmask", 9, 2), timed("archetype", 4, 1)}, true},
+		{[]results.Result{timed("bitmask", 5, 6), timed("archetype", 4, 1)}, false},
+		{[]results.Result{timed("bitmask", 4, 1), timed("map", 9, 1)}, false}, // these share a grid
+		{[]results.Result{steady("bitmask", 4), steady("archetype", 9)}, false},
+	} {
+		s := resultstest.Run(c.group)
+		s.Conclude(results.Scenario{Name: "game", Searching: []string{"jostle"}})
+		if text := s.Recommendations[0].Text; strings.Contains(text, " Most of that margin is in jostle, where") != c.said {
+			t.Errorf("got %q", text)
+		}
 	}
 }

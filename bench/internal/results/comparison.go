@@ -13,7 +13,8 @@ import (
 // A Comparison sets scenarios that were timed in the same rounds against each other. It goes
 // by the time of a step, since two designs of one simulation may differ in their number of entities.
 type Comparison struct {
-	// Verdict is on each scenario with the strategy that is recommended for it.
+	// Verdict is on each scenario with its fastest strategy. The recommended ones would not do: SIMD may
+	// just earn its place in one scenario and just miss it in a twin, which would then seem slower.
 	Verdict
 	// ByStrategy has a verdict for each strategy that ran two or more of them.
 	ByStrategy []Verdict `json:"by_strategy,omitempty"`
@@ -29,6 +30,8 @@ type Verdict struct {
 	Over   string  `json:"over,omitempty"`
 	Margin float64 `json:"margin,omitempty"` // Over's time divided by Scenario's
 	Text   string  `json:"text"`
+
+	tooFew bool // samples, to tell anything
 }
 
 // An Entry is one scenario on one strategy.
@@ -72,6 +75,7 @@ func newVerdict(field []Result) Verdict {
 	leaders := list(namesOf(s.leaders, workloadOf), "and")
 	switch {
 	case best.Interval == nil:
+		v.tooFew = true
 		v.Text = fmt.Sprintf("It takes %d samples to tell %s apart.", stats.MinSamples, leaders)
 	case len(v.Tied) == 0:
 		v.Text = fmt.Sprintf("%s is faster, by a margin of %s× over %s.", v.Scenario, count.Figure(v.Margin), v.Over)
@@ -118,16 +122,27 @@ func (c Comparison) Table() (header []string, rows [][]string) {
 		for _, e := range v.Entries {
 			row[0], row[1+slices.Index(header[1:], e.Workload)] = e.Strategy, count.Nanoseconds(e.NsPerOp)
 		}
-		outcome := "a tie"
-		if v.Over != "" {
-			outcome = fmt.Sprintf("%s, by %s×", list(append([]string{v.Scenario}, v.Tied...), "or"), count.Figure(v.Margin))
-			if len(c.Entries) > 2 {
-				outcome += " over " + v.Over
-			}
-		} else if v.Noisy {
-			outcome = "too noisy to tell"
-		}
-		rows = append(rows, append(row, outcome))
+		rows = append(rows, append(row, v.outcome(len(c.Entries))))
 	}
 	return append(header, "faster"), rows
+}
+
+// outcome puts the verdict in a few words, for a table of the given number of scenarios.
+func (v Verdict) outcome(scenarios int) string {
+	switch {
+	case v.tooFew:
+		return "too few samples"
+	case v.Over == "" && v.Noisy:
+		return "too noisy to tell"
+	case v.Over == "":
+		return "a tie"
+	}
+	words := fmt.Sprintf("%s, by %s×", v.Scenario, count.Figure(v.Margin))
+	if scenarios > 2 {
+		words += " over " + v.Over
+	}
+	if len(v.Tied) > 0 {
+		words += "; no margin over " + list(v.Tied, "or")
+	}
+	return words
 }

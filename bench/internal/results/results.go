@@ -106,14 +106,18 @@ func (c Case) String() string {
 // BenchmarkName returns r's name in the Go benchmark format, without the
 // "Benchmark" before it and the GOMAXPROCS after it.
 func (r Result) BenchmarkName() string {
-	workload := strings.Join(strings.Fields(strings.ReplaceAll(r.Workload, "/", " ")), "_")
-	name := fmt.Sprintf("Workload/workload=%s/strategy=%s/entities=%d", workload, r.Strategy, r.Entities)
+	name := fmt.Sprintf("Workload/workload=%s/strategy=%s/entities=%d", InBenchmarkName(r.Workload), r.Strategy, r.Entities)
 	for _, a := range []Axis{Tables, Width, Churn, Workers} {
 		if v := a.Of(r.Case); v != 0 && (a != Workers || v > 1) {
 			name += "/" + string(a) + "=" + strconv.FormatFloat(v, 'f', -1, 64)
 		}
 	}
 	return name
+}
+
+// InBenchmarkName spells a workload's name as BenchmarkName does, which has no room for a space or a slash.
+func InBenchmarkName(workload string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(workload, "/", " ")), "_")
 }
 
 // ProcsSuffix returns what go test would put after a benchmark's name.

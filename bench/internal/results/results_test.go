@@ -54,10 +54,10 @@ func TestRecommendation(t *testing.T) {
 	floor, variant := steady("floor", 0.1), steady("a-slow", 1.5)
 	floor.Floor, variant.Design = true, "a"
 	for want, group := range map[string][]results.Result{
-		"Use a: 1.00 µs a step, a margin of 3.00× over b,":                       {floor, steady("b", 3), variant, steady("a", 1)},
-		"Use a or b (a tie, within 10%): 1.00 µs a step, a margin of 2.00× over": {steady("a", 1), steady("b", 1.01), steady("c", 2)},
-		"Use a or b (too noisy to tell apart): 1.00 µs a step.":                  {steady("a", 1), erratic("b")},
-		"a had the lowest time, 9.00× as fast as b, but":                         {resultstest.Of(game, "a", 1), resultstest.Of(game, "b", 9)},
+		"Use a: 1.00 µs a step, a margin of 3.00× over b,":                               {floor, steady("b", 3), variant, steady("a", 1)},
+		"Use a or b (a tie, within 10%): a takes 1.00 µs a step, a margin of 2.00× over": {steady("a", 1), steady("b", 1.01), steady("c", 2)},
+		"Use a or b (too noisy to tell apart): a takes 1.00 µs a step.":                  {steady("a", 1), erratic("b")},
+		"a had the lowest time, 9.00× as fast as b, but":                                 {resultstest.Of(game, "a", 1), resultstest.Of(game, "b", 9)},
 		"Only a was measured": {floor, steady("a", 1)},
 	} {
 		s := resultstest.Run(group)
@@ -87,7 +87,7 @@ func TestRecommendationNamesTheComponentsToToggleWhereThatHelps(t *testing.T) {
 		s := resultstest.Run(group)
 		s.Conclude(results.Scenario{Name: "game", Changing: []string{"burning", "wet"}})
 		rec, advised := s.Recommendations[0], want[len(want)-1] == '.'
-		if advised && !strings.HasSuffix(rec.Text, want) || advised != strings.Contains(rec.Text, "embed") || advised != (len(rec.Mark) == 2) {
+		if advised && !strings.HasSuffix(rec.Text, want) || advised != strings.Contains(rec.Text, "embed") || advised != (len(rec.Toggle) == 2) {
 			t.Errorf("got %+v, want %q", rec, want)
 		}
 	}

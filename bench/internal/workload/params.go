@@ -65,6 +65,8 @@ func (w Workload) Check(p Params) error {
 		return fmt.Errorf("churn must be a share from 0 to 1, not %g", *p.Churn)
 	case w.Honours(Tables) && w.Honours(Churn) && p.Tables&(p.Tables-1) != 0:
 		return fmt.Errorf("tables must be a power of two for %s, where each changing component doubles them, not %d", w.Name, p.Tables)
+	case w.checkSize != nil:
+		return w.checkSize(p.Entities)
 	}
 	return nil
 }

@@ -28,19 +28,16 @@ func (s *Simulation) LayOutSearches(found []float64) {
 		if search.Mutual {
 			search.With, search.Without = sys.Require, sys.Exclude
 		}
-		var inPool, total float64
 		for k := range s.Kinds {
 			kind := &s.Kinds[k]
 			if s.Chance(k, sys.Require&^sum, sys.Exclude) > 0 {
 				kind.Set |= place | sum
 			}
-			chance := s.Chance(k, search.With, search.Without)
-			if chance > 0 {
+			if s.Chance(k, search.With, search.Without) > 0 {
 				kind.Set |= place
 			}
-			inPool, total = inPool+float64(chance*kind.Share), total+kind.Share
 		}
-		search.Share = inPool / total
+		search.Share = s.share(search.With, search.Without)
 		// A pool of under one entity in the largest world is as good as empty.
 		search.Radius = math.Sqrt(found[i] / (math.Pi * max(search.Share, 1.0/MaxEntities)))
 		search.Reach = search.Radius

@@ -48,7 +48,7 @@ func (s *Simulation) Chance(kind int, with, without model.Set) float64 {
 func (s *Simulation) Workload() Workload {
 	w := Workload{
 		Name: s.Name, Description: s.Description, Entities: s.Entities,
-		axes: []Axis{Entities, Workers}, removes: s.churn() > 0, plan: s.plan, start: startSteps,
+		axes: []Axis{Entities, Workers}, removes: s.churn() > 0, plan: s.plan, start: startSteps, checkSize: s.checkWork,
 	}
 	if w.removes {
 		w.axes = append(w.axes, Churn)

@@ -25,6 +25,8 @@ type Workload struct {
 	neighbours bool
 	plan       func(Params) *plan
 	start      func(*run) *Trial
+	// checkSize, unless nil, refuses a number of entities that is in range but too much work.
+	checkSize func(entities int) error
 }
 
 // A Trial is a workload set up on one strategy. It is for one goroutine.
@@ -110,6 +112,16 @@ func (w Workload) Volatile() (names []string) {
 	pl := w.planFor(Params{Entities: 1})
 	for c := range pl.Volatile.All() {
 		names = append(names, pl.Components[c].Name)
+	}
+	return names
+}
+
+// Searching returns the names of the workload's systems that have a search.
+func (w Workload) Searching() (names []string) {
+	for _, sys := range w.planFor(Params{Entities: 1}).Systems {
+		if sys.Search != nil {
+			names = append(names, sys.Name)
+		}
 	}
 	return names
 }
