@@ -115,21 +115,18 @@ func (s *Store) moveAll(rt *route, b *Bundle, value column.Pointer) {
 }
 
 // handOver gives src's blocks to dst, which ends at a block's end and differs
-// from src only in components of b. No value is copied and no record changes.
+// from src only in the fields and the absent components of b. No value is copied and no
+// record changes.
 func (s *Store) handOver(src, dst *Table, b *Bundle) {
 	if len(dst.blocks) > 0 && dst.tail.len == 0 {
 		s.dropTail(dst)
 	}
 	for _, block := range src.blocks {
 		for _, f := range b.fields {
-			c := f.Component
-			switch array, wanted := c.In(block), dst.mask.Has(c.id); {
-			case wanted && array == nil:
-				c.setArray(block.id, c.acquire(block.cap))
-			case !wanted && array != nil:
-				c.recycle(array, block)
-				c.setArray(block.id, nil)
-			}
+			f.Component.suit(block, dst)
+		}
+		for _, c := range b.absent {
+			c.suit(block, dst)
 		}
 		dst.attach(block)
 	}
@@ -137,6 +134,17 @@ func (s *Store) handOver(src, dst *Table, b *Bundle) {
 	s.vacate(src)
 	s.occupy(dst)
 	s.version++
+}
+
+// suit gives b an array of c if the table t has c, and takes it away if not.
+func (c *Component) suit(b *Block, t *Table) {
+	switch array, wanted := c.In(b), t.mask.Has(c.id); {
+	case wanted && array == nil:
+		c.setArray(b.id, c.acquire(b.cap))
+	case !wanted && array != nil:
+		c.recycle(array, b)
+		c.setArray(b.id, nil)
+	}
 }
 
 // copyRows appends the rows of a route's source to its destination.

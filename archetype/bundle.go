@@ -2,6 +2,7 @@ package archetype
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/mask"
@@ -42,8 +43,13 @@ func NewBundle(fields ...Field) *Bundle {
 }
 
 // Without returns a bundle of b's fields that, when it is added to an entity, takes
-// away the absent components in the same move. None of them may be among the fields.
+// away the absent components in the same move. It panics if one of them is among the fields.
 func (b *Bundle) Without(absent ...*Component) *Bundle {
+	for _, f := range b.fields {
+		if slices.Contains(absent, f.Component) {
+			panic(fmt.Errorf("archetype: a bundle both adds %v and takes it away", f.Component.typ.Reflect()))
+		}
+	}
 	b = &Bundle{fields: b.fields, absent: append([]*Component(nil), absent...)}
 	b.toggles = togglesOf(b)
 	return b

@@ -28,7 +28,8 @@ var errRows = errors.New("archetype: the rows of a chunk must lie within its blo
 // called. Unless it has a sieve, each is a whole block.
 func (f *Filter) NumChunks() int { return f.chunks }
 
-// ChunkAt returns one of those chunks. They are in iteration order.
+// ChunkAt returns one of those chunks. They are in iteration order. No row may have moved
+// since that call: [Chunk.Valid] would not notice.
 func (f *Filter) ChunkAt(i int) (c Chunk) {
 	inline.Inner(func() {
 		var r run
@@ -97,11 +98,12 @@ func (c Chunk) Has(component *Component) (has bool) {
 func (c Chunk) First(component *Component, size uintptr) (first column.Pointer) {
 	inline.Inner(func() {
 		at := c.start.at
-		// Safety: a valid chunk's rows are within its block, and within one strip.
 		if array := component.pages[at.block()/pageLen][at.block()%pageLen]; component.toggled {
-			// Safety: the index of a toggled component holds the addresses of sheets.
+			// Safety: the index of a toggled component holds the addresses of sheets, and
+			// Take has cut the chunk so that its rows lie in one strip.
 			first = (*sheet)(array).at(at.row(), size)
 		} else {
+			// Safety: a valid chunk's rows are within its block.
 			first = column.At(array, at.row(), size)
 		}
 	})

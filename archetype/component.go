@@ -122,7 +122,8 @@ func (c *Component) In(b *Block) column.Pointer {
 }
 
 func (c *Component) setArray(block uint32, array column.Pointer) {
-	if c.set(block, array); len(c.near) != len(c.flat) { // flat moves only to grow
+	// set replaces flat only by a longer slice, so near is up to date if it is as long.
+	if c.set(block, array); len(c.near) != len(c.flat) {
 		c.expose()
 	}
 }

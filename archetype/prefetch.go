@@ -26,9 +26,11 @@ func (f *fetcher) flush() {
 }
 
 // Prefetch starts to bring into the cache what changing each of entities will touch, and
-// changes nothing. That is its whole row, unless the component at the same index of written
-// is one that it can be given without moving. The two lists are equally long. Entities may be
-// dead, and components nil.
+// changes nothing. Entities need not be alive.
+//
+// written is as long as entities, and has the component that each is about to be given, or
+// nil. If the entity has that already, only its value is fetched, and if it is toggled, only
+// the entity's record. Otherwise the entity is going to move, and its whole row is fetched.
 func (s *Store) Prefetch(entities []Entity, written []*Component) {
 	var f fetcher
 	for _, e := range entities {

@@ -42,7 +42,8 @@ type strip struct {
 
 // sheetIn returns the sheet of the toggled component c in a block, or nil.
 func (c *Component) sheetIn(block uint32) *sheet {
-	// Safety: the index of a toggled component holds the addresses of sheets.
+	// Safety: the index of a toggled component holds the addresses of sheets. Each exported
+	// function that leads here checks that c is one.
 	if uint(block) < uint(len(c.flat)) {
 		return (*sheet)(c.flat[block])
 	}

@@ -14,6 +14,7 @@ package archetype
 // rows have which components, so it is the same on every run and after a checkpoint.
 
 import (
+	"errors"
 	"iter"
 	"math/bits"
 	"slices"
@@ -47,7 +48,7 @@ type run struct {
 }
 
 // Require makes f select only the rows that have one of choices, of which some are toggled.
-// Like Exclude, Only and Take, it gives f a sieve, and must come before f is first used.
+// Like Exclude, Only and Take, it gives f a sieve, and panics once f has been used.
 func (f *Filter) Require(choices ...*Component) {
 	if v := f.sieve(); len(choices) == 1 && choices[0].toggled {
 		v.with = append(v.with, choices[0])
@@ -56,8 +57,14 @@ func (f *Filter) Require(choices ...*Component) {
 	}
 }
 
-// Exclude makes f select only the rows that lack the toggled component c.
-func (f *Filter) Exclude(c *Component) { f.sieve().without = append(f.sieve().without, c) }
+// Exclude makes f select only the rows that lack the toggled component c. It panics if c
+// is not toggled.
+func (f *Filter) Exclude(c *Component) {
+	if !c.toggled {
+		panic(notToggled("Exclude", c))
+	}
+	f.sieve().without = append(f.sieve().without, c)
+}
 
 // Only makes f select only the rows whose toggled components all have ids that are allowed.
 func (f *Filter) Only(allowed func(id int) bool) { f.sieve().allows = allowed }
@@ -66,7 +73,11 @@ func (f *Filter) Only(allowed func(id int) bool) { f.sieve().allows = allowed }
 // row and as one array.
 func (f *Filter) Take(c *Component) { f.sieve().columns = append(f.sieve().columns, c) }
 
+// sieve returns f's sieve, to be added to. Chunks that were cut already would not heed that.
 func (f *Filter) sieve() *sieve {
+	if f.Used() {
+		panic(errors.New("archetype: a new condition on a filter in use: give them all right after NewFilter"))
+	}
 	if f.sifting == nil {
 		f.sifting = new(sifting)
 	}
@@ -254,10 +265,14 @@ func (v *sieve) cut(dst []uint64, b *Block) {
 	}
 }
 
-// shareOf returns the shares before and after b, one of the blocks of a filter that sifts.
+// shareOf returns the shares before and after b, in a filter that sifts. They are equal if
+// it selects no row of b.
 func (f *Filter) shareOf(b *Block) (before, after share) {
 	order := b.Order()
 	i := sort.Search(len(f.blocks), func(i int) bool { return f.blocks[i].Order() >= order })
+	if i == len(f.blocks) || f.blocks[i] != b {
+		return share{}, share{}
+	}
 	return f.sifting.shares[i], f.sifting.shares[i+1]
 }
 

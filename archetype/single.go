@@ -1,9 +1,11 @@
 package archetype
 
-// The rare cases here (a new route, a full block, more slots) are left to calls of
-// their own, so that the common one runs straight through in registers. A call in the middle
-// would have the compiler save them all beforehand, so the rare path takes over entirely, and
-// what the two have in common is inlined into both.
+// This file changes one entity at a time.
+//
+// The common case of each change runs straight through in registers. If it made a call for
+// a rare case (a new route, a full block, more slots) and then went on, the compiler would
+// save those registers every time. So a rare case is handed to a function that does the whole
+// change, such as spawnSlowly, and the part that the two share is inlined into both.
 
 import (
 	"fmt"
@@ -91,6 +93,7 @@ func (s *Store) depart(e Entity) {
 		t := src.table
 		last := t.tail
 		end := s.leave(src, last, at)
+		// This is discard, without the call that append may make.
 		if *r = (record{gen: e.gen + 1}); e.gen+1 != 0 {
 			n := len(s.free)
 			s.free = s.free[:n+1]
@@ -124,10 +127,11 @@ func (s *Store) Insert(e Entity, b *Bundle, value column.Pointer) *Table {
 func (s *Store) Add(e Entity, b *Bundle, size uintptr) (before *Table, value column.Pointer) {
 	inline.Do(func() {
 		if b.toggles != nil {
-			before, value = s.TableOf(e), s.AddToggled(e, b.toggles.only, size)
+			before, value = s.addWithToggles(e, b, size)
 		} else if rt, block, row := s.move(e, b, &b.add); rt != nil {
 			before, value = rt.from, block.entities // any address serves a tag
 			if size != 0 {
+				// Safety: move has given e this row of the block.
 				value = column.At(block.arrays[rt.first], row, size)
 			}
 		}
@@ -194,7 +198,7 @@ func (s *Store) moveSlowly(e Entity, rt *route) (*route, *Block, uintptr) {
 // cross takes e, whose record is r, from src to the next row of dst, and returns that row.
 func (s *Store) cross(e Entity, r *record, rt *route, src, dst *Block) (row uintptr) {
 	inline.Do(func() {
-		// The route gives the source's tail sooner than the record would.
+		// rt.from is src's table, and reading it from the route need not wait for the record.
 		at, next, last := r.at, dst.len, rt.from.tail
 		end := s.leave(src, last, at)
 		row, dst.len, r.at = uintptr(uint32(next)), next+1, dst.place(next)

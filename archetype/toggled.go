@@ -4,6 +4,7 @@ package archetype
 // how those are kept, and sieve.go how a filter finds them.
 
 import (
+	"fmt"
 	"iter"
 	"math/bits"
 	"reflect"
@@ -19,6 +20,13 @@ type Toggled struct{}
 
 // Toggled reports whether the component's type embeds [Toggled].
 func (c *Component) Toggled() bool { return c.toggled }
+
+// notToggled explains why op refuses c. Its arrays would be taken for sheets.
+//
+//go:noinline
+func notToggled(op string, c *Component) error {
+	return fmt.Errorf("archetype: %s with %v, which is not toggled", op, c.typ.Reflect())
+}
 
 // stripBytes is the most that a strip takes, unless one value is larger.
 const stripBytes = 4096
@@ -110,8 +118,12 @@ func (s *Store) BlockOf(e Entity) *Block {
 	return nil
 }
 
-// AddToggled is [Store.Add] for the toggled component c. It returns nil if e is not alive.
+// AddToggled is [Store.Add] for the toggled component c. It returns nil if e is not alive,
+// and panics if c is not toggled.
 func (s *Store) AddToggled(e Entity, c *Component, size uintptr) column.Pointer {
+	if !c.toggled {
+		panic(notToggled("AddToggled", c))
+	}
 	// A record that is not alive names block 0, which has no sheets.
 	if !s.current(e) {
 		return nil
@@ -123,8 +135,11 @@ func (s *Store) AddToggled(e Entity, c *Component, size uintptr) column.Pointer 
 	return s.put(c, at, size)
 }
 
-// RemoveToggled is [Store.Remove] for the toggled component c.
+// RemoveToggled is [Store.Remove] for the toggled component c. It panics if c is not toggled.
 func (s *Store) RemoveToggled(e Entity, c *Component) bool {
+	if !c.toggled {
+		panic(notToggled("RemoveToggled", c))
+	}
 	if !s.current(e) {
 		return false
 	}
@@ -177,6 +192,22 @@ func (s *Store) insertWithToggles(e Entity, b *Bundle, value column.Pointer) *Ta
 	return before
 }
 
+// addWithToggles is [Store.Add] for a bundle whose one field is toggled, or that takes away
+// a toggled component.
+func (s *Store) addWithToggles(e Entity, b *Bundle, size uintptr) (before *Table, value column.Pointer) {
+	before, c := s.TableOf(e), b.fields[0].Component
+	if b.toggles.only == nil {
+		s.move(e, b, &b.add)
+		for _, absent := range b.toggles.absent {
+			s.RemoveToggled(e, absent)
+		}
+	}
+	if c.toggled {
+		return before, s.AddToggled(e, c, size)
+	}
+	return before, s.Value(c, e)
+}
+
 // removeWithToggles is [Store.Remove] for a bundle of several components, some of them toggled.
 func (s *Store) removeWithToggles(e Entity, b *Bundle) (had bool) {
 	rt, _, _ := s.move(e, b, &b.remove)
@@ -189,8 +220,11 @@ func (s *Store) removeWithToggles(e Entity, b *Bundle) (had bool) {
 
 // ToggleAll gives each row that f selects the toggled component c, copied from value, and
 // returns the number of rows. If value is nil it takes c away instead, and returns the
-// number that had it.
+// number that had it. It panics if c is not toggled.
 func (s *Store) ToggleAll(f *Filter, c *Component, value column.Pointer) (n int) {
+	if !c.toggled {
+		panic(notToggled("ToggleAll", c))
+	}
 	// No row moves, so the chunks stay true although the version changes.
 	f.Blocks()
 	for i := range f.NumChunks() {

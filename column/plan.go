@@ -17,7 +17,10 @@ type Row struct {
 }
 
 // Row returns row i of g.
-func (g Group) Row(i uintptr) Row { return Row{Pointer(unsafe.SliceData(g)), i} }
+func (g Group) Row(i uintptr) Row {
+	// Safety: only at reads through the pointer, and only the arrays that a plan names.
+	return Row{Pointer(unsafe.SliceData(g)), i}
+}
 
 // at returns the address of the row's value in one array.
 func (r Row) at(array int32, size uintptr) Pointer {

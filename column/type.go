@@ -140,6 +140,7 @@ func (t *Type) New(n, stagger int) Pointer {
 		return Pointer(&empty)
 	}
 	if t.pointers != nil {
+		// Safety: the pointer keeps the array alive, and the collector scans it by its type.
 		return reflect.MakeSlice(t.slice, n, n).UnsafePointer()
 	}
 	lines := min(bytes/63/cacheLine, 63) + 1

@@ -34,6 +34,7 @@ func SpawnFunc[B any](b *Bundle, n int, fill func(i int, e Entity, value *B)) {
 	w.WhileLocked("SpawnFunc is running", func() {
 		var e Entity
 		var zero B
+		// Safety: b is the bundle of B, so blank was allocated as one.
 		value := column.As[B](b.blank)
 		defer func() {
 			*value = zero

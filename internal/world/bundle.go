@@ -10,7 +10,7 @@ import (
 // A Bundle is the components that one operation adds or removes together.
 type Bundle struct {
 	World  *World
-	store  *archetype.Store // the world's; the copy takes a load off the chain that every change waits for
+	store  *archetype.Store // World's, kept here too so that a change reaches it with one load less
 	fields *archetype.Bundle
 	absent *absentees   // what setting the bundle takes away, if anything
 	keeper Keeper       // if the one component is a marker
@@ -80,11 +80,11 @@ func checkBundle(t reflect.Type) {
 // heldBy reports whether e is alive and has all of b, and nothing that b takes away.
 func (b *Bundle) heldBy(e Entity) bool {
 	for _, f := range b.fields.Fields() {
-		if b.World.store.Value(f.Component, e) == nil {
+		if b.store.Value(f.Component, e) == nil {
 			return false
 		}
 	}
-	return b.World.store.Alive(e) && (b.absent == nil || !b.absent.anyOn(e))
+	return b.store.Alive(e) && (b.absent == nil || !b.absent.anyOn(e))
 }
 
 // replace overwrites values that e has. That is not structural, so it must touch
@@ -92,7 +92,8 @@ func (b *Bundle) heldBy(e Entity) bool {
 func (b *Bundle) replace(e Entity, value column.Pointer) {
 	for _, f := range b.fields.Fields() {
 		if typ := f.Component.Type(); typ.Size() != 0 {
-			typ.Copy(b.World.store.At(f.Component, e, uintptr(typ.Size())), column.At(value, f.Offset, 1), 1)
+			// Safety: value is the bundle's struct, which has this field, and heldBy has found e's.
+			typ.Copy(b.store.At(f.Component, e, uintptr(typ.Size())), column.At(value, f.Offset, 1), 1)
 		}
 	}
 }

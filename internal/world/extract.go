@@ -178,6 +178,7 @@ func (x *Extraction) extractRow(i int) {
 		if c.Type.Size() == 0 {
 			continue
 		}
+		// Safety: row was allocated with that layout, whose field k has the type of c.
 		dst := column.At(row, shape.layout.Field(k).Offset, 1)
 		c.Type.Copy(dst, values[c], 1)
 		if f := x.Prepare(c.Type, dst); f.codec != nil {
