@@ -54,12 +54,13 @@ func (b *Block) open() bool { return uint32(b.len-1) < uint32(b.cap-1) }
 // room returns t's tail with space for at least one row, and for as many of want
 // as a block holds. The caller must add a row to it.
 func (s *Store) room(t *Table, want int) *Block {
-	b := t.tail
+	b, whole := t.tail, want/int(s.blockRows)
 	want = min(want, int(s.blockRows))
 	switch {
 	case len(t.blocks) == 0:
 		b = s.addBlock(t, max(t.firstCap, s.capacityFor(want)))
 	case b.len == s.blockRows:
+		s.stock(t, max(whole, min(len(t.blocks)/8, 8)))
 		b = s.addBlock(t, s.blockRows)
 	case b.cap < s.blockRows && int(b.cap-b.len) < want:
 		s.resize(b, s.capacityFor(int(b.len)+want))
@@ -119,6 +120,23 @@ func (s *Store) HasHeadroom(rows, tables int) bool {
 }
 
 func (s *Store) blocksToEnter(rows, tables int) int { return rows/int(s.blockRows) + min(rows, tables) }
+
+// stock allocates the arrays for t's next few blocks at once, a column at a time.
+//
+// A processor fetches ahead of a loop only while the addresses run on, and takes long to
+// start again after a jump. Go puts large allocations one after another where it can. So
+// a column's arrays, if they are made in a row, read almost like one long array, and each
+// can still be freed or handed over alone. A table that grows row by row stocks an eighth
+// more than it has, and at most eight blocks.
+func (s *Store) stock(t *Table, blocks int) {
+	if blocks < 2 {
+		return
+	}
+	s.handles.stock(s.blockRows, blocks)
+	for _, c := range t.columns {
+		c.stock(s.blockRows, blocks)
+	}
+}
 
 func (s *Store) addBlock(t *Table, capacity int32) *Block {
 	b := s.newBlock(t)

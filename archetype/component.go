@@ -3,6 +3,7 @@ package archetype
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/colonnade-ecs/colonnade/column"
 	"github.com/colonnade-ecs/colonnade/internal/base/fieldtag"
@@ -156,6 +157,18 @@ func (c *Component) acquire(capacity int32) column.Pointer {
 		return c.typ.New(int(capacity), 0) // a strip fills its allocation, and has no room to be staggered
 	}
 	return c.typ.New(int(capacity), c.id)
+}
+
+// stock makes the next n arrays that acquire will return, in that order, unless it has some.
+func (c *Component) stock(capacity int32, n int) {
+	k := class(capacity)
+	if k < len(c.spare) && len(c.spare[k]) > 0 {
+		return
+	}
+	for range n {
+		c.keep(c.typ.New(int(capacity), c.id), capacity)
+	}
+	slices.Reverse(c.spare[k])
 }
 
 // recycle keeps b's array for reuse.

@@ -218,3 +218,25 @@ func BenchmarkQueryBesideEmptyTables(b *testing.B) {
 		})
 	}
 }
+
+func TestALargeTableAllocatesOnlyALittleAhead(t *testing.T) {
+	type cell struct{ N int64 }
+	const block = 4032
+	for _, blocks := range []int{15, 16, 17, 40, 65, 66} {
+		for name, spawn := range map[string]func(ecs.Bundle[cell], int){
+			"in bulk": func(b ecs.Bundle[cell], n int) { b.SpawnN(n, cell{}) },
+			"one by one": func(b ecs.Bundle[cell], n int) {
+				for range n {
+					b.Spawn(cell{})
+				}
+			},
+		} {
+			w := ecs.NewWorld()
+			spawn(ecs.ComponentOf[cell](w).Bundle(), blocks*block)
+			m := w.Stats().Components[0].Memory
+			if ahead := (m.Reserved - m.Used) / (8 * block); ahead > blocks/8 || ahead > 0 && name == "in bulk" {
+				t.Errorf("%d blocks spawned %s have %d more allocated", blocks, name, ahead)
+			}
+		}
+	}
+}
