@@ -93,7 +93,7 @@ func (r *Recording) writeSystems(p *render.Page) {
 			count.Nanoseconds(float64(t)), share(int64(t), int64(total)), count.Figure(float64(t) / float64(r.units)), r.parts[i].Name,
 		}})
 	}
-	p.Heading("Time for each system, from a separate run with a clock around each")
+	p.Heading("Time for each system, from a separate run with a clock around each and nothing fused")
 	p.Table([]string{">a step", ">share", ">ns/entity", "system"}, rows)
 }
 
