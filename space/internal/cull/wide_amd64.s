@@ -128,7 +128,8 @@ member:
 	CMPQ         AX, R14
 	JCS          member
 
-	VPBROADCASTW limit+56(FP), Z6
+	MOVQ         limit+56(FP), DI
+	VPBROADCASTW DI, Z6
 	VPMOVZXBD    ·upTo32(SB), Z7
 	VPMOVZXBD    ·upTo32+16(SB), Z8
 	MOVQ         places+8(FP), DI // the end of those that have passed both tests; the queue's places follow
