@@ -263,7 +263,7 @@ func TestOccupancyMisuseIsLoud(t *testing.T) {
 	}
 }
 
-func TestPutLaterInACellThatIsGoneFailsAndSparesTheOtherCommands(t *testing.T) {
+func TestSetLaterInACellThatIsGoneFailsAndSparesTheOtherCommands(t *testing.T) {
 	w, o, a, b := gridTwoGuests()
 	cmds := ecs.NewCommands(w)
 	o.SetLater(cmds, a, 3)
