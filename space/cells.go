@@ -43,10 +43,21 @@ type ring struct {
 	span   int64
 }
 
-// cell returns the number of the cell at t, which is in units of cells and finite.
-func cell(t float64) int64 {
-	if t > -near && t < near {
+// cell returns the number of the cell at x, along an axis with scale cells in a unit of length.
+func cell(x, scale float64) int64 {
+	if t := x * scale; t > -near && t < near {
 		return floor(t)
+	}
+	return farCell(x, scale)
+}
+
+// farCell is cell far from the origin, where the rounding of the product can be more than slack
+// allows for. One neighbour rounded down and the other up could land in cells that do not
+// touch, so here the product is always rounded down.
+func farCell(x, scale float64) int64 {
+	t := float64(x * scale)
+	if math.FMA(x, scale, -t) < 0 {
+		t = math.Nextafter(t, math.Inf(-1))
 	}
 	// Past 2⁵², floats are whole and cells are empty between them. Counting the floats keeps the order.
 	if size := math.Abs(t); size > 0x1p52 {
@@ -65,7 +76,7 @@ func floor(t float64) int64 {
 
 // slotAt returns the slot of a finite position.
 func (r *ring) slotAt(x, y, z float64) int64 {
-	return r.slot(cell(x*r.scale[0]), cell(y*r.scale[1]), cell(z*r.scale[2]))
+	return r.slot(cell(x, r.scale[0]), cell(y, r.scale[1]), cell(z, r.scale[2]))
 }
 
 func isNear(x, y, z int64) bool { return uint64(x+near)|uint64(y+near)|uint64(z+near) < 2*near }
@@ -103,7 +114,7 @@ func (r *ring) fit(dims, count int, low, high [3]float64) {
 		}
 		cells[axis] = math.Ceil(to - from + 2*margin)
 		if cells[axis] < mostSize {
-			first[axis] = cell(from - margin)
+			first[axis] = cell(from-margin, 1)
 		}
 	}
 	scattered := min(mostSize, slotsEach*int64(count)+leastSize)
@@ -164,6 +175,12 @@ func resized[T any](s []T, n int) []T {
 func resizedValues[T any](s []T, n int) []T {
 	clear(s[min(n, len(s)):])
 	return resized(s, n)
+}
+
+// emptied returns s with no elements. It keeps the memory, and lets go of what they point to.
+func emptied[T any](s []T) []T {
+	clear(s)
+	return s[:0]
 }
 
 // withRoom returns s with room for n more. When it must grow it leaves much to spare, since

@@ -72,6 +72,7 @@ var clouds = []cloud{
 	{"one point", 1, space.Point{}, lattice(3, 3, 1)},
 	{"an outlier", 1, space.Point{}, withOutliers(1e9)},
 	{"outliers of every size", 1, space.Point{}, withOutliers(3e8, 1e12, 1e17, 1e30, 3e38)},
+	{"where floats are a sixteenth apart", 0.75, space.Point{}, uniform(3<<47-3, 3<<47+3)},
 	{"clusters", 1, space.Point{}, clusters},
 	{"a line along Y", 1, space.Point{}, line(0, 1, 0)},
 	{"a diagonal", 1, space.Point{}, line(1, 1, 1)},
@@ -79,6 +80,8 @@ var clouds = []cloud{
 	{"periodic in Y", 1.5, space.Point{Y: 8}, uniform(0, 8)},
 	{"on the box's edge", 3, space.Point{X: 12, Y: 12, Z: 12}, lattice(0, 12, 1)},
 	{"outside the box", 2, space.Point{X: 8, Y: 16, Z: 8}, lattice(-160, 160, 0.25)},
+	{"outside a box that floats round", 0.1, space.Point{X: 0.7, Y: 0.9, Z: 0.3}, uniform(-40, 40)},
+	{"the least radius", 1e-18, space.Point{}, lattice(-5, 5, 0.5e-18)},
 	{"a box of three cells", 1, space.Point{X: 3, Y: 3, Z: 3}, uniform(0, 3)},
 	{"a box of just over two cells", 1, space.Point{X: 2.01, Y: 2.01, Z: 2.01}, uniform(0, 2)},
 	{"half the box", 4, space.Point{X: 8, Y: 8, Z: 16}, lattice(0, 15, 1)},
@@ -98,7 +101,9 @@ func (m *model) sizes() [3]float64 { return [3]float64{m.period.X, m.period.Y, m
 func (m *model) inBox(p [3]float64) [3]float64 {
 	for axis, size := range m.sizes() {
 		if size = m.round(size); size > 0 {
-			p[axis] = m.round(p[axis] - float64(size*math.Floor(p[axis]/size)))
+			if p[axis] = math.Mod(p[axis], size); p[axis] < 0 {
+				p[axis] = math.Mod(m.round(p[axis]+size), size) // the sum may round up to the size
+			}
 		}
 	}
 	return p
@@ -135,12 +140,21 @@ func (m *model) near(at [3]float64, radius float64) (found []neighbour) {
 	if !wide {
 		slices.SortStableFunc(found, func(a, b neighbour) int {
 			by := func(axis int, scale float64) int {
-				return cmp.Compare(math.Floor(a.image[axis]*scale), math.Floor(b.image[axis]*scale))
+				return cmp.Compare(cellAt(a.image[axis], scale), cellAt(b.image[axis], scale))
 			}
 			return cmp.Or(by(2, 1/side), by(1, 1/side), by(0, 4/side))
 		})
 	}
 	return found
+}
+
+// cellAt returns the number of a cell. Far from the origin, the product is rounded down.
+func cellAt(x, scale float64) float64 {
+	t := float64(x * scale)
+	if math.Abs(t) >= 1<<28 && math.FMA(x, scale, -t) < 0 {
+		t = math.Nextafter(t, math.Inf(-1))
+	}
+	return math.Floor(t)
 }
 
 func (m *model) tally(source int) (sum laws.Tally) {

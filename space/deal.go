@@ -8,17 +8,21 @@ import (
 // A part is a range of sources, and one worker's copy of them.
 type part[B any] struct {
 	hand
-	values  []B // for each that is dealt
+	values  []B // values[i] is the bundle of dealt[i]
 	changed bool
 	_       [64]byte // keeps two workers off one cache line
 }
 
 // at returns where one component of the part's values lies. There must be a value.
 func (p *part[B]) at(f field) column.Pointer {
+	// Safety: f is a field of B, and has a size.
 	return column.At(column.Addr(&p.values[0]), f.offset, 1)
 }
 
-// A hand is the entries of a part, dealt out by bucket.
+// A hand is the entries of a part, dealt out by bucket as cards are dealt to players. It is
+// made in three passes: findEasySlots and count find each source's slot and count the sources of
+// each bucket, deal puts the entries in their places, and copyPart copies each bundle to the
+// place of its entry. The sort of a bucket can then read its share of both from end to end.
 type hand struct {
 	// Bucket b has dealt[starts[b]:starts[b+1]], in iteration order. Strays, which are entities
 	// outside the box, are set aside in one more bucket that is never sorted.
@@ -83,13 +87,14 @@ func (h *hand) begin(sources, buckets, shift int) {
 	clear(h.starts)
 }
 
-// count follows findEasySlots. It finds the other slots, lists what is shifted, and counts the
-// sources of each bucket. found is for the sources from first on.
+// count finds the slots that findEasySlots has left as hard, lists the images and stand-ins of
+// those sources, and counts the sources of each bucket. found and positions are for the sources
+// from first on. It stops at a position that is not finite.
 func (t *table) count(h *hand, found []int32, positions column.Pointer, size uintptr, first int) {
 	counts := h.starts[1:]
 	for i := countEasy(counts, h.shift, found, 0); i < len(found) && h.bad < 0; i = countEasy(counts, h.shift, found, i) {
 		at := &h.last
-		t.readInto(at, column.At(positions, uintptr(i), size))
+		t.readInto(at, column.At(positions, uintptr(i), size)) // Safety: there is a position for each of found.
 		if !isFinite(at[0], at[1], at[2]) {
 			h.bad = first + i
 			return
@@ -105,8 +110,8 @@ func (t *table) count(h *hand, found []int32, positions column.Pointer, size uin
 	}
 }
 
-// countEasy counts by bucket the slots from the ith up to the first that is hard, and returns
-// the place of that. Inlined, it would have to share its registers.
+// countEasy counts each slot from found[i] on in its bucket. It stops at the first that is hard,
+// and returns that one's index. Inlined, it would have to share its registers.
 //
 //go:noinline
 func countEasy(counts []uint32, shift int, found []int32, i int) int {
@@ -129,7 +134,7 @@ func (t *table) listImages(h *hand, at *[3]float64, source uint32, standIn bool)
 	walls, side := 0, t.radius*slack
 	for axis := range 3 {
 		x, size := at[axis], t.period[axis]
-		coordinates[axis][0], cells[axis][0] = x, cell(x*t.scale[axis])
+		coordinates[axis][0], cells[axis][0] = x, cell(x, t.scale[axis])
 		if x >= side && x < size-side || size == 0 || t.tight {
 			continue
 		}
@@ -137,7 +142,7 @@ func (t *table) listImages(h *hand, at *[3]float64, source uint32, standIn bool)
 			size = -size
 		}
 		x = t.round(x + size)
-		coordinates[axis][1], cells[axis][1] = x, cell(x*t.scale[axis])
+		coordinates[axis][1], cells[axis][1] = x, cell(x, t.scale[axis])
 		walls |= 1 << axis
 	}
 	// There is an image for each subset of those walls.

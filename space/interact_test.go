@@ -336,3 +336,42 @@ func TestAWarmStepOfNeighboursDoesNotAllocate(t *testing.T) {
 		s.Close()
 	}
 }
+
+// Floats are twice as far apart above a power of two as below it. So where the number of a
+// cell passes a large one, rounding could put two neighbours in cells that do not touch.
+func TestNeighboursAreFoundWhereCellNumbersPassAPowerOfTwo(t *testing.T) {
+	for _, radius := range []float64{0.55, 0.6, 0.7, 0.75, 0.8, 0.9, 0.95} {
+		for axis, cells := range []float64{4, 1} {
+			var points [][3]float64
+			for power := 40; power <= 55; power++ {
+				for _, sign := range []float64{1, -1} {
+					var p [3]float64
+					p[axis] = (sign*math.Ldexp(1, power) + min(sign, 0) - cells + 1) * (radius * 1025 / 1024 / cells)
+					p[axis] = math.Nextafter(math.Nextafter(p[axis], math.Inf(-1)), math.Inf(-1))
+					for range 4 {
+						q := p
+						q[axis] += radius
+						points = append(points, p, q)
+						p[axis] = math.Nextafter(p[axis], math.Inf(1))
+					}
+				}
+			}
+			count := len(points)
+			w, m, entities := populate[laws.Flat64](cloud{radius: radius, point: func(_ *rand.Rand, i int) [3]float64 { return points[i%count] }}, count*5/4)
+			for _, law := range []space.Law[laws.Body[laws.Flat64], laws.Tally]{laws.TallyFlat64Pairs(), space.LawOf(laws.TallyFlat64)} {
+				stepOnce(t, w, func(sys *scheduler.System) scheduler.Job { return space.Interact(sys, radius, law) })
+				for i, p := range points {
+					want := int32(-1)
+					for _, q := range m.points {
+						if d := p[axis] - q[axis]; d*d <= radius*radius {
+							want++
+						}
+					}
+					if got := ecs.ComponentOf[laws.Tally](w).Get(entities[i]).Count; got != want {
+						t.Fatalf("radius %v, at %v: %d neighbours, want %d", radius, p, got, want)
+					}
+				}
+			}
+		}
+	}
+}

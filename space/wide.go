@@ -22,8 +22,10 @@ func (f find) place() uint32 { return uint32(f) }
 // findLists holds *[]find, for the results of wide searches.
 var findLists = sync.Pool{New: func() any { return new([]find) }}
 
-// nearestImage sets image to the image of an entry that is nearest to at, and reports whether that is another than the entry.
+// nearestImage sets image to the entry's periodic image that is nearest to at, and reports
+// whether that differs from the entry's own position.
 func (t *table) nearestImage(image *[3]float64, place uint32, at *[3]float64) (moved bool) {
+	// Safety: place is that of an entry.
 	t.readInto(image, column.At(t.positions, uintptr(place), t.stride))
 	for axis := range image[:t.dims] {
 		if size, away := t.period[axis], at[axis]-image[axis]; size > 0 && math.Abs(away) > size/2 {
@@ -34,7 +36,7 @@ func (t *table) nearestImage(image *[3]float64, place uint32, at *[3]float64) (m
 }
 
 // imageNear returns a slice that starts with an entry's B, or with a copy if another image is
-// nearer to at. Copies are taken from spare, which gets room for so many whenever it has none.
+// nearer to at. A copy uses up the first element of spare. If spare is empty, room more are allocated.
 func (s *snapshot[B]) imageNear(place uint32, at *[3]float64, spare *[]B, room int) []B {
 	var image [3]float64
 	if !s.nearestImage(&image, place, at) {
@@ -85,7 +87,7 @@ func (t *table) eachWide(at [3]float64, radius float64, visit func(place, source
 		for _, shift := range [...]float64{0, -size, size} {
 			low, high := centre[axis]-extent+shift, centre[axis]+extent+shift
 			if count[axis] == 0 || size > 0 && high >= 0 && low <= size {
-				first, last := cell(low*t.scale[axis]), cell(high*t.scale[axis])
+				first, last := cell(low, t.scale[axis]), cell(high, t.scale[axis])
 				ranges[axis][count[axis]] = cellRange{first, last, centre[axis] + shift}
 				count[axis]++
 				cells[axis] += float64(uint64(last-first)) + 1
@@ -98,7 +100,8 @@ func (t *table) eachWide(at [3]float64, radius float64, visit func(place, source
 		}
 		return
 	}
-	// A rough test, from an image of the centre, spares most entries the exact one.
+	// The exact test must find each entry's nearest image, which is slow. So sift first measures from the
+	// image of the centre that the cells lie around, with a radius that is larger by any rounding.
 	for z, atZ := range eachIn(ranges[2][:count[2]]) {
 		for y, atY := range eachIn(ranges[1][:count[1]]) {
 			for _, xs := range ranges[0][:count[0]] {
@@ -114,13 +117,13 @@ func (t *table) eachWide(at [3]float64, radius float64, visit func(place, source
 	}
 }
 
-// A cellRange is the cells along one axis that lie around an image of a search't centre.
+// A cellRange is the cells along one axis that lie around an image of a search's centre.
 type cellRange struct {
 	first, last int64
 	centre      float64
 }
 
-// eachIn yields each cell of the ranges, with its range't centre.
+// eachIn yields each cell of the ranges, with its range's centre.
 func eachIn(ranges []cellRange) iter.Seq2[int64, float64] {
 	return func(yield func(int64, float64) bool) {
 		for _, r := range ranges {
