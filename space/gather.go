@@ -31,6 +31,7 @@ type field struct {
 
 // at returns the address of the component in a row of a chunk.
 func (f field) at(c chunk, row int) column.Pointer {
+	// Safety: the query requires the component, and the callers keep row below the chunk's length.
 	return f.typ.At(archetype.Chunk(c.Chunk).First(f.stored, uintptr(f.typ.Size())), row)
 }
 
@@ -98,9 +99,10 @@ func share(n, parts, total int) (from, to int) {
 	return int(int64(total) * int64(n) / int64(parts)), int(int64(total) * int64(n+1) / int64(parts))
 }
 
+// list notes this step's chunks and plans the snapshot. It returns the number of parts to gather.
 func (r *reader[B]) list() (parts int) {
 	total := 0
-	r.chunks = r.chunks[:0]
+	r.chunks = emptied(r.chunks)
 	for c := range r.query.Chunks() {
 		r.chunks, total = append(r.chunks, chunk{c, total}), total+c.Len()
 	}
@@ -122,7 +124,8 @@ func (r *reader[B]) eachChunk(from, to int, visit func(c chunk, start, end int))
 }
 
 // gather copies one part of the entities, unless the copy is still right.
-// Comparing ends at the first difference, and is right whoever may have written.
+// It compares the values themselves, so it sees a write by any route. That costs little when they
+// have changed, since it stops at the first difference.
 func (r *reader[B]) gather(n int) {
 	p, from := &r.parts[n], n<<r.partShift
 	to := from + min(1<<r.partShift, len(r.entities)-from)
@@ -141,7 +144,7 @@ func (r *reader[B]) gather(n int) {
 	}
 }
 
-// copyPart deals the sources from one up to another, and then copies their values to match.
+// copyPart deals a part's entries by bucket, and then copies each one's bundle to the same place in p.values.
 func (r *reader[B]) copyPart(p *part[B], from, to int) {
 	p.begin(to-from, len(r.buckets)-1, r.shift)
 	r.eachChunk(from, to, func(c chunk, start, end int) {

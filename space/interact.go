@@ -49,6 +49,13 @@ func Interact[B, S any](sys *scheduler.System, radius float64, law Law[B, S], op
 	return scheduler.PerRange(in.begin, eachPart(in.sum))
 }
 
+// An interaction is the job of Interact. It walks the snapshot's entries in sorted order:
+//
+//   - A part is a range of entries for one worker, with a desk for its scratch memory.
+//   - A batch is up to batchSize entries of a part. Their sums are made on the desk, and then
+//     copied home, to each entity's S. Homes lie anywhere in memory, so they are prefetched.
+//   - A group is the entries of a batch that the law takes at once, a lane each. They share one
+//     list of candidates, and the law tests the distance of each.
 type interaction[B, S any] struct {
 	*reader[B]
 	law    Law[B, S]
@@ -56,9 +63,10 @@ type interaction[B, S any] struct {
 
 	// homes has the column of S for each chunk, and one more that is past all sources.
 	homes []home[S]
-	// pages is a shortcut to the sums of each pageSize sources, or nil unless they lie in one
-	// home and have S. Without it, a search for the home begins at the hint for each hintEvery sources.
+	// pages[n] has the sums of the pageSize sources from n × pageSize on, which spares a search
+	// of homes. It is nil unless all those sources lie in one chunk, and have S.
 	pages []*[pageSize]S
+	// hints[n] is the home of source n × hintEvery, where such a search begins.
 	hints []int32
 	desks []*desk[B, S]
 	inUse int
@@ -82,14 +90,14 @@ type desk[B, S any] struct {
 	kernel.Pairs[B, S]
 	sums   [batchSize]S
 	places [batchSize + cull.Spare]int32
-	narrow narrow // has the group's runs. A law that is not compiled has one lane, and uses them up
-	image  [1]B
+	narrow narrow // holds the group's runs, and searches them for a law that is not compiled
+	image  [1]B   // this and found are for sumWide
 	found  []find
 }
 
 // begin returns the number of parts to sum. They are many, as some cost far more than others.
 func (in *interaction[B, S]) begin() int {
-	in.homes, in.pages, in.hints = in.homes[:0], in.pages[:0], in.hints[:0]
+	in.homes, in.pages, in.hints = emptied(in.homes), emptied(in.pages), in.hints[:0]
 	for i, c := range in.chunks {
 		sums := in.column.Of(c.Chunk)
 		in.homes = append(in.homes, home[S]{uint32(c.first), sums})
@@ -109,6 +117,10 @@ func (in *interaction[B, S]) begin() int {
 	for in.inUse = min(len(in.entries)/perPart+1, most); len(in.desks) < in.inUse; {
 		in.desks = append(in.desks, new(desk[B, S]))
 	}
+	if len(in.desks) > 8*in.inUse { // the world has shrunk
+		clear(in.desks[in.inUse:])
+		in.desks = in.desks[:in.inUse]
+	}
 	return in.inUse
 }
 
@@ -124,12 +136,17 @@ func (in *interaction[B, S]) findHome(source uint32) column.Pointer {
 	return nil
 }
 
+// sum does the nth part of the entries.
 func (in *interaction[B, S]) sum(n int) {
 	d := in.desks[n]
 	d.Others, d.Limit = in.sorted, in.round(in.radius*in.radius)
 	for first, to := share(n, in.inUse, len(in.entries)); first < to; {
 		first += in.sumBatch(d, first, to)
 	}
+	// The desk may not be used again, and must not keep old copies, or what they point to, alive.
+	d.Others, d.Selves = nil, nil
+	clear(d.sums[:])
+	clear(d.image[:])
 }
 
 // sumBatch sums for some of the entries from first up to to, and returns for how many.
@@ -146,7 +163,7 @@ func (in *interaction[B, S]) sumBatch(d *desk[B, S], first, to int) (done int) {
 			homes[i] = in.findHome(e.source)
 		}
 	}
-	cull.All(d.places[:], []int{first, first + batchSize})
+	cull.All(d.places[:], []int{first, first + batchSize}) // counts up from first
 
 	for done < len(homes) && done+lanes <= batchSize {
 		if homes[done] == nil {
@@ -190,6 +207,7 @@ func (in *interaction[B, S]) sumBatch(d *desk[B, S], first, to int) (done int) {
 	return done
 }
 
+// sumLane sums for one lane of the desk's group, without SIMD.
 func (in *interaction[B, S]) sumLane(d *desk[B, S], lane int) {
 	var zero S
 	switch d.Sums[lane] = zero; {

@@ -88,3 +88,29 @@ func TestNeighboursAreFoundAmongToggledComponents(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIndexSeesOneEntityToggledForAnotherWithTheSameValues(t *testing.T) {
+	w := ecs.NewWorld()
+	entities, hidden := []ecs.Entity{w.Spawn(), w.Spawn()}, ecs.ComponentOf[flickerHidden](w)
+	for _, e := range entities {
+		ecs.ComponentOf[flickerSpot](w).Set(e, flickerSpot{})
+		ecs.ComponentOf[flickerCharge](w).Set(e, flickerCharge{})
+	}
+	s := scheduler.New(w)
+	defer s.Close()
+	var found ecs.Entity
+	s.Add("find", func(sys *scheduler.System) scheduler.Job {
+		index := space.NewIndex[flickerBody](sys, 1, space.Where(ecs.Without[flickerHidden]()))
+		return scheduler.Serial(func() error {
+			found, _ = index.Nearest(space.Point{}, 1)
+			return nil
+		})
+	})
+	for i := range 4 {
+		hidden.Set(entities[1-i%2], flickerHidden{})
+		hidden.Remove(entities[i%2])
+		if err := s.Step(); err != nil || found != entities[i%2] {
+			t.Fatalf("step %d found %v, want %v: %v", i, found, entities[i%2], err)
+		}
+	}
+}
