@@ -27,14 +27,16 @@ func (t *table) groupRuns(room *[mostRuns]int, first, count int64) (runs []int, 
 	return room[:n], total
 }
 
-// fetchAfter asks for what the batch after an entry will be the first to read: its own entries,
-// and the last row around them. The other rows were the last for earlier batches.
+// fetchAfter prefetches for the batch that follows the entry last. Batches move along the ring, and
+// the rows around them move in step. So only the row furthest ahead is new to the cache: an
+// earlier batch has read the others. That row's starts and bundles are fetched, and the batch's entries.
 func (t *table) fetchAfter(last int) {
-	const entrySize, startsEach = 8, 2 * 4 // in bytes; most rings have fewer than two slots for an entry
+	// All sizes are in bytes. Most rings have fewer than two slots for an entry.
+	const entrySize, startsEach, cacheLine, mostFetched = 8, 2 * 4, 64, 2048
 	slot := t.wrap(int64(t.entries[last].slot) + t.around[len(t.around)-1])
 	fetch.Range(column.Addr(&t.entries[last]), entrySize, batchSize*entrySize)
-	fetch.Range(column.Addr(&t.starts[slot]), 64, batchSize*startsEach)
-	fetch.Range(t.positions, uintptr(t.starts[slot])*t.stride, min(batchSize*t.stride, 2048))
+	fetch.Range(column.Addr(&t.starts[slot]), cacheLine, batchSize*startsEach)
+	fetch.Range(t.positions, uintptr(t.starts[slot])*t.stride, min(batchSize*t.stride, mostFetched))
 }
 
 // sizePoints makes room for the points of all entries.
@@ -44,8 +46,8 @@ func (t *table) sizePoints() {
 	p.X, p.Y, p.Z = resized(p.X, n), resized(p.Y, n), resized(p.Z, n)
 }
 
-// copyPoints fills the points of some entries. Inlined into generic code that another package
-// compiles, its own calls would not be.
+// copyPoints fills the points of some entries. If it were inlined into generic code that another
+// package compiles, the calls in its loop would no longer be inlined.
 //
 //go:noinline
 func (t *table) copyPoints(from, to int) {
@@ -57,6 +59,7 @@ func (t *table) copyPoints(from, to int) {
 }
 
 func copyPointsOf[F float](t *table, from, to int) {
+	// Safety: from is at most the number of entries, and the sorted bundles go on past those.
 	first, stride, scale := column.At(t.positions, uintptr(from), t.stride), t.stride, t.points.Scale
 	xs, ys, zs := t.points.X[from:to], t.points.Y[from:to], t.points.Z[from:to]
 	for i := range xs {

@@ -24,7 +24,7 @@ type table struct {
 	// The position of entry i is at positions + i × stride.
 	positions column.Pointer
 	stride    uintptr
-	// points has them once more, if a compiled law has its candidates culled.
+	// If culled is set, points has the positions again, in 16 bits, for package cull.
 	points cull.Points
 	culled bool
 }

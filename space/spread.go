@@ -8,6 +8,9 @@ import (
 
 // A copier moves one component from a column into an array of bundles. The ith value from
 // src on belongs at dst + places[i] × stride.
+//
+// Safety: for both methods, src holds a component for each place, dst is that component's field
+// in the first bundle, and each place lies within the array of bundles.
 type copier interface {
 	spread(dst column.Pointer, stride uintptr, src column.Pointer, places []int32)
 	// differs reports whether spread would change any byte.

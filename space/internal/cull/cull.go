@@ -17,14 +17,15 @@ const Spare = 32
 type Points struct {
 	X, Y, Z []uint16
 	Scale   Scale
-	limit   int // the square of the radius in units, over 2¹⁶
+	limit   int // the square of the radius in units, divided by 2¹⁶
 }
 
 // SetRadius chooses the scale at which the radius is from 4096 up to 8192 units.
 func (p *Points) SetRadius(radius float64) {
 	_, exponent := math.Frexp(radius)
 	p.Scale = Scale(math.Ldexp(1, 13-exponent))
-	// Two more units cover one along each axis, and the rounding of the law's own test.
+	// Whole units can make a distance up to one longer along each axis, so up to √3 in all.
+	// Two more units cover that, and the rounding of the law's own test.
 	units := radius*float64(p.Scale) + 2
 	p.limit = int(units * units / (1 << 16))
 }
@@ -43,7 +44,7 @@ func Works() bool { return hasAssembly }
 
 // Near fills places with those in the runs that may be within the radius of a point from first up
 // to end, and returns how many there are. That group has 1 to 16 points. runs holds the start
-// and the end of each range.
+// and the end of each range, and none is empty. places needs room for all of them, and [Spare].
 func (p *Points) Near(places []int32, runs []int, first, end int) int {
 	if hasWide {
 		return nearWide(p, &places[0], runs, first, end, p.limit)
@@ -51,7 +52,8 @@ func (p *Points) Near(places []int32, runs []int, first, end int) int {
 	return near(p, &places[0], runs, first, end, p.limit)
 }
 
-// All fills places with all those in the runs, and returns how many there are.
+// All fills places with all those in the runs, and returns how many there are. It needs the
+// same room as [Points.Near].
 func All(places []int32, runs []int) (count int) {
 	if hasAssembly {
 		return all(&places[0], runs)

@@ -13,7 +13,7 @@
 #define MEMBER 96
 
 // CLOSER lowers each lane of Y3 to the square of the distance from a member to that lane's point
-// in Y0, Y1 and Y2. Each square is over 2¹⁶ and rounded down, so the three cannot overflow.
+// in Y0, Y1 and Y2. Each square is divided by 2¹⁶ and rounded down, so the three cannot overflow.
 #define CLOSER(member) \
 	VPSUBW  (member)(AX), Y0, Y9     \
 	VPSUBW  (member+32)(AX), Y1, Y10 \

@@ -6,6 +6,7 @@
 // nearWide lists the same places as near, with AVX-512, which can pack the lanes that pass a
 // test. So it first tests each point once, against the group's bounding box, and packs those
 // that pass into a queue. Only the queue meets every member, and in whole registers.
+// It needs the extensions F, VL and BW, and VBMI2 for VPCOMPRESSW.
 
 // The frame holds the members as near's does, and then the queue's coordinates by axis.
 // The queue is emptied once it has FULL points, and until then may gain 32 at a time.
@@ -42,7 +43,7 @@
 	VPMINUW   Z4, square, square   \
 	VPMULHUW  square, square, square
 
-// ENQUEUE adds the coordinates that have a bit in K1 to the queue, which has BX.
+// ENQUEUE adds the coordinates that have a bit in K1 to the queue, which holds BX points.
 #define ENQUEUE(n, at) \
 	VPCOMPRESSW at, K1, at \
 	VMOVDQU64   at, (QUEUE+n*AXIS)(R13)(BX*2)

@@ -128,8 +128,11 @@ func scratch(f *lane.Func) (bytes int64) {
 func ArgName(n int) string { return fmt.Sprint("arg", n) }
 
 // ForLaw returns the set as a law uses it, whose position has so many coordinates of that type.
-// Every lane of a law meets the candidates of all, so half a group wastes less work. For float32
-// it needs vectors half as long, and in three dimensions culling twice as often costs what it saves.
+//
+// Every lane of a law meets the candidates of the whole group, so a group of half the size wastes
+// less work. With float64 positions, half a group still fills a vector. With float32 it needs
+// vectors half as long, which pays only in a plane: in three dimensions each group's candidates
+// are culled first, and to cull for twice as many groups costs what the smaller groups save.
 func (s *Set) ForLaw(coordinate num.Type, dims int) *Set {
 	switch {
 	case s.Arch == "amd64" && coordinate == num.F64:
