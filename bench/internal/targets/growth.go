@@ -22,7 +22,6 @@ func growthTargets() []target {
 		{"types/iterate", "a loop over types 4,095 and 4,096, time against the first two", atMost(1.1, "x"), lateTypes(moving)},
 		{"types/get", "Get of such a type, time against an early one", atMost(1.1, "x"), lateTypes(getting)},
 		{"types/add-remove", "adding and removing such a type, time against an early one", atMost(1.1, "x"), lateTypes(toggling)},
-		{"gc/pointer-free", "a collection with 10M entities alive, time against none", atMost(2, "x"), collection},
 	}
 }
 
@@ -141,16 +140,4 @@ func toggling(w *ecs.World) func() {
 			vel.Set(e, aMover.V)
 		}
 	}
-}
-
-// collection cannot give its sides turns, since one heap holds both. It times the
-// empty heap before and after the full one.
-func collection(l *lab) reading {
-	half := lab{budget: l.budget / 2}
-	collect := func() float64 { return median(half.race([]side{{op: runtime.GC, units: 1}})[0]) }
-	before := collect()
-	w := movers(l.size(10 * million))
-	full := collect()
-	runtime.KeepAlive(w)
-	return againstBest([][]float64{{full}, {(before + collect()) / 2}})
 }

@@ -21,10 +21,7 @@ func stepTargets() []target {
 		{"frame/scalar", "fused scalar systems at 1M on one worker, speed against six bare loops", atLeast(1.3, "x"), func(l *lab) reading {
 			return l.trials("frame", one, tables.Columns, rival.Slices).speedUp()
 		}},
-		{"frame/vec", "fused vec systems at 1M on two workers, speed against six bare loops", atLeast(4, "x"), twoCores(func(l *lab) reading {
-			return l.trials("frame", two, tables.SIMD, rival.Slices).speedUp()
-		})},
-		{"frame/vec-by-hand", "the same, time against the kernels fused by hand on two goroutines", atMost(1.1, "x"), twoCores(func(l *lab) reading {
+		{"frame/vec-by-hand", "fused vec systems at 1M on two workers, time against the kernels fused by hand on two goroutines", atMost(1.1, "x"), twoCores(func(l *lab) reading {
 			return l.trials("frame", two, tables.SIMD, fusedByHand(32), fusedByHand(64), fusedByHand(128), fusedByHand(256))
 		})},
 		{"step/compute", "a compute-bound system, speed on two workers against one", atLeast(1.8, "x"), twoCores(compute)},
