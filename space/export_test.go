@@ -18,3 +18,8 @@ func Counting[B, S any](law Law[B, S], candidates *int) Law[B, S] {
 
 // Builds returns the count of how often an index has been sorted, which those that share it share.
 func Builds[B any](index *Index[B]) *int { return &index.copy.builds }
+
+// Group returns the part of a compiled law that calls the assembly, and its number of lanes.
+func Group[B, S any](law Law[B, S]) (func(*kernel.Pairs[B, S]) bool, int) {
+	return law.group, law.lanes
+}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/colonnade-ecs/colonnade/ecs"
+	"github.com/colonnade-ecs/colonnade/kernel"
 	"github.com/colonnade-ecs/colonnade/scheduler"
 	"github.com/colonnade-ecs/colonnade/space"
 	"github.com/colonnade-ecs/colonnade/space/internal/laws"
@@ -244,6 +245,23 @@ func TestAPositionThatIsNotFiniteFailsTheStepAndNamesTheFirstEntity(t *testing.T
 			t.Fatal(err)
 		}
 		s.Close()
+	}
+}
+
+// The runtime cannot interrupt assembly, so the collector would have to wait for such a group.
+func TestAGroupWithMillionsOfCandidatesIsLeftToPortableCode(t *testing.T) {
+	group, lanes := space.Group(laws.TallyFlat32Pairs())
+	if lanes == 0 {
+		t.Skip("this build has no assembly")
+	}
+	for candidates, want := range map[int]bool{1000: true, 1 << 23: false} {
+		pairs := &kernel.Pairs[flat, laws.Tally]{
+			Sums: make([]laws.Tally, lanes), Selves: make([]flat, lanes), Places: make([]int32, lanes),
+			Others: make([]flat, 1), Candidates: make([]int32, candidates),
+		}
+		if got := group(pairs); got != want {
+			t.Errorf("the assembly took a group with %d candidates: %t, want %t", candidates, got, want)
+		}
 	}
 }
 

@@ -174,7 +174,7 @@ func lookPairs() space.Law[Seen, View] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_look) bool {
-			return lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 1636801 && lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_look, lane int) {
 			lookPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -246,10 +246,10 @@ func lookPortable(from, to int, sums []View, selves []Seen, places []int32, othe
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v16, v17, v18, v148 bool
+		var v6, v17, v18, v148 bool
 		var v3, v5 int32
-		var v0, v4, v6, v147 int64
-		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28 float32
+		var v0, v4, v7, v147 int64
+		var v2, v8, v9, v10, v11, v12, v13, v14, v15, v16, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28 float32
 		var v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48 float32
 		var v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66, v67, v68 float32
 		var v69, v70, v71, v72, v73, v74, v75, v76, v77, v78, v79, v80, v81, v82, v83, v84, v85, v86, v87, v88 float32
@@ -265,26 +265,26 @@ func lookPortable(from, to int, sums []View, selves []Seen, places []int32, othe
 		v4 = int64(0)
 	b1:
 		v5 = candidates[v4]
-		v6 = int64(v5)
-		v7 = others[v6].Position.Vector.X
-		v8 = r1.Position.Vector.X
-		v9 = float32(v7 - v8)
-		v10 = float32(v9 * v9)
-		v11 = others[v6].Position.Vector.Y
-		v12 = r1.Position.Vector.Y
-		v13 = float32(v11 - v12)
-		v14 = float32(v13 * v13)
-		v15 = float32(v10 + v14)
-		v16 = v15 <= v2
-		v17 = v5 != v3
-		v18 = v16 && v17
+		v6 = v5 != v3
+		v7 = int64(v5)
+		v8 = others[v7].Position.Vector.X
+		v9 = r1.Position.Vector.X
+		v10 = float32(v8 - v9)
+		v11 = float32(v10 * v10)
+		v12 = others[v7].Position.Vector.Y
+		v13 = r1.Position.Vector.Y
+		v14 = float32(v12 - v13)
+		v15 = float32(v14 * v14)
+		v16 = float32(v11 + v15)
+		v17 = v16 <= v2
+		v18 = v6 && v17
 		if !v18 {
 			goto b3
 		}
 		// boid.go:51: offset := other.Position.Sub(self.Position.Vector)
-		v19 = others[v6].Position.Vector.X
+		v19 = others[v7].Position.Vector.X
 		v20 = v19
-		v21 = others[v6].Position.Vector.Y
+		v21 = others[v7].Position.Vector.Y
 		v22 = v21
 		v23 = r1.Position.Vector.X
 		v24 = v23
@@ -327,9 +327,9 @@ func lookPortable(from, to int, sums []View, selves []Seen, places []int32, othe
 		v51 = v50
 		v52 = r0.Flow.Y
 		v53 = v52
-		v54 = others[v6].Heading.Vector.X
+		v54 = others[v7].Heading.Vector.X
 		v55 = v54
-		v56 = others[v6].Heading.Vector.Y
+		v56 = others[v7].Heading.Vector.Y
 		v57 = v56
 		// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
 		v58 = float32(0)

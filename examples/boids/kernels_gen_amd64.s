@@ -29,11 +29,11 @@ TEXT ·lookAVX512(SB), $160-64
 	MOVQ arg4+40(FP), R8
 	MOVQ arg5+48(FP), R9
 	MOVQ 0(R8), R10
-	MOVQ R10, 32(R12)
 	MOVQ 0(DI), DI
 
 	// boid.go:50: func look(view *View, self, other *Seen) {
 	MOVQ 8(R8), R8
+	MOVQ R8, 32(R12)
 	VBROADCASTSD 0(R9), Y0
 	VCVTPD2PSY Y0, X0
 	VINSERTF32X4 $1, X0, Y0, Y0
@@ -60,8 +60,8 @@ loop1:
 	VPERMT2PS Y12, Y6, Y11
 	VPERMT2PS Y13, Y7, Y11
 	VPERMT2PS Y14, Y8, Y11
-	MOVQ 32(R12), R9
-	MOVQ lookAVX512Constants<>+288(SB), R10
+	MOVQ 32(R12), R8
+	MOVQ lookAVX512Constants<>+288(SB), R9
 	VMOVUPS Y2, Y12
 	VMOVUPS Y2, Y13
 	VMOVUPS Y2, Y14
@@ -71,57 +71,48 @@ loop1:
 	VMOVUPS Y2, Y19
 
 loop2:
-	LEAQ (R9)(R10*4), R11
-	VBROADCASTSS 0(R11), Y20
-	MOVL 0(R11), R11
-	IMUL3Q $16, R11, AX
-	LEAQ (DI)(AX*1), R11
-	VBROADCASTSS 0(R11), Y21
-	VSUBPS Y15, Y21, Y21
-	VMULPS Y21, Y21, Y22
-	VBROADCASTSS 4(R11), Y23
-	VSUBPS Y11, Y23, Y23
-	VMULPS Y23, Y23, Y24
-	VADDPS Y24, Y22, Y22
-	VCMPPS $18, Y0, Y22, K1
-	VPCMPD $4, Y20, Y10, K1, K1
+	MOVL 0(R10)(R9*4), R11
+	VPCMPD.BCST $4, 0(R10)(R9*4), Y10, K1
+	IMUL3Q $16, R11, R11
+	VBROADCASTSS 0(DI)(R11*1), Y20
+	VSUBPS Y15, Y20, Y20
+	VMULPS Y20, Y20, Y21
+	VBROADCASTSS 4(DI)(R11*1), Y22
+	VSUBPS Y11, Y22, Y22
+	VMULPS Y22, Y22, Y23
+	VADDPS Y23, Y21, Y21
+	VCMPPS $18, Y0, Y21, K1, K1
 
 	// boid.go:52: weight := sight*sight - offset.Dot(offset)
-	VSUBPS Y22, Y1, Y20
-
-	// boid.go:54: view.Flow = view.Flow.Add(other.Heading.Times(weight))
-	VBROADCASTSS 8(R11), Y22
-	VBROADCASTSS 12(R11), Y24
+	VSUBPS Y21, Y1, Y21
 
 	// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
-	VMULPS Y22, Y20, Y22
-	VMULPS Y24, Y20, Y24
-	VMULPS Y20, Y21, Y25
-	VMULPS Y20, Y23, Y26
+	VMULPS.BCST 8(DI)(R11*1), Y21, Y23
+	VMULPS.BCST 12(DI)(R11*1), Y21, Y24
+	VMULPS Y21, Y20, Y25
+	VMULPS Y21, Y22, Y26
 
 	// boid.go:56: view.Crowd = view.Crowd.Add(offset.Times(weight * weight * weight * weight))
-	VMULPS Y20, Y20, Y27
-	VMULPS Y27, Y20, Y27
-	VMULPS Y27, Y20, Y27
+	VMULPS Y21, Y21, Y27
+	VMULPS Y27, Y21, Y27
+	VMULPS Y27, Y21, Y27
 
 	// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
-	VMULPS Y27, Y21, Y21
-	VMULPS Y27, Y23, Y23
+	VMULPS Y27, Y20, Y20
+	VMULPS Y27, Y22, Y22
 
 	// boid.go:56: view.Crowd = view.Crowd.Add(offset.Times(weight * weight * weight * weight))
-	VADDPS Y20, Y12, K1, Y12
-	VADDPS Y22, Y13, K1, Y13
+	VADDPS Y21, Y12, K1, Y12
+	VADDPS Y23, Y13, K1, Y13
 	VADDPS Y24, Y14, K1, Y14
 	VADDPS Y25, Y16, K1, Y16
 	VADDPS Y26, Y17, K1, Y17
-	VADDPS Y21, Y18, K1, Y18
-	VADDPS Y23, Y19, K1, Y19
+	VADDPS Y20, Y18, K1, Y18
+	VADDPS Y22, Y19, K1, Y19
 
 	// boid.go:50: func look(view *View, self, other *Seen) {
-	LEAQ 1(R10), R10
-	SUBQ $40, R14
-	JLT done
-	CMPQ R10, R8
+	LEAQ 1(R9), R9
+	CMPQ R9, R8
 	JLT loop2
 	VCMPPS $3, Y19, Y19, K1
 	VCMPPS $3, Y13, Y12, K2
@@ -176,9 +167,6 @@ after3:
 	LEAQ 32(SI), SI
 	SUBQ $8, R13
 	CMPQ R13, $8
-	JLT done
-	SUBQ $0, R14
-	CMPQ R14, $133169152
 	JGE loop1
 
 done:
@@ -268,11 +256,11 @@ TEXT ·lookAVX2(SB), $288-64
 	MOVQ arg4+40(FP), R8
 	MOVQ arg5+48(FP), R9
 	MOVQ 0(R8), R10
-	MOVQ R10, 32(R12)
 	MOVQ 0(DI), DI
 
 	// boid.go:50: func look(view *View, self, other *Seen) {
 	MOVQ 8(R8), R8
+	MOVQ R8, 32(R12)
 	VBROADCASTSD 0(R9), Y0
 	VCVTPD2PSY Y0, X0
 	VINSERTF128 $1, X0, Y0, Y0
@@ -295,8 +283,8 @@ loop1:
 	VMOVUPS Y3, 128(R12)
 	VSHUFPS $0xee, Y2, Y1, Y1
 	VMOVUPS Y1, 160(R12)
-	MOVQ 32(R12), R9
-	MOVQ lookAVX2Constants<>+96(SB), R10
+	MOVQ 32(R12), R8
+	MOVQ lookAVX2Constants<>+96(SB), R9
 	VMOVUPS lookAVX2Constants<>+0(SB), Y0
 	VMOVUPS lookAVX2Constants<>+0(SB), Y1
 	VMOVUPS lookAVX2Constants<>+0(SB), Y2
@@ -307,20 +295,18 @@ loop1:
 
 loop2:
 	VMOVUPS Y2, 192(R12)
-	LEAQ (R9)(R10*4), R11
-	VBROADCASTSS 0(R11), Y7
-	MOVL 0(R11), R11
-	IMUL3Q $16, R11, AX
-	LEAQ (DI)(AX*1), R11
-	VBROADCASTSS 0(R11), Y8
+	VBROADCASTSS 0(R10)(R9*4), Y7
+	MOVL 0(R10)(R9*4), R11
+	VPCMPEQD 96(R12), Y7, Y7
+	IMUL3Q $16, R11, R11
+	VBROADCASTSS 0(DI)(R11*1), Y8
 	VSUBPS 128(R12), Y8, Y8
 	VMULPS Y8, Y8, Y9
-	VBROADCASTSS 4(R11), Y10
+	VBROADCASTSS 4(DI)(R11*1), Y10
 	VSUBPS 160(R12), Y10, Y10
 	VMULPS Y10, Y10, Y11
 	VADDPS Y11, Y9, Y9
 	VCMPPS $18, 64(R12), Y9, Y11
-	VPCMPEQD 96(R12), Y7, Y7
 	VANDNPS Y11, Y7, Y7
 
 	// boid.go:52: weight := sight*sight - offset.Dot(offset)
@@ -331,8 +317,8 @@ loop2:
 	VADDPS Y9, Y0, Y12
 
 	// boid.go:54: view.Flow = view.Flow.Add(other.Heading.Times(weight))
-	VBROADCASTSS 8(R11), Y13
-	VBROADCASTSS 12(R11), Y14
+	VBROADCASTSS 8(DI)(R11*1), Y13
+	VBROADCASTSS 12(DI)(R11*1), Y14
 
 	// vector.go:16: func (a Vector) Times(k float32) Vector { return Vector{float32(k * a.X), float32(k * a.Y)} }
 	VMULPS Y13, Y9, Y13
@@ -375,10 +361,8 @@ loop2:
 	VBLENDVPS Y7, Y9, Y6, Y6
 
 	// boid.go:50: func look(view *View, self, other *Seen) {
-	LEAQ 1(R10), R10
-	SUBQ $40, R14
-	JLT done
-	CMPQ R10, R8
+	LEAQ 1(R9), R9
+	CMPQ R9, R8
 	JLT loop2
 	VCMPPS $3, Y6, Y6, Y7
 	VCMPPS $3, Y1, Y0, Y8
@@ -433,9 +417,6 @@ after3:
 	LEAQ 32(SI), SI
 	SUBQ $8, R13
 	CMPQ R13, $8
-	JLT done
-	SUBQ $0, R14
-	CMPQ R14, $133169152
 	JGE loop1
 
 done:

@@ -64,6 +64,7 @@ loop2:
 	ADD $0, R12, R16
 	VLD1R (R16), [V14.S4]
 	MOVWU 0(R12), R12
+	WORD $(0x6ea08c00 | 14 | 4<<5 | 14<<16) // cmeq.4s V14, V4, V14
 	MOVD $16, R16
 	MADD R16, R3, R12, R12
 	ADD $0, R12, R16
@@ -76,7 +77,6 @@ loop2:
 	WORD $(0x6e20dc00 | 18 | 17<<5 | 17<<16) // fmul.4s V18, V17, V17
 	WORD $(0x4e20d400 | 16 | 16<<5 | 18<<16) // fadd.4s V16, V16, V18
 	WORD $(0x6e20e400 | 18 | 1<<5 | 16<<16) // fcmge.4s V18, V1, V16
-	WORD $(0x6ea08c00 | 14 | 4<<5 | 14<<16) // cmeq.4s V14, V4, V14
 	WORD $(0x4e601c00 | 14 | 18<<5 | 14<<16) // bic V14, V18, V14
 
 	// boid.go:52: weight := sight*sight - offset.Dot(offset)
@@ -131,9 +131,6 @@ loop2:
 
 	// boid.go:50: func look(view *View, self, other *Seen) {
 	ADD R5, R11, R11
-	SUB $40, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R11
 	BLT loop2
 	WORD $(0x4e20e400 | 4 | 6<<5 | 6<<16) // fcmeq.4s V4, V6, V6
@@ -205,9 +202,6 @@ after3:
 	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE loop1
 
 done:

@@ -140,7 +140,7 @@ func pushPairs() space.Law[Seen, Force] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_push) bool {
-			return pushSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 2274876 && pushSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_push, lane int) {
 			pushPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -154,7 +154,7 @@ func bindPairs() space.Law[Seen, Potential] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_bind) bool {
-			return bindSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 3627506 && bindSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_bind, lane int) {
 			bindPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -220,10 +220,10 @@ func pushPortable(from, to int, sums []Force, selves []Seen, places []int32, oth
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v20, v21, v22, v57 bool
+		var v5, v21, v22, v57 bool
 		var v2, v4 int32
-		var v0, v3, v5, v56 int64
-		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v23, v24, v25, v26, v27 float64
+		var v0, v3, v6, v56 int64
+		var v1, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v23, v24, v25, v26, v27 float64
 		var v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47 float64
 		var v48, v49, v50, v51, v52, v53, v54, v55 float64
 		// atom.go:36: func push(f *Force, self, other *Seen) {
@@ -233,36 +233,36 @@ func pushPortable(from, to int, sums []Force, selves []Seen, places []int32, oth
 		v3 = int64(0)
 	b1:
 		v4 = candidates[v3]
-		v5 = int64(v4)
-		v6 = float64(others[v5].Position.X)
-		v7 = float64(r1.Position.X)
-		v8 = float64(v6 - v7)
-		v9 = float64(v8 * v8)
-		v10 = float64(others[v5].Position.Y)
-		v11 = float64(r1.Position.Y)
-		v12 = float64(v10 - v11)
-		v13 = float64(v12 * v12)
-		v14 = float64(v9 + v13)
-		v15 = float64(others[v5].Position.Z)
-		v16 = float64(r1.Position.Z)
-		v17 = float64(v15 - v16)
-		v18 = float64(v17 * v17)
-		v19 = float64(v14 + v18)
-		v20 = v19 <= v1
-		v21 = v4 != v2
-		v22 = v20 && v21
+		v5 = v4 != v2
+		v6 = int64(v4)
+		v7 = float64(others[v6].Position.X)
+		v8 = float64(r1.Position.X)
+		v9 = float64(v7 - v8)
+		v10 = float64(v9 * v9)
+		v11 = float64(others[v6].Position.Y)
+		v12 = float64(r1.Position.Y)
+		v13 = float64(v11 - v12)
+		v14 = float64(v13 * v13)
+		v15 = float64(v10 + v14)
+		v16 = float64(others[v6].Position.Z)
+		v17 = float64(r1.Position.Z)
+		v18 = float64(v16 - v17)
+		v19 = float64(v18 * v18)
+		v20 = float64(v15 + v19)
+		v21 = v20 <= v1
+		v22 = v5 && v21
 		if !v22 {
 			goto b3
 		}
 		// atom.go:37: dx, dy, dz := self.X-other.X, self.Y-other.Y, self.Z-other.Z
 		v23 = float64(r1.Position.X)
-		v24 = float64(others[v5].Position.X)
+		v24 = float64(others[v6].Position.X)
 		v25 = float64(v23 - v24)
 		v26 = float64(r1.Position.Y)
-		v27 = float64(others[v5].Position.Y)
+		v27 = float64(others[v6].Position.Y)
 		v28 = float64(v26 - v27)
 		v29 = float64(r1.Position.Z)
-		v30 = float64(others[v5].Position.Z)
+		v30 = float64(others[v6].Position.Z)
 		v31 = float64(v29 - v30)
 		// atom.go:38: inverse2 := 1 / (dx*dx + dy*dy + dz*dz)
 		v32 = float64(v25 * v25)
@@ -323,10 +323,10 @@ func bindPortable(from, to int, sums []Potential, selves []Seen, places []int32,
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v20, v21, v22, v47 bool
+		var v5, v21, v22, v47 bool
 		var v2, v4 int32
-		var v0, v3, v5, v46 int64
-		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v23, v24, v25, v26, v27 float64
+		var v0, v3, v6, v46 int64
+		var v1, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v23, v24, v25, v26, v27 float64
 		var v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45 float64
 		// atom.go:49: func bind(u *Potential, self, other *Seen) {
 		v0 = int64(len(candidates))
@@ -335,36 +335,36 @@ func bindPortable(from, to int, sums []Potential, selves []Seen, places []int32,
 		v3 = int64(0)
 	b1:
 		v4 = candidates[v3]
-		v5 = int64(v4)
-		v6 = float64(others[v5].Position.X)
-		v7 = float64(r1.Position.X)
-		v8 = float64(v6 - v7)
-		v9 = float64(v8 * v8)
-		v10 = float64(others[v5].Position.Y)
-		v11 = float64(r1.Position.Y)
-		v12 = float64(v10 - v11)
-		v13 = float64(v12 * v12)
-		v14 = float64(v9 + v13)
-		v15 = float64(others[v5].Position.Z)
-		v16 = float64(r1.Position.Z)
-		v17 = float64(v15 - v16)
-		v18 = float64(v17 * v17)
-		v19 = float64(v14 + v18)
-		v20 = v19 <= v1
-		v21 = v4 != v2
-		v22 = v20 && v21
+		v5 = v4 != v2
+		v6 = int64(v4)
+		v7 = float64(others[v6].Position.X)
+		v8 = float64(r1.Position.X)
+		v9 = float64(v7 - v8)
+		v10 = float64(v9 * v9)
+		v11 = float64(others[v6].Position.Y)
+		v12 = float64(r1.Position.Y)
+		v13 = float64(v11 - v12)
+		v14 = float64(v13 * v13)
+		v15 = float64(v10 + v14)
+		v16 = float64(others[v6].Position.Z)
+		v17 = float64(r1.Position.Z)
+		v18 = float64(v16 - v17)
+		v19 = float64(v18 * v18)
+		v20 = float64(v15 + v19)
+		v21 = v20 <= v1
+		v22 = v5 && v21
 		if !v22 {
 			goto b3
 		}
 		// atom.go:50: dx, dy, dz := self.X-other.X, self.Y-other.Y, self.Z-other.Z
 		v23 = float64(r1.Position.X)
-		v24 = float64(others[v5].Position.X)
+		v24 = float64(others[v6].Position.X)
 		v25 = float64(v23 - v24)
 		v26 = float64(r1.Position.Y)
-		v27 = float64(others[v5].Position.Y)
+		v27 = float64(others[v6].Position.Y)
 		v28 = float64(v26 - v27)
 		v29 = float64(r1.Position.Z)
-		v30 = float64(others[v5].Position.Z)
+		v30 = float64(others[v6].Position.Z)
 		v31 = float64(v29 - v30)
 		// atom.go:51: inverse2 := 1 / (dx*dx + dy*dy + dz*dz)
 		v32 = float64(v25 * v25)

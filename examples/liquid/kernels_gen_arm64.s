@@ -77,6 +77,7 @@ loop2:
 	ADD $0, R11, R16
 	VLD1R (R16), [V15.S4]
 	MOVWU 0(R11), R11
+	WORD $(0x6ea08c00 | 15 | 2<<5 | 15<<16) // cmeq.4s V15, V2, V15
 	MOVD $24, R16
 	MADD R16, R3, R11, R11
 	ADD $0, R11, R16
@@ -105,7 +106,6 @@ loop2:
 	WORD $(0x4e60d400 | 20 | 20<<5 | 27<<16) // fadd.2d V20, V20, V27
 	WORD $(0x6e60e400 | 26 | 0<<5 | 19<<16) // fcmge.2d V26, V0, V19
 	WORD $(0x6e60e400 | 27 | 0<<5 | 20<<16) // fcmge.2d V27, V0, V20
-	WORD $(0x6ea08c00 | 15 | 2<<5 | 15<<16) // cmeq.4s V15, V2, V15
 	WORD $(0x4e801800 | 26 | 26<<5 | 27<<16) // uzp1.4s V26, V26, V27
 	WORD $(0x4e601c00 | 15 | 26<<5 | 15<<16) // bic V15, V26, V15
 
@@ -157,9 +157,6 @@ loop2:
 
 	// atom.go:36: func push(f *Force, self, other *Seen) {
 	ADD R5, R10, R10
-	SUB $38, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R10
 	BLT again2
 	WORD $(0x4e60e400 | 0 | 9<<5 | 9<<16) // fcmeq.2d V0, V9, V9
@@ -214,9 +211,6 @@ after3:
 	ADD R9, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE again1
 
 done:
@@ -307,6 +301,7 @@ loop2:
 	ADD $0, R12, R16
 	VLD1R (R16), [V14.S4]
 	MOVWU 0(R12), R12
+	WORD $(0x6ea08c00 | 14 | 5<<5 | 14<<16) // cmeq.4s V14, V5, V14
 	MOVD $24, R16
 	MADD R16, R3, R12, R12
 	ADD $0, R12, R16
@@ -333,7 +328,6 @@ loop2:
 	WORD $(0x4e60d400 | 15 | 15<<5 | 17<<16) // fadd.2d V15, V15, V17
 	WORD $(0x6e60e400 | 17 | 0<<5 | 16<<16) // fcmge.2d V17, V0, V16
 	WORD $(0x6e60e400 | 18 | 0<<5 | 15<<16) // fcmge.2d V18, V0, V15
-	WORD $(0x6ea08c00 | 14 | 5<<5 | 14<<16) // cmeq.4s V14, V5, V14
 	WORD $(0x4e801800 | 17 | 17<<5 | 18<<16) // uzp1.4s V17, V17, V18
 	WORD $(0x4e601c00 | 14 | 17<<5 | 14<<16) // bic V14, V17, V14
 
@@ -363,9 +357,6 @@ loop2:
 
 	// atom.go:49: func bind(u *Potential, self, other *Seen) {
 	ADD R5, R11, R11
-	SUB $30, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R11
 	BLT loop2
 	WORD $(0x4e60e400 | 5 | 12<<5 | 12<<16) // fcmeq.2d V5, V12, V12
@@ -381,9 +372,6 @@ loop2:
 	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE loop1
 
 done:

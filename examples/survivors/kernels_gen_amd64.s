@@ -29,11 +29,11 @@ TEXT ·shoveAVX512(SB), $160-64
 	MOVQ arg4+40(FP), R8
 	MOVQ arg5+48(FP), R9
 	MOVQ 0(R8), R10
-	MOVQ R10, 32(R12)
 	MOVQ 0(DI), DI
 
 	// motion.go:25: func shove(push *Push, self, other *Body) {
 	MOVQ 8(R8), R8
+	MOVQ R8, 32(R12)
 	VBROADCASTSD 0(R9), Y0
 	VCVTPD2PSY Y0, X0
 	VINSERTF32X4 $1, X0, Y0, Y0
@@ -54,50 +54,43 @@ loop1:
 	VMOVUPS Y11, Y13
 	VPERMT2PS Y12, Y7, Y13
 	VPERMT2PS Y12, Y8, Y11
-	MOVQ 32(R12), R9
-	MOVQ shoveAVX512Constants<>+288(SB), R10
+	MOVQ 32(R12), R8
+	MOVQ shoveAVX512Constants<>+288(SB), R9
 	VMOVUPS Y4, Y12
 	VMOVUPS Y4, Y14
 
 loop2:
-	LEAQ (R9)(R10*4), R11
-	VBROADCASTSS 0(R11), Y15
-	MOVL 0(R11), R11
-	LEAQ (DI)(R11*8), R11
-	VBROADCASTSS 0(R11), Y16
-	VSUBPS Y16, Y13, Y16
-	VMULPS Y16, Y16, Y17
-	VBROADCASTSS 4(R11), Y18
-	VSUBPS Y18, Y11, Y18
-	VMULPS Y18, Y18, Y19
-	VADDPS Y19, Y17, Y17
-	VCMPPS $18, Y0, Y17, K1
-	VPCMPD $4, Y15, Y10, K1, K1
+	MOVL 0(R10)(R9*4), R11
+	VPCMPD.BCST $4, 0(R10)(R9*4), Y10, K1
+	VSUBPS.BCST 0(DI)(R11*8), Y13, Y15
+	VMULPS Y15, Y15, Y16
+	VSUBPS.BCST 4(DI)(R11*8), Y11, Y17
+	VMULPS Y17, Y17, Y18
+	VADDPS Y18, Y16, Y16
+	VCMPPS $18, Y0, Y16, K1, K1
 
 	// components.go:112: return float32(math.Sqrt(float64(float32(v.X*v.X) + float32(v.Y*v.Y))))
-	VSQRTPS Y17, Y15
+	VSQRTPS Y16, Y16
 
 	// motion.go:27: push.Vector = push.plus(away.sized((elbowRoom - away.length()) / 8))
-	VSUBPS Y15, Y1, Y17
-	VMULPS Y3, Y17, Y17
+	VSUBPS Y16, Y1, Y18
+	VMULPS Y3, Y18, Y18
 
 	// components.go:116: func (v Vector) sized(length float32) Vector { return v.times(length / max(v.length(), 1e-6)) }
-	VMAXPS Y15, Y2, Y15
-	VDIVPS Y15, Y17, Y15
+	VMAXPS Y16, Y2, Y16
+	VDIVPS Y16, Y18, Y16
 
 	// components.go:109: func (v Vector) times(k float32) Vector { return Vector{float32(k * v.X), float32(k * v.Y)} }
-	VMULPS Y15, Y16, Y16
-	VMULPS Y15, Y18, Y15
+	VMULPS Y16, Y15, Y15
+	VMULPS Y16, Y17, Y16
 
 	// motion.go:27: push.Vector = push.plus(away.sized((elbowRoom - away.length()) / 8))
-	VADDPS Y16, Y12, K1, Y12
-	VADDPS Y15, Y14, K1, Y14
+	VADDPS Y15, Y12, K1, Y12
+	VADDPS Y16, Y14, K1, Y14
 
 	// motion.go:25: func shove(push *Push, self, other *Body) {
-	LEAQ 1(R10), R10
-	SUBQ $34, R14
-	JLT done
-	CMPQ R10, R8
+	LEAQ 1(R9), R9
+	CMPQ R9, R8
 	JLT loop2
 	VCMPPS $3, Y14, Y12, K1
 	VMOVUPS Y12, Y10
@@ -115,9 +108,6 @@ after3:
 	LEAQ 32(SI), SI
 	SUBQ $8, R13
 	CMPQ R13, $8
-	JLT done
-	SUBQ $0, R14
-	CMPQ R14, $133169152
 	JGE loop1
 
 done:
@@ -165,11 +155,11 @@ TEXT ·shoveAVX2(SB), $160-64
 	MOVQ arg4+40(FP), R8
 	MOVQ arg5+48(FP), R9
 	MOVQ 0(R8), R10
-	MOVQ R10, 32(R12)
 	MOVQ 0(DI), DI
 
 	// motion.go:25: func shove(push *Push, self, other *Body) {
 	MOVQ 8(R8), R8
+	MOVQ R8, 32(R12)
 	VBROADCASTSD 0(R9), Y0
 	VCVTPD2PSY Y0, X0
 	VINSERTF128 $1, X0, Y0, Y0
@@ -185,25 +175,23 @@ loop1:
 	VINSERTF128 $1, 48(CX), Y6, Y6
 	VSHUFPS $0x88, Y6, Y5, Y7
 	VSHUFPS $0xdd, Y6, Y5, Y5
-	MOVQ 32(R12), R9
-	MOVQ shoveAVX2Constants<>+160(SB), R10
+	MOVQ 32(R12), R8
+	MOVQ shoveAVX2Constants<>+160(SB), R9
 	VMOVUPS shoveAVX2Constants<>+0(SB), Y6
 	VMOVUPS shoveAVX2Constants<>+0(SB), Y8
 
 loop2:
-	LEAQ (R9)(R10*4), R11
-	VBROADCASTSS 0(R11), Y9
-	MOVL 0(R11), R11
-	LEAQ (DI)(R11*8), R11
-	VBROADCASTSS 0(R11), Y10
+	VBROADCASTSS 0(R10)(R9*4), Y9
+	MOVL 0(R10)(R9*4), R11
+	VPCMPEQD Y9, Y4, Y9
+	VBROADCASTSS 0(DI)(R11*8), Y10
 	VSUBPS Y10, Y7, Y10
 	VMULPS Y10, Y10, Y11
-	VBROADCASTSS 4(R11), Y12
+	VBROADCASTSS 4(DI)(R11*8), Y12
 	VSUBPS Y12, Y5, Y12
 	VMULPS Y12, Y12, Y13
 	VADDPS Y13, Y11, Y11
 	VCMPPS $18, Y0, Y11, Y13
-	VPCMPEQD Y9, Y4, Y9
 	VANDNPS Y13, Y9, Y9
 
 	// components.go:112: return float32(math.Sqrt(float64(float32(v.X*v.X) + float32(v.Y*v.Y))))
@@ -230,10 +218,8 @@ loop2:
 	VBLENDVPS Y9, Y11, Y8, Y8
 
 	// motion.go:25: func shove(push *Push, self, other *Body) {
-	LEAQ 1(R10), R10
-	SUBQ $34, R14
-	JLT done
-	CMPQ R10, R8
+	LEAQ 1(R9), R9
+	CMPQ R9, R8
 	JLT loop2
 	VCMPPS $3, Y8, Y6, Y4
 	VUNPCKLPS Y8, Y6, Y5
@@ -252,9 +238,6 @@ after3:
 	LEAQ 32(SI), SI
 	SUBQ $8, R13
 	CMPQ R13, $8
-	JLT done
-	SUBQ $0, R14
-	CMPQ R14, $133169152
 	JGE loop1
 
 done:

@@ -56,6 +56,7 @@ loop2:
 	ADD $0, R11, R16
 	VLD1R (R16), [V11.S4]
 	MOVWU 0(R11), R11
+	WORD $(0x6ea08c00 | 11 | 6<<5 | 11<<16) // cmeq.4s V11, V6, V11
 	MOVD $8, R16
 	MADD R16, R3, R11, R11
 	ADD $0, R11, R16
@@ -68,7 +69,6 @@ loop2:
 	WORD $(0x6e20dc00 | 15 | 14<<5 | 14<<16) // fmul.4s V15, V14, V14
 	WORD $(0x4e20d400 | 13 | 13<<5 | 15<<16) // fadd.4s V13, V13, V15
 	WORD $(0x6e20e400 | 15 | 1<<5 | 13<<16) // fcmge.4s V15, V1, V13
-	WORD $(0x6ea08c00 | 11 | 6<<5 | 11<<16) // cmeq.4s V11, V6, V11
 	WORD $(0x4e601c00 | 11 | 15<<5 | 11<<16) // bic V11, V15, V11
 
 	// components.go:112: return float32(math.Sqrt(float64(float32(v.X*v.X) + float32(v.Y*v.Y))))
@@ -96,9 +96,6 @@ loop2:
 
 	// motion.go:25: func shove(push *Push, self, other *Body) {
 	ADD R5, R10, R10
-	SUB $33, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R10
 	BLT loop2
 	WORD $(0x4e20e400 | 6 | 8<<5 | 8<<16) // fcmeq.4s V6, V8, V8
@@ -124,9 +121,6 @@ after3:
 	ADD R9, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE loop1
 
 done:

@@ -180,7 +180,7 @@ func LookPairs() space.Law[Bird, View] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_Look) bool {
-			return lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 1813753 && lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_Look, lane int) {
 			lookPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -221,7 +221,7 @@ func PushPairs() space.Law[Atom, Force] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_Push) bool {
-			return pushSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 2274876 && pushSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_Push, lane int) {
 			pushPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -290,10 +290,10 @@ func lookPortable(from, to int, sums []View, selves []Bird, places []int32, othe
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v16, v17, v18, v45, v53 bool
+		var v6, v17, v18, v45, v53 bool
 		var v3, v5 int32
-		var v0, v4, v6, v52 int64
-		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28 float32
+		var v0, v4, v7, v52 int64
+		var v2, v8, v9, v10, v11, v12, v13, v14, v15, v16, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28 float32
 		var v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v46, v47, v48, v49 float32
 		var v50, v51 float32
 		var v1 float64
@@ -305,27 +305,27 @@ func lookPortable(from, to int, sums []View, selves []Bird, places []int32, othe
 		v4 = int64(0)
 	b1:
 		v5 = candidates[v4]
-		v6 = int64(v5)
-		v7 = others[v6].Place.X
-		v8 = r1.Place.X
-		v9 = float32(v7 - v8)
-		v10 = float32(v9 * v9)
-		v11 = others[v6].Place.Y
-		v12 = r1.Place.Y
-		v13 = float32(v11 - v12)
-		v14 = float32(v13 * v13)
-		v15 = float32(v10 + v14)
-		v16 = v15 <= v2
-		v17 = v5 != v3
-		v18 = v16 && v17
+		v6 = v5 != v3
+		v7 = int64(v5)
+		v8 = others[v7].Place.X
+		v9 = r1.Place.X
+		v10 = float32(v8 - v9)
+		v11 = float32(v10 * v10)
+		v12 = others[v7].Place.Y
+		v13 = r1.Place.Y
+		v14 = float32(v12 - v13)
+		v15 = float32(v14 * v14)
+		v16 = float32(v11 + v15)
+		v17 = v16 <= v2
+		v18 = v6 && v17
 		if !v18 {
 			goto b6
 		}
 		// kernels.go:55: dx, dy := other.Place.X-self.Place.X, other.Place.Y-self.Place.Y
-		v19 = others[v6].Place.X
+		v19 = others[v7].Place.X
 		v20 = r1.Place.X
 		v21 = float32(v19 - v20)
-		v22 = others[v6].Place.Y
+		v22 = others[v7].Place.Y
 		v23 = r1.Place.Y
 		v24 = float32(v22 - v23)
 		// kernels.go:56: v.Count++
@@ -350,7 +350,7 @@ func lookPortable(from, to int, sums []View, selves []Bird, places []int32, othe
 		}
 		r0.MiddleY = v33
 		// kernels.go:59: v.FlowX += other.Heading.X
-		v34 = others[v6].Heading.X
+		v34 = others[v7].Heading.X
 		v35 = r0.FlowX
 		v36 = float32(v35 + v34)
 		if v37 = v36; v37 != v37 {
@@ -358,7 +358,7 @@ func lookPortable(from, to int, sums []View, selves []Bird, places []int32, othe
 		}
 		r0.FlowX = v37
 		// kernels.go:60: v.FlowY += other.Heading.Y
-		v38 = others[v6].Heading.Y
+		v38 = others[v7].Heading.Y
 		v39 = r0.FlowY
 		v40 = float32(v39 + v38)
 		if v41 = v40; v41 != v41 {
@@ -535,10 +535,10 @@ func pushPortable(from, to int, sums []Force, selves []Atom, places []int32, oth
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v20, v21, v22, v57 bool
+		var v5, v21, v22, v57 bool
 		var v2, v4 int32
-		var v0, v3, v5, v56 int64
-		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v23, v24, v25, v26, v27 float64
+		var v0, v3, v6, v56 int64
+		var v1, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v23, v24, v25, v26, v27 float64
 		var v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47 float64
 		var v48, v49, v50, v51, v52, v53, v54, v55 float64
 		// kernels.go:92: func Push(f *Force, self, other *Atom) {
@@ -548,36 +548,36 @@ func pushPortable(from, to int, sums []Force, selves []Atom, places []int32, oth
 		v3 = int64(0)
 	b1:
 		v4 = candidates[v3]
-		v5 = int64(v4)
-		v6 = others[v5].Site.X
-		v7 = r1.Site.X
-		v8 = float64(v6 - v7)
-		v9 = float64(v8 * v8)
-		v10 = others[v5].Site.Y
-		v11 = r1.Site.Y
-		v12 = float64(v10 - v11)
-		v13 = float64(v12 * v12)
-		v14 = float64(v9 + v13)
-		v15 = others[v5].Site.Z
-		v16 = r1.Site.Z
-		v17 = float64(v15 - v16)
-		v18 = float64(v17 * v17)
-		v19 = float64(v14 + v18)
-		v20 = v19 <= v1
-		v21 = v4 != v2
-		v22 = v20 && v21
+		v5 = v4 != v2
+		v6 = int64(v4)
+		v7 = others[v6].Site.X
+		v8 = r1.Site.X
+		v9 = float64(v7 - v8)
+		v10 = float64(v9 * v9)
+		v11 = others[v6].Site.Y
+		v12 = r1.Site.Y
+		v13 = float64(v11 - v12)
+		v14 = float64(v13 * v13)
+		v15 = float64(v10 + v14)
+		v16 = others[v6].Site.Z
+		v17 = r1.Site.Z
+		v18 = float64(v16 - v17)
+		v19 = float64(v18 * v18)
+		v20 = float64(v15 + v19)
+		v21 = v20 <= v1
+		v22 = v5 && v21
 		if !v22 {
 			goto b3
 		}
 		// kernels.go:93: dx, dy, dz := self.X-other.X, self.Y-other.Y, self.Z-other.Z
 		v23 = r1.Site.X
-		v24 = others[v5].Site.X
+		v24 = others[v6].Site.X
 		v25 = float64(v23 - v24)
 		v26 = r1.Site.Y
-		v27 = others[v5].Site.Y
+		v27 = others[v6].Site.Y
 		v28 = float64(v26 - v27)
 		v29 = r1.Site.Z
-		v30 = others[v5].Site.Z
+		v30 = others[v6].Site.Z
 		v31 = float64(v29 - v30)
 		// kernels.go:94: k := strength(dx*dx + dy*dy + dz*dz)
 		v32 = float64(v25 * v25)

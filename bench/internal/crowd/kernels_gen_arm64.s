@@ -65,6 +65,7 @@ loop2:
 	ADD $0, R12, R16
 	VLD1R (R16), [V15.S4]
 	MOVWU 0(R12), R12
+	WORD $(0x6ea08c00 | 15 | 5<<5 | 15<<16) // cmeq.4s V15, V5, V15
 	MOVD $16, R16
 	MADD R16, R3, R12, R12
 	ADD $0, R12, R16
@@ -77,7 +78,6 @@ loop2:
 	WORD $(0x6e20dc00 | 19 | 18<<5 | 18<<16) // fmul.4s V19, V18, V18
 	WORD $(0x4e20d400 | 17 | 17<<5 | 19<<16) // fadd.4s V17, V17, V19
 	WORD $(0x6e20e400 | 19 | 1<<5 | 17<<16) // fcmge.4s V19, V1, V17
-	WORD $(0x6ea08c00 | 15 | 5<<5 | 15<<16) // cmeq.4s V15, V5, V15
 	WORD $(0x4e601c00 | 15 | 19<<5 | 15<<16) // bic V15, V19, V15
 
 	// kernels.go:56: v.Count++
@@ -118,9 +118,6 @@ loop2:
 
 	// kernels.go:54: func Look(v *View, self, other *Bird) {
 	ADD R5, R11, R11
-	SUB $32, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R11
 	BLT loop2
 	WORD $(0x4e20e400 | 5 | 7<<5 | 7<<16) // fcmeq.4s V5, V7, V7
@@ -192,9 +189,6 @@ after3:
 	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE loop1
 
 done:
@@ -495,6 +489,7 @@ loop2:
 	ADD $0, R11, R16
 	VLD1R (R16), [V15.S4]
 	MOVWU 0(R11), R11
+	WORD $(0x6ea08c00 | 15 | 2<<5 | 15<<16) // cmeq.4s V15, V2, V15
 	MOVD $24, R16
 	MADD R16, R3, R11, R11
 	ADD $0, R11, R16
@@ -523,7 +518,6 @@ loop2:
 	WORD $(0x4e60d400 | 20 | 20<<5 | 27<<16) // fadd.2d V20, V20, V27
 	WORD $(0x6e60e400 | 26 | 0<<5 | 19<<16) // fcmge.2d V26, V0, V19
 	WORD $(0x6e60e400 | 27 | 0<<5 | 20<<16) // fcmge.2d V27, V0, V20
-	WORD $(0x6ea08c00 | 15 | 2<<5 | 15<<16) // cmeq.4s V15, V2, V15
 	WORD $(0x4e801800 | 26 | 26<<5 | 27<<16) // uzp1.4s V26, V26, V27
 	WORD $(0x4e601c00 | 15 | 26<<5 | 15<<16) // bic V15, V26, V15
 
@@ -575,9 +569,6 @@ loop2:
 
 	// kernels.go:92: func Push(f *Force, self, other *Atom) {
 	ADD R5, R10, R10
-	SUB $38, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R10
 	BLT again2
 	WORD $(0x4e60e400 | 0 | 9<<5 | 9<<16) // fcmeq.2d V0, V9, V9
@@ -632,9 +623,6 @@ after3:
 	ADD R9, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE again1
 
 done:

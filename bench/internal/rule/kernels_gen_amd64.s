@@ -800,7 +800,8 @@ TEXT ·neuronAVX512(SB), $192-32
 	VBROADCASTSD 0(CX), Z0
 
 	// kernels.go:91: c.Recovery += 2 * dt * 0.02 * (0.2*c.Voltage - c.Recovery)
-	VMULPD neuronAVX512Constants<>+0(SB), Z0, Z1
+	VMOVUPS neuronAVX512Constants<>+0(SB), Z1
+	VMULPD.BCST 0(CX), Z1, Z1
 	VMULPD neuronAVX512Constants<>+64(SB), Z1, Z1
 	VMOVUPS neuronAVX512Constants<>+768(SB), Z2
 	VMOVUPS neuronAVX512Constants<>+832(SB), Z3

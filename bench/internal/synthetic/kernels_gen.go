@@ -89,7 +89,7 @@ func FeelPairs(scale float64, rounds int32) space.Law[Seen, Found] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_Feel) bool {
-			return feelSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit, &scale, &rounds) > 0
+			return len(pairs.Candidates) <= 2440322 && feelSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit, &scale, &rounds) > 0
 		},
 		func(pairs *kernelsWorkOf_Feel, lane int) {
 			feelPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit, scale, rounds)
@@ -194,10 +194,10 @@ func feelPortable(from, to int, sums []Found, selves []Seen, places []int32, oth
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v15, v16, v17, v38, v44, v68, v83 bool
+		var v5, v16, v17, v38, v44, v68, v83 bool
 		var v2, v4, v19, v43, v49, v58, v67 int32
-		var v0, v3, v5, v82 int64
-		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v18, v20, v21, v22, v23, v24, v25, v26, v27, v28 float64
+		var v0, v3, v6, v82 int64
+		var v1, v7, v8, v9, v10, v11, v12, v13, v14, v15, v18, v20, v21, v22, v23, v24, v25, v26, v27, v28 float64
 		var v29, v30, v31, v32, v33, v34, v35, v36, v37, v39, v40, v41, v42, v45, v46, v47, v48, v50, v51, v52 float64
 		var v53, v54, v55, v56, v57, v59, v60, v61, v62, v63, v64, v65, v66, v69, v70, v71, v72, v73, v74, v75 float64
 		var v76, v77, v78, v79, v80, v81 float64
@@ -208,19 +208,19 @@ func feelPortable(from, to int, sums []Found, selves []Seen, places []int32, oth
 		v3 = int64(0)
 	b1:
 		v4 = candidates[v3]
-		v5 = int64(v4)
-		v6 = others[v5].Place.X
-		v7 = r1.Place.X
-		v8 = float64(v6 - v7)
-		v9 = float64(v8 * v8)
-		v10 = others[v5].Place.Y
-		v11 = r1.Place.Y
-		v12 = float64(v10 - v11)
-		v13 = float64(v12 * v12)
-		v14 = float64(v9 + v13)
-		v15 = v14 <= v1
-		v16 = v4 != v2
-		v17 = v15 && v16
+		v5 = v4 != v2
+		v6 = int64(v4)
+		v7 = others[v6].Place.X
+		v8 = r1.Place.X
+		v9 = float64(v7 - v8)
+		v10 = float64(v9 * v9)
+		v11 = others[v6].Place.Y
+		v12 = r1.Place.Y
+		v13 = float64(v11 - v12)
+		v14 = float64(v13 * v13)
+		v15 = float64(v10 + v14)
+		v16 = v15 <= v1
+		v17 = v5 && v16
 		if !v17 {
 			goto b9
 		}
@@ -231,9 +231,9 @@ func feelPortable(from, to int, sums []Found, selves []Seen, places []int32, oth
 		v21 = v20
 		v22 = r1.Place.Y
 		v23 = v22
-		v24 = others[v5].Place.X
+		v24 = others[v6].Place.X
 		v25 = v24
-		v26 = others[v5].Place.Y
+		v26 = others[v6].Place.Y
 		v27 = v26
 		// kernels.go:48: dx, dy := q.X-p.X, q.Y-p.Y
 		v28 = v25

@@ -435,7 +435,7 @@ TEXT ·feelAVX512(SB), $256-80
 
 	// kernels.go:57: if rounds > 0 {
 	VMOVUPS feelAVX512Constants<>+0(SB), Z3
-	VPCMPD $1, Z2, Z3, K1
+	VPCMPD.BCST $1, 0(R11), Z3, K1
 
 	// kernels.go:19: for range rounds - 1 {
 	VPSUBD feelAVX512Constants<>+64(SB), Z2, Z2
@@ -471,27 +471,22 @@ loop1:
 	VMOVUPS Z3, Z19
 
 loop2:
-	LEAQ (BX)(R10*4), R11
-	VBROADCASTSS 0(R11), Z20
-	MOVL 0(R11), R11
-	IMUL3Q $16, R11, AX
-	LEAQ (DI)(AX*1), R11
-	VBROADCASTSD 0(R11), Z22
-	VSUBPD Z22, Z21, Z22
+	MOVL 0(BX)(R10*4), R11
+	VPCMPD.BCST $4, 0(BX)(R10*4), Z17, K3
+	IMUL3Q $16, R11, R11
+	VSUBPD.BCST 0(DI)(R11*1), Z21, Z20
+	VMULPD Z20, Z20, Z20
+	VSUBPD.BCST 8(DI)(R11*1), Z18, Z22
 	VMULPD Z22, Z22, Z22
-	VBROADCASTSD 8(R11), Z23
-	VSUBPD Z23, Z18, Z23
-	VMULPD Z23, Z23, Z23
-	VADDPD Z23, Z22, Z22
-	VPCMPD $4, Z20, Z17, K3
-	VCMPPD $18, Z0, Z22, K3, K3
+	VADDPD Z22, Z20, Z20
+	VCMPPD $18, Z0, Z20, K3, K3
 
 	// kernels.go:60: f.Sum += Exact(x)
 	KORTESTB K3, K3
 	JEQ skip3
 
 	// kernels.go:56: x := float64(self.Place.Square(other.Place) * scale)
-	VMULPD Z22, Z1, Z20
+	VMULPD Z20, Z1, Z20
 
 	// kernels.go:57: if rounds > 0 {
 	KANDW K3, K1, K4
@@ -567,8 +562,6 @@ after3:
 
 	// kernels.go:55: func Feel(f *Found, self, other *Seen, scale float64, rounds int32) {
 	LEAQ 1(R10), R10
-	SUBQ $49, R14
-	JLT done
 	CMPQ R10, R9
 	JLT loop2
 	VCMPPD $3, Z19, Z19, K3
@@ -713,22 +706,20 @@ again2:
 
 loop2:
 	VMOVUPS Y1, 320(R12)
-	LEAQ (BX)(R10*4), R11
-	VBROADCASTSS 0(R11), Y2
-	MOVL 0(R11), R11
-	IMUL3Q $16, R11, AX
-	LEAQ (DI)(AX*1), R11
-	VBROADCASTSD 0(R11), Y3
+	VBROADCASTSS 0(BX)(R10*4), Y2
+	MOVL 0(BX)(R10*4), R11
+	VPCMPEQD 32(R12), Y2, Y2
+	IMUL3Q $16, R11, R11
+	VBROADCASTSD 0(DI)(R11*1), Y3
 	VMOVUPS 256(R12), Y4
 	VSUBPD Y3, Y4, Y3
 	VMULPD Y3, Y3, Y3
-	VBROADCASTSD 8(R11), Y5
+	VBROADCASTSD 8(DI)(R11*1), Y5
 	VMOVUPS 288(R12), Y6
 	VSUBPD Y5, Y6, Y5
 	VMULPD Y5, Y5, Y5
 	VADDPD Y5, Y3, Y3
 	VCMPPD $18, 96(R12), Y3, Y5
-	VPCMPEQD 32(R12), Y2, Y2
 	VPMOVSXDQ X2, Y2
 	VANDNPS Y5, Y2, Y2
 	VMOVUPS Y2, 352(R12)
@@ -831,8 +822,6 @@ after3:
 
 	// kernels.go:55: func Feel(f *Found, self, other *Seen, scale float64, rounds int32) {
 	LEAQ 1(R10), R10
-	SUBQ $49, R14
-	JLT done
 	CMPQ R10, R9
 	JLT again2
 	VCMPPD $3, Y3, Y3, Y8

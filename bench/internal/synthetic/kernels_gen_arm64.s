@@ -298,33 +298,33 @@ loop2:
 	ADD $0, R12, R16
 	VLD1R (R16), [V8.S4]
 	MOVWU 0(R12), R12
+	FMOVQ 112(R20), F9
+	WORD $(0x6ea08c00 | 8 | 9<<5 | 8<<16) // cmeq.4s V8, V9, V8
 	MOVD $16, R16
 	MADD R16, R3, R12, R12
 	ADD $0, R12, R16
-	VLD1R (R16), [V9.D2]
-	FMOVQ 128(R20), F10
-	WORD $(0x4ee0d400 | 11 | 10<<5 | 9<<16) // fsub.2d V11, V10, V9
-	FMOVQ 160(R20), F12
-	WORD $(0x4ee0d400 | 9 | 12<<5 | 9<<16) // fsub.2d V9, V12, V9
-	WORD $(0x6e60dc00 | 11 | 11<<5 | 11<<16) // fmul.2d V11, V11, V11
-	WORD $(0x6e60dc00 | 9 | 9<<5 | 9<<16) // fmul.2d V9, V9, V9
+	VLD1R (R16), [V10.D2]
+	FMOVQ 128(R20), F11
+	WORD $(0x4ee0d400 | 12 | 11<<5 | 10<<16) // fsub.2d V12, V11, V10
+	FMOVQ 160(R20), F13
+	WORD $(0x4ee0d400 | 10 | 13<<5 | 10<<16) // fsub.2d V10, V13, V10
+	WORD $(0x6e60dc00 | 12 | 12<<5 | 12<<16) // fmul.2d V12, V12, V12
+	WORD $(0x6e60dc00 | 10 | 10<<5 | 10<<16) // fmul.2d V10, V10, V10
 	ADD $8, R12, R16
-	VLD1R (R16), [V13.D2]
-	FMOVQ 144(R20), F14
-	WORD $(0x4ee0d400 | 15 | 14<<5 | 13<<16) // fsub.2d V15, V14, V13
-	FMOVQ 176(R20), F16
-	WORD $(0x4ee0d400 | 13 | 16<<5 | 13<<16) // fsub.2d V13, V16, V13
-	WORD $(0x6e60dc00 | 15 | 15<<5 | 15<<16) // fmul.2d V15, V15, V15
-	WORD $(0x6e60dc00 | 13 | 13<<5 | 13<<16) // fmul.2d V13, V13, V13
-	WORD $(0x4e60d400 | 11 | 11<<5 | 15<<16) // fadd.2d V11, V11, V15
-	WORD $(0x4e60d400 | 9 | 9<<5 | 13<<16) // fadd.2d V9, V9, V13
-	FMOVQ 16(R20), F13
-	WORD $(0x6e60e400 | 15 | 13<<5 | 11<<16) // fcmge.2d V15, V13, V11
-	WORD $(0x6e60e400 | 17 | 13<<5 | 9<<16) // fcmge.2d V17, V13, V9
-	FMOVQ 112(R20), F18
-	WORD $(0x6ea08c00 | 8 | 18<<5 | 8<<16) // cmeq.4s V8, V18, V8
-	WORD $(0x4e801800 | 15 | 15<<5 | 17<<16) // uzp1.4s V15, V15, V17
-	WORD $(0x4e601c00 | 8 | 15<<5 | 8<<16) // bic V8, V15, V8
+	VLD1R (R16), [V14.D2]
+	FMOVQ 144(R20), F15
+	WORD $(0x4ee0d400 | 16 | 15<<5 | 14<<16) // fsub.2d V16, V15, V14
+	FMOVQ 176(R20), F17
+	WORD $(0x4ee0d400 | 14 | 17<<5 | 14<<16) // fsub.2d V14, V17, V14
+	WORD $(0x6e60dc00 | 16 | 16<<5 | 16<<16) // fmul.2d V16, V16, V16
+	WORD $(0x6e60dc00 | 14 | 14<<5 | 14<<16) // fmul.2d V14, V14, V14
+	WORD $(0x4e60d400 | 12 | 12<<5 | 16<<16) // fadd.2d V12, V12, V16
+	WORD $(0x4e60d400 | 10 | 10<<5 | 14<<16) // fadd.2d V10, V10, V14
+	FMOVQ 16(R20), F14
+	WORD $(0x6e60e400 | 16 | 14<<5 | 12<<16) // fcmge.2d V16, V14, V12
+	WORD $(0x6e60e400 | 18 | 14<<5 | 10<<16) // fcmge.2d V18, V14, V10
+	WORD $(0x4e801800 | 16 | 16<<5 | 18<<16) // uzp1.4s V16, V16, V18
+	WORD $(0x4e601c00 | 8 | 16<<5 | 8<<16) // bic V8, V16, V8
 
 	// kernels.go:60: f.Sum += Exact(x)
 	WORD $(0x6ea0a41f | 8<<5 | 8<<16) // umaxp.4s V31, V8, V8
@@ -333,28 +333,28 @@ loop2:
 	BEQ skip3
 
 	// kernels.go:56: x := float64(self.Place.Square(other.Place) * scale)
-	FMOVQ 32(R20), F15
-	WORD $(0x6e60dc00 | 11 | 15<<5 | 11<<16) // fmul.2d V11, V15, V11
-	WORD $(0x6e60dc00 | 9 | 15<<5 | 9<<16) // fmul.2d V9, V15, V9
+	FMOVQ 32(R20), F16
+	WORD $(0x6e60dc00 | 12 | 16<<5 | 12<<16) // fmul.2d V12, V16, V12
+	WORD $(0x6e60dc00 | 10 | 16<<5 | 10<<16) // fmul.2d V10, V16, V10
 
 	// kernels.go:57: if rounds > 0 {
-	FMOVQ 48(R20), F17
-	WORD $(0x4e201c00 | 19 | 17<<5 | 8<<16) // and V19, V17, V8
+	FMOVQ 48(R20), F18
+	WORD $(0x4e201c00 | 19 | 18<<5 | 8<<16) // and V19, V18, V8
 
 	// kernels.go:18: a, b, c, d := x, x-1, x+1, x+3
 	FMOVQ 32(R19), F20
-	WORD $(0x4ee0d400 | 21 | 11<<5 | 20<<16) // fsub.2d V21, V11, V20
+	WORD $(0x4ee0d400 | 21 | 12<<5 | 20<<16) // fsub.2d V21, V12, V20
 	FMOVQ F21, 192(R20)
-	WORD $(0x4ee0d400 | 22 | 9<<5 | 20<<16) // fsub.2d V22, V9, V20
+	WORD $(0x4ee0d400 | 22 | 10<<5 | 20<<16) // fsub.2d V22, V10, V20
 	FMOVQ F22, 208(R20)
-	WORD $(0x4e60d400 | 23 | 11<<5 | 20<<16) // fadd.2d V23, V11, V20
+	WORD $(0x4e60d400 | 23 | 12<<5 | 20<<16) // fadd.2d V23, V12, V20
 	FMOVQ F23, 224(R20)
-	WORD $(0x4e60d400 | 24 | 9<<5 | 20<<16) // fadd.2d V24, V9, V20
+	WORD $(0x4e60d400 | 24 | 10<<5 | 20<<16) // fadd.2d V24, V10, V20
 	FMOVQ F24, 240(R20)
 	FMOVQ 48(R19), F25
-	WORD $(0x4e60d400 | 26 | 11<<5 | 25<<16) // fadd.2d V26, V11, V25
+	WORD $(0x4e60d400 | 26 | 12<<5 | 25<<16) // fadd.2d V26, V12, V25
 	FMOVQ F26, 256(R20)
-	WORD $(0x4e60d400 | 27 | 9<<5 | 25<<16) // fadd.2d V27, V9, V25
+	WORD $(0x4e60d400 | 27 | 10<<5 | 25<<16) // fadd.2d V27, V10, V25
 	FMOVQ F27, 272(R20)
 
 	// kernels.go:19: for range rounds - 1 {
@@ -372,8 +372,8 @@ loop2:
 	FMOVQ 176(R19), F15
 	FMOVQ 16(R19), F16
 	FMOVQ 64(R20), F17
-	VMOV V11.B16, V18.B16
-	VMOV V9.B16, V19.B16
+	VMOV V12.B16, V18.B16
+	VMOV V10.B16, V19.B16
 	FMOVQ 0(R19), F20
 
 loop5:
@@ -423,9 +423,9 @@ loop5:
 	WORD $(0x4e201c00 | 20 | 20<<5 | 27<<16) // and V20, V20, V27
 
 after4:
-	VMOV V11.B16, V26.B16
+	VMOV V12.B16, V26.B16
 	VBIT V7.B16, V18.B16, V26.B16
-	VMOV V9.B16, V18.B16
+	VMOV V10.B16, V18.B16
 	VBIT V7.B16, V19.B16, V18.B16
 	FMOVQ 192(R20), F19
 	VBIT V7.B16, V21.B16, V19.B16
@@ -450,32 +450,29 @@ after4:
 
 	// kernels.go:58: x = Grind(x, rounds)
 	FMOVQ 96(R20), F20
-	VBIT V20.B16, V19.B16, V11.B16
-	VBIT V20.B16, V18.B16, V9.B16
+	VBIT V20.B16, V19.B16, V12.B16
+	VBIT V20.B16, V18.B16, V10.B16
 
 	// kernels.go:83: return x + (shift + 1) - shift
 	FMOVQ 192(R19), F18
-	WORD $(0x4e60d400 | 11 | 11<<5 | 18<<16) // fadd.2d V11, V11, V18
-	WORD $(0x4e60d400 | 9 | 9<<5 | 18<<16) // fadd.2d V9, V9, V18
+	WORD $(0x4e60d400 | 12 | 12<<5 | 18<<16) // fadd.2d V12, V12, V18
+	WORD $(0x4e60d400 | 10 | 10<<5 | 18<<16) // fadd.2d V10, V10, V18
 	FMOVQ 208(R19), F19
-	WORD $(0x4ee0d400 | 11 | 11<<5 | 19<<16) // fsub.2d V11, V11, V19
-	WORD $(0x4ee0d400 | 9 | 9<<5 | 19<<16) // fsub.2d V9, V9, V19
+	WORD $(0x4ee0d400 | 12 | 12<<5 | 19<<16) // fsub.2d V12, V12, V19
+	WORD $(0x4ee0d400 | 10 | 10<<5 | 19<<16) // fsub.2d V10, V10, V19
 
 	// kernels.go:60: f.Sum += Exact(x)
-	WORD $(0x4e60d400 | 11 | 5<<5 | 11<<16) // fadd.2d V11, V5, V11
-	WORD $(0x4e60d400 | 9 | 6<<5 | 9<<16) // fadd.2d V9, V6, V9
+	WORD $(0x4e60d400 | 12 | 5<<5 | 12<<16) // fadd.2d V12, V5, V12
+	WORD $(0x4e60d400 | 10 | 6<<5 | 10<<16) // fadd.2d V10, V6, V10
 
 after3:
 	WORD $(0x0f20a400 | 21 | 8<<5) // sxtl V21, V8
 	WORD $(0x4f20a400 | 8 | 8<<5) // sxtl2 V8, V8
-	VBIT V21.B16, V11.B16, V5.B16
-	VBIT V8.B16, V9.B16, V6.B16
+	VBIT V21.B16, V12.B16, V5.B16
+	VBIT V8.B16, V10.B16, V6.B16
 
 	// kernels.go:55: func Feel(f *Found, self, other *Seen, scale float64, rounds int32) {
 	ADD R5, R11, R11
-	SUB $49, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R11
 	BLT loop2
 	WORD $(0x4e60e400 | 8 | 5<<5 | 5<<16) // fcmeq.2d V8, V5, V5
@@ -513,8 +510,8 @@ skip3:
 	FMOVQ 192(R19), F18
 	FMOVQ 208(R19), F19
 	FMOVQ 96(R20), F20
-	VMOVI $0, V11.B16
-	VMOVI $0, V9.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V10.B16
 	JMP after3
 
 skip4:

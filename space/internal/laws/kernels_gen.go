@@ -144,7 +144,7 @@ func TallyFlat32Pairs() space.Law[Body[Flat32], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_TallyFlat32) bool {
-			return tallyFlat32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 3121342 && tallyFlat32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_TallyFlat32, lane int) {
 			tallyFlat32Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -158,7 +158,7 @@ func TallyFlat64Pairs() space.Law[Body[Flat64], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_TallyFlat64) bool {
-			return tallyFlat64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 3273603 && tallyFlat64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_TallyFlat64, lane int) {
 			tallyFlat64Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -172,7 +172,7 @@ func TallySolid32Pairs() space.Law[Body[Solid32], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(16, 8, 4),
 		func(pairs *kernelsWorkOf_TallySolid32) bool {
-			return tallySolid32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 2739137 && tallySolid32SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_TallySolid32, lane int) {
 			tallySolid32Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -186,7 +186,7 @@ func TallySolid64Pairs() space.Law[Body[Solid64], Tally] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 4, 4),
 		func(pairs *kernelsWorkOf_TallySolid64) bool {
-			return tallySolid64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 2917776 && tallySolid64SIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_TallySolid64, lane int) {
 			tallySolid64Portable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -200,7 +200,7 @@ func WarmPairs(decay float32, weather *Weather, byTag []float32) space.Law[Body[
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_Warm) bool {
-			return warmSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit, &decay, weather, &byTag) > 0
+			return len(pairs.Candidates) <= 1890390 && warmSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit, &decay, weather, &byTag) > 0
 		},
 		func(pairs *kernelsWorkOf_Warm, lane int) {
 			warmPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit, decay, weather, byTag)
@@ -218,11 +218,11 @@ func tallyFlat32Portable(from, to int, sums []Tally, selves []Body[Flat32], plac
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v16, v17, v18, v44 bool
+		var v6, v17, v18, v44 bool
 		var v3, v5, v28, v29 int32
-		var v0, v4, v6, v43 int64
+		var v0, v4, v7, v43 int64
 		var v19, v30, v31, v32, v33 uint32
-		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15, v20, v21, v22, v24, v25, v26 float32
+		var v2, v8, v9, v10, v11, v12, v13, v14, v15, v16, v20, v21, v22, v24, v25, v26 float32
 		var v1, v23, v27, v34, v35, v36, v37, v38, v39, v40, v41, v42 float64
 		// laws.go:42: func TallyFlat32(sum *Tally, self, other *Body[Flat32]) {
 		v0 = int64(len(candidates))
@@ -232,29 +232,29 @@ func tallyFlat32Portable(from, to int, sums []Tally, selves []Body[Flat32], plac
 		v4 = int64(0)
 	b1:
 		v5 = candidates[v4]
-		v6 = int64(v5)
-		v7 = others[v6].At.X
-		v8 = r1.At.X
-		v9 = float32(v7 - v8)
-		v10 = float32(v9 * v9)
-		v11 = others[v6].At.Y
-		v12 = r1.At.Y
-		v13 = float32(v11 - v12)
-		v14 = float32(v13 * v13)
-		v15 = float32(v10 + v14)
-		v16 = v15 <= v2
-		v17 = v5 != v3
-		v18 = v16 && v17
+		v6 = v5 != v3
+		v7 = int64(v5)
+		v8 = others[v7].At.X
+		v9 = r1.At.X
+		v10 = float32(v8 - v9)
+		v11 = float32(v10 * v10)
+		v12 = others[v7].At.Y
+		v13 = r1.At.Y
+		v14 = float32(v12 - v13)
+		v15 = float32(v14 * v14)
+		v16 = float32(v11 + v15)
+		v17 = v16 <= v2
+		v18 = v6 && v17
 		if !v18 {
 			goto b3
 		}
 		// laws.go:43: sum.Add(other.Tag, float64(other.At.X-self.At.X), float64(other.At.Y-self.At.Y), 0)
-		v19 = uint32(others[v6].Tag)
-		v20 = others[v6].At.X
+		v19 = uint32(others[v7].Tag)
+		v20 = others[v7].At.X
 		v21 = r1.At.X
 		v22 = float32(v20 - v21)
 		v23 = float64(v22)
-		v24 = others[v6].At.Y
+		v24 = others[v7].At.Y
 		v25 = r1.At.Y
 		v26 = float32(v24 - v25)
 		v27 = float64(v26)
@@ -309,11 +309,11 @@ func tallyFlat64Portable(from, to int, sums []Tally, selves []Body[Flat64], plac
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v15, v16, v17, v41 bool
+		var v5, v16, v17, v41 bool
 		var v2, v4, v25, v26 int32
-		var v0, v3, v5, v40 int64
+		var v0, v3, v6, v40 int64
 		var v18, v27, v28, v29, v30 uint32
-		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v19, v20, v21, v22, v23, v24, v31, v32, v33, v34 float64
+		var v1, v7, v8, v9, v10, v11, v12, v13, v14, v15, v19, v20, v21, v22, v23, v24, v31, v32, v33, v34 float64
 		var v35, v36, v37, v38, v39 float64
 		// laws.go:47: func TallyFlat64(sum *Tally, self, other *Body[Flat64]) {
 		v0 = int64(len(candidates))
@@ -322,28 +322,28 @@ func tallyFlat64Portable(from, to int, sums []Tally, selves []Body[Flat64], plac
 		v3 = int64(0)
 	b1:
 		v4 = candidates[v3]
-		v5 = int64(v4)
-		v6 = others[v5].At[int64(0)]
-		v7 = r1.At[int64(0)]
-		v8 = float64(v6 - v7)
-		v9 = float64(v8 * v8)
-		v10 = others[v5].At[int64(1)]
-		v11 = r1.At[int64(1)]
-		v12 = float64(v10 - v11)
-		v13 = float64(v12 * v12)
-		v14 = float64(v9 + v13)
-		v15 = v14 <= v1
-		v16 = v4 != v2
-		v17 = v15 && v16
+		v5 = v4 != v2
+		v6 = int64(v4)
+		v7 = others[v6].At[int64(0)]
+		v8 = r1.At[int64(0)]
+		v9 = float64(v7 - v8)
+		v10 = float64(v9 * v9)
+		v11 = others[v6].At[int64(1)]
+		v12 = r1.At[int64(1)]
+		v13 = float64(v11 - v12)
+		v14 = float64(v13 * v13)
+		v15 = float64(v10 + v14)
+		v16 = v15 <= v1
+		v17 = v5 && v16
 		if !v17 {
 			goto b3
 		}
 		// laws.go:48: sum.Add(other.Tag, other.At[0]-self.At[0], other.At[1]-self.At[1], 0)
-		v18 = uint32(others[v5].Tag)
-		v19 = others[v5].At[int64(0)]
+		v18 = uint32(others[v6].Tag)
+		v19 = others[v6].At[int64(0)]
 		v20 = r1.At[int64(0)]
 		v21 = float64(v19 - v20)
-		v22 = others[v5].At[int64(1)]
+		v22 = others[v6].At[int64(1)]
 		v23 = r1.At[int64(1)]
 		v24 = float64(v22 - v23)
 		// laws.go:34: t.Count++
@@ -397,11 +397,11 @@ func tallySolid32Portable(from, to int, sums []Tally, selves []Body[Solid32], pl
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v21, v22, v23, v53 bool
+		var v6, v22, v23, v53 bool
 		var v3, v5, v37, v38 int32
-		var v0, v4, v6, v52 int64
+		var v0, v4, v7, v52 int64
 		var v24, v39, v40, v41, v42 uint32
-		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v25, v26, v27, v29, v30 float32
+		var v2, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v25, v26, v27, v29, v30 float32
 		var v31, v33, v34, v35 float32
 		var v1, v28, v32, v36, v43, v44, v45, v46, v47, v48, v49, v50, v51 float64
 		// laws.go:52: func TallySolid32(sum *Tally, self, other *Body[Solid32]) {
@@ -412,38 +412,38 @@ func tallySolid32Portable(from, to int, sums []Tally, selves []Body[Solid32], pl
 		v4 = int64(0)
 	b1:
 		v5 = candidates[v4]
-		v6 = int64(v5)
-		v7 = others[v6].At[int64(0)]
-		v8 = r1.At[int64(0)]
-		v9 = float32(v7 - v8)
-		v10 = float32(v9 * v9)
-		v11 = others[v6].At[int64(1)]
-		v12 = r1.At[int64(1)]
-		v13 = float32(v11 - v12)
-		v14 = float32(v13 * v13)
-		v15 = float32(v10 + v14)
-		v16 = others[v6].At[int64(2)]
-		v17 = r1.At[int64(2)]
-		v18 = float32(v16 - v17)
-		v19 = float32(v18 * v18)
-		v20 = float32(v15 + v19)
-		v21 = v20 <= v2
-		v22 = v5 != v3
-		v23 = v21 && v22
+		v6 = v5 != v3
+		v7 = int64(v5)
+		v8 = others[v7].At[int64(0)]
+		v9 = r1.At[int64(0)]
+		v10 = float32(v8 - v9)
+		v11 = float32(v10 * v10)
+		v12 = others[v7].At[int64(1)]
+		v13 = r1.At[int64(1)]
+		v14 = float32(v12 - v13)
+		v15 = float32(v14 * v14)
+		v16 = float32(v11 + v15)
+		v17 = others[v7].At[int64(2)]
+		v18 = r1.At[int64(2)]
+		v19 = float32(v17 - v18)
+		v20 = float32(v19 * v19)
+		v21 = float32(v16 + v20)
+		v22 = v21 <= v2
+		v23 = v6 && v22
 		if !v23 {
 			goto b3
 		}
 		// laws.go:53: sum.Add(other.Tag, float64(other.At[0]-self.At[0]), float64(other.At[1]-self.At[1]), float64(other.At[2]-self.At[2]))
-		v24 = uint32(others[v6].Tag)
-		v25 = others[v6].At[int64(0)]
+		v24 = uint32(others[v7].Tag)
+		v25 = others[v7].At[int64(0)]
 		v26 = r1.At[int64(0)]
 		v27 = float32(v25 - v26)
 		v28 = float64(v27)
-		v29 = others[v6].At[int64(1)]
+		v29 = others[v7].At[int64(1)]
 		v30 = r1.At[int64(1)]
 		v31 = float32(v29 - v30)
 		v32 = float64(v31)
-		v33 = others[v6].At[int64(2)]
+		v33 = others[v7].At[int64(2)]
 		v34 = r1.At[int64(2)]
 		v35 = float32(v33 - v34)
 		v36 = float64(v35)
@@ -498,11 +498,11 @@ func tallySolid64Portable(from, to int, sums []Tally, selves []Body[Solid64], pl
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v20, v21, v22, v49 bool
+		var v5, v21, v22, v49 bool
 		var v2, v4, v33, v34 int32
-		var v0, v3, v5, v48 int64
+		var v0, v3, v6, v48 int64
 		var v23, v35, v36, v37, v38 uint32
-		var v1, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v24, v25, v26, v27, v28 float64
+		var v1, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v24, v25, v26, v27, v28 float64
 		var v29, v30, v31, v32, v39, v40, v41, v42, v43, v44, v45, v46, v47 float64
 		// laws.go:57: func TallySolid64(sum *Tally, self, other *Body[Solid64]) {
 		v0 = int64(len(candidates))
@@ -511,36 +511,36 @@ func tallySolid64Portable(from, to int, sums []Tally, selves []Body[Solid64], pl
 		v3 = int64(0)
 	b1:
 		v4 = candidates[v3]
-		v5 = int64(v4)
-		v6 = others[v5].At.X
-		v7 = r1.At.X
-		v8 = float64(v6 - v7)
-		v9 = float64(v8 * v8)
-		v10 = others[v5].At.Y
-		v11 = r1.At.Y
-		v12 = float64(v10 - v11)
-		v13 = float64(v12 * v12)
-		v14 = float64(v9 + v13)
-		v15 = others[v5].At.Z
-		v16 = r1.At.Z
-		v17 = float64(v15 - v16)
-		v18 = float64(v17 * v17)
-		v19 = float64(v14 + v18)
-		v20 = v19 <= v1
-		v21 = v4 != v2
-		v22 = v20 && v21
+		v5 = v4 != v2
+		v6 = int64(v4)
+		v7 = others[v6].At.X
+		v8 = r1.At.X
+		v9 = float64(v7 - v8)
+		v10 = float64(v9 * v9)
+		v11 = others[v6].At.Y
+		v12 = r1.At.Y
+		v13 = float64(v11 - v12)
+		v14 = float64(v13 * v13)
+		v15 = float64(v10 + v14)
+		v16 = others[v6].At.Z
+		v17 = r1.At.Z
+		v18 = float64(v16 - v17)
+		v19 = float64(v18 * v18)
+		v20 = float64(v15 + v19)
+		v21 = v20 <= v1
+		v22 = v5 && v21
 		if !v22 {
 			goto b3
 		}
 		// laws.go:58: sum.Add(other.Tag, other.At.X-self.At.X, other.At.Y-self.At.Y, other.At.Z-self.At.Z)
-		v23 = uint32(others[v5].Tag)
-		v24 = others[v5].At.X
+		v23 = uint32(others[v6].Tag)
+		v24 = others[v6].At.X
 		v25 = r1.At.X
 		v26 = float64(v24 - v25)
-		v27 = others[v5].At.Y
+		v27 = others[v6].At.Y
 		v28 = r1.At.Y
 		v29 = float64(v27 - v28)
-		v30 = others[v5].At.Z
+		v30 = others[v6].At.Z
 		v31 = r1.At.Z
 		v32 = float64(v30 - v31)
 		// laws.go:34: t.Count++
@@ -594,11 +594,11 @@ func warmPortable(from, to int, sums []Heat, selves []Body[Flat32], places []int
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v16, v17, v18, v43 bool
+		var v6, v17, v18, v43 bool
 		var v3, v5 int32
-		var v0, v4, v6, v20, v29, v42 int64
+		var v0, v4, v7, v20, v29, v42 int64
 		var v28 uint32
-		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15, v19, v21, v22, v23, v24, v25, v26, v27, v30, v31 float32
+		var v2, v8, v9, v10, v11, v12, v13, v14, v15, v16, v19, v21, v22, v23, v24, v25, v26, v27, v30, v31 float32
 		var v32, v33, v34, v35, v36, v37, v38, v39, v40, v41 float32
 		var v1 float64
 		// laws.go:70: func Warm(sum *Heat, self, other *Body[Flat32], decay float32, weather *Weather, byTag []float32) {
@@ -609,19 +609,19 @@ func warmPortable(from, to int, sums []Heat, selves []Body[Flat32], places []int
 		v4 = int64(0)
 	b1:
 		v5 = candidates[v4]
-		v6 = int64(v5)
-		v7 = others[v6].At.X
-		v8 = r1.At.X
-		v9 = float32(v7 - v8)
-		v10 = float32(v9 * v9)
-		v11 = others[v6].At.Y
-		v12 = r1.At.Y
-		v13 = float32(v11 - v12)
-		v14 = float32(v13 * v13)
-		v15 = float32(v10 + v14)
-		v16 = v15 <= v2
-		v17 = v5 != v3
-		v18 = v16 && v17
+		v6 = v5 != v3
+		v7 = int64(v5)
+		v8 = others[v7].At.X
+		v9 = r1.At.X
+		v10 = float32(v8 - v9)
+		v11 = float32(v10 * v10)
+		v12 = others[v7].At.Y
+		v13 = r1.At.Y
+		v14 = float32(v12 - v13)
+		v15 = float32(v14 * v14)
+		v16 = float32(v11 + v15)
+		v17 = v16 <= v2
+		v18 = v6 && v17
 		if !v18 {
 			goto b3
 		}
@@ -629,14 +629,14 @@ func warmPortable(from, to int, sums []Heat, selves []Body[Flat32], places []int
 		v20 = int64(len(byTag))
 		// laws.go:71: dx, dy := self.At.X-other.At.X, self.At.Y-other.At.Y
 		v21 = r1.At.X
-		v22 = others[v6].At.X
+		v22 = others[v7].At.X
 		v23 = float32(v21 - v22)
 		v24 = r1.At.Y
-		v25 = others[v6].At.Y
+		v25 = others[v7].At.Y
 		v26 = float32(v24 - v25)
 		// laws.go:72: *sum += Heat(weather.Gain * byTag[other.Tag] * kernel.Exp(-decay*(dx*dx+dy*dy)))
 		v27 = (*weather).Gain
-		v28 = uint32(others[v6].Tag)
+		v28 = uint32(others[v7].Tag)
 		v29 = int64(v28)
 		if uint64(v29) >= uint64(v20) {
 			kernelsCheckIndex(v29, v20)

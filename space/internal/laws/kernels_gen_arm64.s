@@ -62,6 +62,7 @@ loop2:
 	ADD $0, R12, R16
 	VLD1R (R16), [V16.S4]
 	MOVWU 0(R12), R12
+	WORD $(0x6ea08c00 | 16 | 5<<5 | 16<<16) // cmeq.4s V16, V5, V16
 	MOVD $12, R16
 	MADD R16, R3, R12, R12
 	ADD $0, R12, R16
@@ -74,7 +75,6 @@ loop2:
 	WORD $(0x6e20dc00 | 20 | 19<<5 | 19<<16) // fmul.4s V20, V19, V19
 	WORD $(0x4e20d400 | 18 | 18<<5 | 20<<16) // fadd.4s V18, V18, V20
 	WORD $(0x6e20e400 | 18 | 1<<5 | 18<<16) // fcmge.4s V18, V1, V18
-	WORD $(0x6ea08c00 | 16 | 5<<5 | 16<<16) // cmeq.4s V16, V5, V16
 	WORD $(0x4e601c00 | 16 | 18<<5 | 16<<16) // bic V16, V18, V16
 
 	// laws.go:43: sum.Add(other.Tag, float64(other.At.X-self.At.X), float64(other.At.Y-self.At.Y), 0)
@@ -135,9 +135,6 @@ loop2:
 
 	// laws.go:42: func TallyFlat32(sum *Tally, self, other *Body[Flat32]) {
 	ADD R5, R11, R11
-	SUB $35, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R11
 	BLT loop2
 	WORD $(0x4e803800 | 5 | 8<<5 | 9<<16) // zip1.4s V5, V8, V9
@@ -167,9 +164,6 @@ loop2:
 	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE loop1
 
 done:
@@ -252,6 +246,7 @@ loop2:
 	ADD $0, R12, R16
 	VLD1R (R16), [V18.S4]
 	MOVWU 0(R12), R12
+	WORD $(0x6ea08c00 | 18 | 5<<5 | 18<<16) // cmeq.4s V18, V5, V18
 	MOVD $24, R16
 	MADD R16, R3, R12, R12
 	ADD $0, R12, R16
@@ -270,7 +265,6 @@ loop2:
 	WORD $(0x4e60d400 | 22 | 22<<5 | 26<<16) // fadd.2d V22, V22, V26
 	WORD $(0x6e60e400 | 21 | 0<<5 | 21<<16) // fcmge.2d V21, V0, V21
 	WORD $(0x6e60e400 | 22 | 0<<5 | 22<<16) // fcmge.2d V22, V0, V22
-	WORD $(0x6ea08c00 | 18 | 5<<5 | 18<<16) // cmeq.4s V18, V5, V18
 	WORD $(0x4e801800 | 21 | 21<<5 | 22<<16) // uzp1.4s V21, V21, V22
 	WORD $(0x4e601c00 | 18 | 21<<5 | 18<<16) // bic V18, V21, V18
 
@@ -328,9 +322,6 @@ loop2:
 
 	// laws.go:47: func TallyFlat64(sum *Tally, self, other *Body[Flat64]) {
 	ADD R5, R11, R11
-	SUB $33, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R11
 	BLT again2
 	WORD $(0x4e803800 | 0 | 9<<5 | 11<<16) // zip1.4s V0, V9, V11
@@ -360,9 +351,6 @@ loop2:
 	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE again1
 
 done:
@@ -441,6 +429,7 @@ loop2:
 	ADD $0, R12, R16
 	VLD1R (R16), [V17.S4]
 	MOVWU 0(R12), R12
+	WORD $(0x6ea08c00 | 17 | 5<<5 | 17<<16) // cmeq.4s V17, V5, V17
 	MOVD $16, R16
 	MADD R16, R3, R12, R12
 	ADD $0, R12, R16
@@ -458,7 +447,6 @@ loop2:
 	WORD $(0x6e20dc00 | 22 | 21<<5 | 21<<16) // fmul.4s V22, V21, V21
 	WORD $(0x4e20d400 | 19 | 19<<5 | 22<<16) // fadd.4s V19, V19, V22
 	WORD $(0x6e20e400 | 19 | 1<<5 | 19<<16) // fcmge.4s V19, V1, V19
-	WORD $(0x6ea08c00 | 17 | 5<<5 | 17<<16) // cmeq.4s V17, V5, V17
 	WORD $(0x4e601c00 | 17 | 19<<5 | 17<<16) // bic V17, V19, V17
 
 	// laws.go:53: sum.Add(other.Tag, float64(other.At[0]-self.At[0]), float64(other.At[1]-self.At[1]), float64(other.At[2]-self.At[2]))
@@ -521,9 +509,6 @@ loop2:
 
 	// laws.go:52: func TallySolid32(sum *Tally, self, other *Body[Solid32]) {
 	ADD R5, R11, R11
-	SUB $40, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R11
 	BLT loop2
 	WORD $(0x4e803800 | 5 | 7<<5 | 8<<16) // zip1.4s V5, V7, V8
@@ -553,9 +538,6 @@ loop2:
 	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE loop1
 
 done:
@@ -644,6 +626,7 @@ loop2:
 	ADD $0, R11, R16
 	VLD1R (R16), [V17.S4]
 	MOVWU 0(R11), R11
+	WORD $(0x6ea08c00 | 17 | 2<<5 | 17<<16) // cmeq.4s V17, V2, V17
 	MOVD $32, R16
 	MADD R16, R3, R11, R11
 	ADD $0, R11, R16
@@ -671,7 +654,6 @@ loop2:
 	WORD $(0x4e60d400 | 21 | 21<<5 | 28<<16) // fadd.2d V21, V21, V28
 	WORD $(0x6e60e400 | 20 | 0<<5 | 20<<16) // fcmge.2d V20, V0, V20
 	WORD $(0x6e60e400 | 21 | 0<<5 | 21<<16) // fcmge.2d V21, V0, V21
-	WORD $(0x6ea08c00 | 17 | 2<<5 | 17<<16) // cmeq.4s V17, V2, V17
 	WORD $(0x4e801800 | 20 | 20<<5 | 21<<16) // uzp1.4s V20, V20, V21
 	WORD $(0x4e601c00 | 17 | 20<<5 | 17<<16) // bic V17, V20, V17
 
@@ -730,9 +712,6 @@ loop2:
 
 	// laws.go:57: func TallySolid64(sum *Tally, self, other *Body[Solid64]) {
 	ADD R5, R10, R10
-	SUB $37, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R10
 	BLT again2
 	WORD $(0x4e803800 | 0 | 9<<5 | 10<<16) // zip1.4s V0, V9, V10
@@ -762,9 +741,6 @@ loop2:
 	ADD R9, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE again1
 
 done:
@@ -860,6 +836,7 @@ loop2:
 	ADD $0, R12, R16
 	VLD1R (R16), [V16.S4]
 	MOVWU 0(R12), R12
+	WORD $(0x6ea08c00 | 16 | 12<<5 | 16<<16) // cmeq.4s V16, V12, V16
 	MOVD $12, R16
 	MADD R16, R3, R12, R12
 	ADD $0, R12, R16
@@ -872,7 +849,6 @@ loop2:
 	WORD $(0x6e20dc00 | 18 | 18<<5 | 18<<16) // fmul.4s V18, V18, V18
 	WORD $(0x4e20d400 | 17 | 17<<5 | 18<<16) // fadd.4s V17, V17, V18
 	WORD $(0x6e20e400 | 18 | 1<<5 | 17<<16) // fcmge.4s V18, V1, V17
-	WORD $(0x6ea08c00 | 16 | 12<<5 | 16<<16) // cmeq.4s V16, V12, V16
 	WORD $(0x4e601c00 | 16 | 18<<5 | 16<<16) // bic V16, V18, V16
 
 	// laws.go:72: *sum += Heat(weather.Gain * byTag[other.Tag] * kernel.Exp(-decay*(dx*dx+dy*dy)))
@@ -958,9 +934,6 @@ after3:
 
 	// laws.go:70: func Warm(sum *Heat, self, other *Body[Flat32], decay float32, weather *Weather, byTag []float32) {
 	ADD R5, R11, R11
-	SUB $64, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R11
 	BLT again2
 	WORD $(0x4e20e400 | 0 | 10<<5 | 10<<16) // fcmeq.4s V0, V10, V10
@@ -972,9 +945,6 @@ after3:
 	ADD R6, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE again1
 
 done:

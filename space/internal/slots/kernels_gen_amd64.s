@@ -44,7 +44,7 @@ TEXT ·flat32AVX512(SB), $192-40
 	// slots.go:30: sum -= math.Floor(sum*(1/r.Size)) * r.Size
 	VBROADCASTSD 104(SI), Z9
 	VMOVUPS flat32AVX512Constants<>+0(SB), Z10
-	VDIVPD Z9, Z10, Z10
+	VDIVPD.BCST 104(SI), Z10, Z10
 	VMOVUPS flat32AVX512Constants<>+256(SB), Z11
 	VMOVUPS flat32AVX512Constants<>+64(SB), Z12
 	VMOVUPS flat32AVX512Constants<>+128(SB), Z13
@@ -351,7 +351,7 @@ TEXT ·flat64AVX512(SB), $192-40
 	// slots.go:30: sum -= math.Floor(sum*(1/r.Size)) * r.Size
 	VBROADCASTSD 104(SI), Z9
 	VMOVUPS flat64AVX512Constants<>+0(SB), Z10
-	VDIVPD Z9, Z10, Z10
+	VDIVPD.BCST 104(SI), Z10, Z10
 	VMOVUPS flat64AVX512Constants<>+64(SB), Z11
 	VMOVUPS flat64AVX512Constants<>+128(SB), Z12
 	VMOVUPS flat64AVX512Constants<>+256(SB), Z13
@@ -661,7 +661,7 @@ TEXT ·solid32AVX512(SB), $192-40
 	// slots.go:30: sum -= math.Floor(sum*(1/r.Size)) * r.Size
 	VBROADCASTSD 104(SI), Z13
 	VMOVUPS solid32AVX512Constants<>+0(SB), Z14
-	VDIVPD Z13, Z14, Z14
+	VDIVPD.BCST 104(SI), Z14, Z14
 	VMOVUPS solid32AVX512Constants<>+320(SB), Z15
 	VMOVUPS solid32AVX512Constants<>+64(SB), Z16
 	VMOVUPS solid32AVX512Constants<>+128(SB), Z17
@@ -1049,7 +1049,7 @@ TEXT ·solid64AVX512(SB), $192-40
 	// slots.go:30: sum -= math.Floor(sum*(1/r.Size)) * r.Size
 	VBROADCASTSD 104(SI), Z13
 	VMOVUPS solid64AVX512Constants<>+0(SB), Z14
-	VDIVPD Z13, Z14, Z14
+	VDIVPD.BCST 104(SI), Z14, Z14
 	VMOVUPS solid64AVX512Constants<>+64(SB), Z15
 	VMOVUPS solid64AVX512Constants<>+128(SB), Z16
 	VMOVUPS solid64AVX512Constants<>+192(SB), Z17

@@ -39,7 +39,11 @@ type Block struct {
 }
 
 // A Loop starts with a block, and a jump to that block starts another turn.
-type Loop struct{ Body []Node }
+type Loop struct {
+	Body []Node
+	// Bounded is set if whoever calls the assembly limits the number of turns.
+	Bounded bool
+}
 
 // First returns the block itself.
 func (b *Block) First() *Block { return b }

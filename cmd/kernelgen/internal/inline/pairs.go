@@ -13,13 +13,14 @@ import (
 //
 //	func(sum *S, self *B, place *int32, others []B, candidates []int32, limit float64, …) {
 //		for _, i := range candidates {
-//			if squareDistance(self, &others[i]) <= limit && i != *place {
+//			if i != *place && squareDistance(self, &others[i]) <= limit {
 //				law(sum, self, &others[i], …)
 //			}
 //		}
 //	}
 //
-// There is a candidate, so the loop tests at its end, and no index is checked.
+// There is a candidate, so the loop tests at its end, and no index is checked. Nor does the loop
+// count its work: the generated Go keeps too long a list of candidates from the assembly.
 
 // LawParams is how many parameters that kernel has before the law's own.
 const LawParams = 6
@@ -75,13 +76,15 @@ func (t *translator) translateLaw(k *source.Kernel, params []*part) {
 		sum = t.local(localKey{role: declared}, sum.typ, nil)
 		t.store(sum, nil)
 	}
-	loop, body := &flow.Loop{}, t.nodes
+	loop, body := &flow.Loop{Bounded: true}, t.nodes
 	each, pair, onward, last := &flow.Block{}, &flow.Block{}, &flow.Block{}, &flow.Block{}
 	t.jump(each)
 
 	t.nodes = &loop.Body
 	t.start(each)
 	i := load(element(candidates, next.Operand()))
+	// This test comes first, so that it does not wait for the distance.
+	isOther := t.compute(num.Ne, num.Bool, i, own)
 	other := element(others, t.compute(num.Convert, num.I64, i))
 	var square flow.Operand
 	for axis := range k.Position {
@@ -92,7 +95,7 @@ func (t *translator) translateLaw(k *source.Kernel, params []*part) {
 			square = t.compute(num.Add, float, square, product)
 		}
 	}
-	t.branch(t.compute(num.And, num.Bool, t.compute(num.Le, num.Bool, square, limit), t.compute(num.Ne, num.Bool, i, own)), pair, onward)
+	t.branch(t.compute(num.And, num.Bool, isOther, t.compute(num.Le, num.Bool, square, limit)), pair, onward)
 
 	t.start(pair)
 	args := []value{pointerTo(sum), pointerTo(self), pointerTo(other)}

@@ -60,7 +60,7 @@ type Value struct {
 	Body []*Value
 	// Uniform is set if all lanes hold the same number.
 	Uniform bool
-	// Bounded marks a short Loop that must run to its end.
+	// Bounded marks a Loop that runs to its end, and spends nothing of the budget of work.
 	Bounded bool
 	// Seldom marks an If that is nearly always skipped. Nothing after it uses its values.
 	Seldom bool

@@ -67,6 +67,9 @@ func (b *Builder) Def(class Class, flags Flags, text string, args ...*Reg) *Reg 
 	return dst
 }
 
+// MadeHere reports whether r was defined in the list that is being added to.
+func (b *Builder) MadeHere(r *Reg) bool { return r.scope == b.current() }
+
 // Do adds an instruction that has an effect, such as a store.
 func (b *Builder) Do(text string, args ...*Reg) { b.add(Instr{Text: text, Args: args}) }
 

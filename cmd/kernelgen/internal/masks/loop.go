@@ -70,7 +70,7 @@ func (c *converter) loop(loop *flow.Loop) {
 		}
 	}
 	targets, exits := c.exits(loop)
-	c.Close(repeat)
+	c.Close(repeat).Bounded = loop.Bounded
 	c.turning--
 
 	// Every lane that entered has left by one of the exits, so the last needs no mask.

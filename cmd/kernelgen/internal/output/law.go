@@ -4,10 +4,22 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/choose"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/inline"
+	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/lane"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/portable"
 	"github.com/colonnade-ecs/colonnade/cmd/kernelgen/internal/source"
 )
+
+// mostCandidates returns how many candidates a law's assembly can meet within its budget of work.
+// A group with more is left to portable code, which the runtime can interrupt.
+func (s signature) mostCandidates() int {
+	cost := 1
+	for _, code := range s.Code {
+		cost = max(cost, lane.Cost(code.Lowered.Body))
+	}
+	return choose.Budget / cost
+}
 
 // lawDriver returns the function that makes a space.Law of a kernel marked //ecs:pairs.
 func (s signature) lawDriver(file *portable.File) string {
@@ -22,8 +34,8 @@ func (s signature) lawDriver(file *portable.File) string {
 	lanes, group := "0", "return false"
 	if len(s.Code) > 0 {
 		lanes = fmt.Sprintf("%s.Lanes(%d, %d, %d)", file.Runtime(), s.Code[0].Lanes, s.Code[1].Lanes, s.Code[2].Lanes)
-		group = fmt.Sprintf("return %s(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit%s) > 0",
-			s.Hidden("SIMD"), pointers)
+		group = fmt.Sprintf("return len(pairs.Candidates) <= %d && %s(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit%s) > 0",
+			s.mostCandidates(), s.Hidden("SIMD"), pointers)
 	}
 	// A parameter could hide the name of a type, so the body spells none.
 	return fmt.Sprintf(`

@@ -59,7 +59,7 @@ func (t *common) op(op num.Op, typ num.Type, args []*reg) *reg {
 	default:
 		switch {
 		case typ.IsFloat():
-			name = "V" + name + s
+			return t.embedding(machine.Vector, binaryFlags(op.Commutes()), typ.Size(), "V"+name+s+" {1}, {0}, {d}", x, y)
 		case op == num.Mul:
 			name = "VPMULL" + s
 		default:

@@ -13,7 +13,9 @@ import (
 type avx2 struct{ common }
 
 // AVX2 returns a target that builds with b, and finds its constants at the symbol pool.
-func AVX2(b *machine.Builder, pool string) choose.Target { return &avx2{common{b: b, pool: pool}} }
+func AVX2(b *machine.Builder, pool string) choose.Target {
+	return &avx2{newCommon(b, pool, false, false)}
+}
 
 func (t *avx2) Has(op num.Op, typ num.Type) bool {
 	if typ.IsFloat() {

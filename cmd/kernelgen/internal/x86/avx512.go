@@ -16,12 +16,12 @@ type avx512 struct{ common }
 
 // AVX512 returns a target that builds with b, and finds its constants at the symbol pool.
 func AVX512(b *machine.Builder, pool string) choose.Target {
-	return &avx512{common{b: b, avx512: true, wide: true, pool: pool}}
+	return &avx512{newCommon(b, pool, true, true)}
 }
 
 // HalfAVX512 is [AVX512] with vectors of 32 bytes.
 func HalfAVX512(b *machine.Builder, pool string) choose.Target {
-	return &avx512{common{b: b, avx512: true, pool: pool}}
+	return &avx512{newCommon(b, pool, true, false)}
 }
 
 func (t *avx512) Has(op num.Op, typ num.Type) bool {
@@ -58,11 +58,11 @@ func (t *avx512) Op(op num.Op, typ num.Type, args ...*reg) *reg {
 	case !op.Compares():
 		return t.op(op, typ, args)
 	}
-	return t.mask(binaryFlags(op.Commutes()), comparison(op, typ)+" {1}, {0}, {d}", args...)
+	return t.embedding(machine.Mask, binaryFlags(op.Commutes()), typ.Size(), comparison(op, typ)+" {1}, {0}, {d}", args...)
 }
 
 func (t *avx512) Refine(op num.Op, typ num.Type, mask, x, y *reg) *reg {
-	return t.mask(binaryFlags(op.Commutes()), comparison(op, typ)+" {2}, {1}, {0}, {d}", mask, x, y)
+	return t.embedding(machine.Mask, binaryFlags(op.Commutes()), typ.Size(), comparison(op, typ)+" {2}, {1}, {0}, {d}", mask, x, y)
 }
 
 func (t *avx512) Update(op num.Op, typ num.Type, mask, x, y *reg) *reg {
@@ -73,7 +73,7 @@ func (t *avx512) Update(op num.Op, typ num.Type, mask, x, y *reg) *reg {
 	if typ.IsInt() {
 		name = "P" + name
 	}
-	return t.vector(machine.Tied|machine.LastInMemory, "V"+name+suffix(typ)+" {2}, {d}, {1}, {d}", x, mask, y)
+	return t.embedding(machine.Vector, machine.Tied|machine.LastInMemory, typ.Size(), "V"+name+suffix(typ)+" {2}, {d}, {1}, {d}", x, mask, y)
 }
 
 // comparison returns the mnemonic and the predicate that make a mask.

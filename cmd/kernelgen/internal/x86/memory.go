@@ -35,7 +35,10 @@ func (t *common) LoadNarrow(at choose.Address, typ num.Type, count int, flags ma
 
 func (t *common) Broadcast(at choose.Address, size int, flags machine.Flags) *reg {
 	name := map[int]string{1: "VPBROADCASTB", 2: "VPBROADCASTW", 4: "VBROADCASTSS", 8: "VBROADCASTSD"}[size]
-	return t.vector(flags, name+" "+address(at)+", {d}", at.Base)
+	operand, regs := t.indexed(at, 0)
+	x := t.vector(flags, name+" "+operand+", {d}", regs...)
+	t.broadcasts[x] = broadcast{at, size}
+	return x
 }
 
 func (t *common) LoadPiece(x *reg, n int, at choose.Address, flags machine.Flags) *reg {

@@ -31,6 +31,13 @@ type common struct {
 	avx512 bool
 	wide   bool   // whether a vector has 64 bytes, and not 32
 	pool   string // the symbol of the constants
+
+	elements   map[*reg]element
+	broadcasts map[*reg]broadcast
+}
+
+func newCommon(b *machine.Builder, pool string, avx512, wide bool) common {
+	return common{b, avx512, wide, pool, map[*reg]element{}, map[*reg]broadcast{}}
 }
 
 // either returns the first text for vectors of 32 bytes, and the second for those of 64.
@@ -138,7 +145,8 @@ func (t *common) Argument(name string, offset int) *reg {
 func (t *common) Frame() *reg { return t.scalar(0, "MOVQ "+frame+", {d}") }
 
 func (t *common) LoadScalar(at choose.Address, size int, flags machine.Flags) *reg {
-	return t.scalar(flags, map[int]string{4: "MOVL ", 8: "MOVQ "}[size]+address(at)+", {d}", at.Base)
+	operand, regs := t.indexed(at, 0)
+	return t.scalar(flags, map[int]string{4: "MOVL ", 8: "MOVQ "}[size]+operand+", {d}", regs...)
 }
 
 // immediate returns a scalar's value if that is a constant which fits in an instruction.
@@ -161,10 +169,13 @@ func (t *common) ScalarOp(op num.Op, x, y *reg) *reg {
 }
 
 func (t *common) Index(base, index *reg, stride int64) *reg {
-	if stride == 1 || stride == 2 || stride == 4 || stride == 8 {
-		return t.scalar(0, fmt.Sprintf("LEAQ ({0})({1}*%d), {d}", stride), base, index)
+	text := "IMUL3Q $%d, {1}, AX; LEAQ ({0})(AX*1), {d}"
+	if isScale(stride) {
+		text = "LEAQ ({0})({1}*%d), {d}"
 	}
-	return t.scalar(0, fmt.Sprintf("IMUL3Q $%d, {1}, AX; LEAQ ({0})(AX*1), {d}", stride), base, index)
+	sum := t.scalar(0, fmt.Sprintf(text, stride), base, index)
+	t.elements[sum] = element{base, index, stride}
+	return sum
 }
 
 func (t *common) Compare(op num.Op, typ num.Type, x, y *reg) machine.Instr {

@@ -76,7 +76,7 @@ func lookPairs() space.Law[Seen, Crowd] {
 	_ = kernelsSIMD // so that the source is verified first
 	return space.CompiledLaw(kernel.Lanes(8, 8, 4),
 		func(pairs *kernelsWorkOf_look) bool {
-			return lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
+			return len(pairs.Candidates) <= 4329604 && lookSIMD(len(pairs.Sums), &pairs.Sums[0], &pairs.Selves[0], &pairs.Places[0], &pairs.Others, &pairs.Candidates, &pairs.Limit) > 0
 		},
 		func(pairs *kernelsWorkOf_look, lane int) {
 			lookPortable(lane, lane+1, pairs.Sums, pairs.Selves, pairs.Places, pairs.Others, pairs.Candidates, pairs.Limit)
@@ -118,10 +118,10 @@ func lookPortable(from, to int, sums []Crowd, selves []Seen, places []int32, oth
 		r2 := &places[row]
 		r1 := &selves[row]
 		r0 := &sums[row]
-		var v16, v17, v18, v24, v25, v29 bool
+		var v6, v17, v18, v24, v25, v29 bool
 		var v3, v5, v19, v20, v21, v22, v23, v26, v27 int32
-		var v0, v4, v6, v28 int64
-		var v2, v7, v8, v9, v10, v11, v12, v13, v14, v15 float32
+		var v0, v4, v7, v28 int64
+		var v2, v8, v9, v10, v11, v12, v13, v14, v15, v16 float32
 		var v1 float64
 		// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
 		v0 = int64(len(candidates))
@@ -131,19 +131,19 @@ func lookPortable(from, to int, sums []Crowd, selves []Seen, places []int32, oth
 		v4 = int64(0)
 	b1:
 		v5 = candidates[v4]
-		v6 = int64(v5)
-		v7 = others[v6].Position.X
-		v8 = r1.Position.X
-		v9 = float32(v7 - v8)
-		v10 = float32(v9 * v9)
-		v11 = others[v6].Position.Y
-		v12 = r1.Position.Y
-		v13 = float32(v11 - v12)
-		v14 = float32(v13 * v13)
-		v15 = float32(v10 + v14)
-		v16 = v15 <= v2
-		v17 = v5 != v3
-		v18 = v16 && v17
+		v6 = v5 != v3
+		v7 = int64(v5)
+		v8 = others[v7].Position.X
+		v9 = r1.Position.X
+		v10 = float32(v8 - v9)
+		v11 = float32(v10 * v10)
+		v12 = others[v7].Position.Y
+		v13 = r1.Position.Y
+		v14 = float32(v12 - v13)
+		v15 = float32(v14 * v14)
+		v16 = float32(v11 + v15)
+		v17 = v16 <= v2
+		v18 = v6 && v17
 		if !v18 {
 			goto b7
 		}
@@ -152,7 +152,7 @@ func lookPortable(from, to int, sums []Crowd, selves []Seen, places []int32, oth
 		v20 = v19 + int32(1)
 		r0.All = v20
 		// neighbours.go:18: if lead := other.Strain - self.Strain; lead == 1 || lead == -2 { // 1 beats 0, 2 beats 1, 0 beats 2
-		v21 = int32(others[v6].Strain)
+		v21 = int32(others[v7].Strain)
 		v22 = int32(r1.Strain)
 		v23 = v21 - v22
 		v24 = v23 == int32(1)

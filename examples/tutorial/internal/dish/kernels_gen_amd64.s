@@ -29,11 +29,11 @@ TEXT ·lookAVX512(SB), $160-64
 	MOVQ arg4+40(FP), R8
 	MOVQ arg5+48(FP), R9
 	MOVQ 0(R8), R10
-	MOVQ R10, 32(R12)
 	MOVQ 0(DI), DI
 
 	// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
 	MOVQ 8(R8), R8
+	MOVQ R8, 32(R12)
 	VBROADCASTSD 0(R9), Y0
 	VCVTPD2PSY Y0, X0
 	VINSERTF32X4 $1, X0, Y0, Y0
@@ -62,31 +62,26 @@ loop1:
 	// neighbours.go:18: if lead := other.Strain - self.Strain; lead == 1 || lead == -2 { // 1 beats 0, 2 beats 1, 0 beats 2
 	VPBLENDMD Y12, Y10, K3, Y10
 	VPERMT2PS Y11, Y6, Y10
-	MOVQ 32(R12), R9
-	MOVQ lookAVX512Constants<>+280(SB), R10
+	MOVQ 32(R12), R8
+	MOVQ lookAVX512Constants<>+280(SB), R9
 	VMOVUPS Y3, Y11
 	VMOVUPS Y3, Y12
 
 loop2:
 
 	// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
-	LEAQ (R9)(R10*4), R11
-	VBROADCASTSS 0(R11), Y15
-	MOVL 0(R11), R11
-	IMUL3Q $12, R11, AX
-	LEAQ (DI)(AX*1), R11
-	VBROADCASTSS 0(R11), Y16
-	VSUBPS Y16, Y13, Y16
+	MOVL 0(R10)(R9*4), R11
+	VPCMPD.BCST $4, 0(R10)(R9*4), Y9, K4
+	IMUL3Q $12, R11, R11
+	VSUBPS.BCST 0(DI)(R11*1), Y13, Y15
+	VMULPS Y15, Y15, Y15
+	VSUBPS.BCST 4(DI)(R11*1), Y14, Y16
 	VMULPS Y16, Y16, Y16
-	VBROADCASTSS 4(R11), Y17
-	VSUBPS Y17, Y14, Y17
-	VMULPS Y17, Y17, Y17
-	VADDPS Y17, Y16, Y16
-	VCMPPS $18, Y0, Y16, K4
-	VPCMPD $4, Y15, Y9, K4, K4
+	VADDPS Y16, Y15, Y15
+	VCMPPS $18, Y0, Y15, K4, K4
 
 	// neighbours.go:18: if lead := other.Strain - self.Strain; lead == 1 || lead == -2 { // 1 beats 0, 2 beats 1, 0 beats 2
-	VBROADCASTSS 8(R11), Y15
+	VBROADCASTSS 8(DI)(R11*1), Y15
 	VPSUBD Y10, Y15, Y15
 	VPCMPD $0, Y1, Y15, K5
 	VPCMPD $0, Y2, Y15, K6
@@ -99,10 +94,8 @@ loop2:
 	VPADDD Y1, Y12, K4, Y12
 
 	// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
-	LEAQ 1(R10), R10
-	SUBQ $25, R14
-	JLT done
-	CMPQ R10, R8
+	LEAQ 1(R9), R9
+	CMPQ R9, R8
 	JLT loop2
 	VMOVUPS Y11, Y9
 	VPERMT2PS Y12, Y7, Y9
@@ -114,9 +107,6 @@ loop2:
 	LEAQ 32(SI), SI
 	SUBQ $8, R13
 	CMPQ R13, $8
-	JLT done
-	SUBQ $0, R14
-	CMPQ R14, $133169152
 	JGE loop1
 
 done:
@@ -151,11 +141,11 @@ TEXT ·lookAVX2(SB), $160-64
 	MOVQ arg4+40(FP), R8
 	MOVQ arg5+48(FP), R9
 	MOVQ 0(R8), R10
-	MOVQ R10, 32(R12)
 	MOVQ 0(DI), DI
 
 	// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
 	MOVQ 8(R8), R8
+	MOVQ R8, 32(R12)
 	VBROADCASTSD 0(R9), Y0
 	VCVTPD2PSY Y0, X0
 	VINSERTF128 $1, X0, Y0, Y0
@@ -176,33 +166,31 @@ loop1:
 	VSHUFPS $0xd8, Y5, Y7, Y5
 	VSHUFPS $0xcd, Y6, Y7, Y6
 	VMOVUPS lookAVX2Constants<>+96(SB), Y7
-	MOVQ 32(R12), R9
-	MOVQ lookAVX2Constants<>+128(SB), R10
+	MOVQ 32(R12), R8
+	MOVQ lookAVX2Constants<>+128(SB), R9
 	VMOVUPS lookAVX2Constants<>+0(SB), Y8
 	VMOVUPS lookAVX2Constants<>+0(SB), Y9
 
 loop2:
-	LEAQ (R9)(R10*4), R11
-	VBROADCASTSS 0(R11), Y10
-	MOVL 0(R11), R11
-	IMUL3Q $12, R11, AX
-	LEAQ (DI)(AX*1), R11
-	VBROADCASTSS 0(R11), Y11
+	VBROADCASTSS 0(R10)(R9*4), Y10
+	MOVL 0(R10)(R9*4), R11
+	VPCMPEQD Y10, Y3, Y10
+	IMUL3Q $12, R11, R11
+	VBROADCASTSS 0(DI)(R11*1), Y11
 	VSUBPS Y11, Y4, Y11
 	VMULPS Y11, Y11, Y11
-	VBROADCASTSS 4(R11), Y12
+	VBROADCASTSS 4(DI)(R11*1), Y12
 	VSUBPS Y12, Y5, Y12
 	VMULPS Y12, Y12, Y12
 	VADDPS Y12, Y11, Y11
 	VCMPPS $18, Y0, Y11, Y11
-	VPCMPEQD Y10, Y3, Y10
 	VANDNPS Y11, Y10, Y10
 
 	// neighbours.go:17: crowd.All++
 	VPADDD Y1, Y8, Y11
 
 	// neighbours.go:18: if lead := other.Strain - self.Strain; lead == 1 || lead == -2 { // 1 beats 0, 2 beats 1, 0 beats 2
-	VBROADCASTSS 8(R11), Y12
+	VBROADCASTSS 8(DI)(R11*1), Y12
 	VPSUBD Y6, Y12, Y12
 	VPCMPEQD Y1, Y12, Y13
 	VPCMPEQD Y2, Y12, Y12
@@ -216,10 +204,8 @@ loop2:
 	VBLENDVPS Y10, Y14, Y9, Y9
 
 	// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
-	LEAQ 1(R10), R10
-	SUBQ $25, R14
-	JLT done
-	CMPQ R10, R8
+	LEAQ 1(R9), R9
+	CMPQ R9, R8
 	JLT loop2
 	VUNPCKLPS Y9, Y8, Y3
 	VUNPCKHPS Y9, Y8, Y4
@@ -233,9 +219,6 @@ loop2:
 	LEAQ 32(SI), SI
 	SUBQ $8, R13
 	CMPQ R13, $8
-	JLT done
-	SUBQ $0, R14
-	CMPQ R14, $133169152
 	JGE loop1
 
 done:

@@ -56,6 +56,7 @@ loop2:
 	ADD $0, R12, R16
 	VLD1R (R16), [V10.S4]
 	MOVWU 0(R12), R12
+	WORD $(0x6ea08c00 | 10 | 4<<5 | 10<<16) // cmeq.4s V10, V4, V10
 	MOVD $12, R16
 	MADD R16, R3, R12, R12
 	ADD $0, R12, R16
@@ -68,7 +69,6 @@ loop2:
 	WORD $(0x6e20dc00 | 12 | 12<<5 | 12<<16) // fmul.4s V12, V12, V12
 	WORD $(0x4e20d400 | 11 | 11<<5 | 12<<16) // fadd.4s V11, V11, V12
 	WORD $(0x6e20e400 | 11 | 1<<5 | 11<<16) // fcmge.4s V11, V1, V11
-	WORD $(0x6ea08c00 | 10 | 4<<5 | 10<<16) // cmeq.4s V10, V4, V10
 	WORD $(0x4e601c00 | 10 | 11<<5 | 10<<16) // bic V10, V11, V10
 
 	// neighbours.go:17: crowd.All++
@@ -91,9 +91,6 @@ loop2:
 
 	// neighbours.go:16: func look(crowd *Crowd, self, other *Seen) {
 	ADD R5, R11, R11
-	SUB $25, R22
-	CMP $0, R22
-	BLT done
 	CMP R4, R11
 	BLT loop2
 	WORD $(0x4e803800 | 4 | 8<<5 | 9<<16) // zip1.4s V4, V8, V9
@@ -105,9 +102,6 @@ loop2:
 	ADD R10, R2, R2
 	SUB $4, R21
 	CMP $4, R21
-	BLT done
-	SUB $0, R22
-	CMP $133169152, R22
 	BGE loop1
 
 done:
