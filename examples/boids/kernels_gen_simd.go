@@ -24,7 +24,13 @@ func lookNEON(rows int, arg0 *View, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4 
 func steerSIMD(rows int, arg0 *Heading, arg1 *Agreement, arg2 *Position, arg3 *View, arg4 *Sky) (did int)
 
 //go:noescape
+func steerAVX512Woven(rows int, arg0 *Heading, arg1 *Agreement, arg2 *Position, arg3 *View, arg4 *Sky) (did int)
+
+//go:noescape
 func steerAVX512(rows int, arg0 *Heading, arg1 *Agreement, arg2 *Position, arg3 *View, arg4 *Sky) (did int)
+
+//go:noescape
+func steerAVX2Woven(rows int, arg0 *Heading, arg1 *Agreement, arg2 *Position, arg3 *View, arg4 *Sky) (did int)
 
 //go:noescape
 func steerAVX2(rows int, arg0 *Heading, arg1 *Agreement, arg2 *Position, arg3 *View, arg4 *Sky) (did int)
@@ -36,7 +42,13 @@ func steerNEON(rows int, arg0 *Heading, arg1 *Agreement, arg2 *Position, arg3 *V
 func flySIMD(rows int, arg0 *Position, arg1 *Heading) (did int)
 
 //go:noescape
+func flyAVX512Woven(rows int, arg0 *Position, arg1 *Heading) (did int)
+
+//go:noescape
 func flyAVX512(rows int, arg0 *Position, arg1 *Heading) (did int)
+
+//go:noescape
+func flyAVX2Woven(rows int, arg0 *Position, arg1 *Heading) (did int)
 
 //go:noescape
 func flyAVX2(rows int, arg0 *Position, arg1 *Heading) (did int)

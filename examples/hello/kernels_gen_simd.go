@@ -12,7 +12,13 @@ package main
 func moveSIMD(rows int, arg0 *Position, arg1 *Velocity) (did int)
 
 //go:noescape
+func moveAVX512Woven(rows int, arg0 *Position, arg1 *Velocity) (did int)
+
+//go:noescape
 func moveAVX512(rows int, arg0 *Position, arg1 *Velocity) (did int)
+
+//go:noescape
+func moveAVX2Woven(rows int, arg0 *Position, arg1 *Velocity) (did int)
 
 //go:noescape
 func moveAVX2(rows int, arg0 *Position, arg1 *Velocity) (did int)

@@ -36,7 +36,13 @@ func bindNEON(rows int, arg0 *Potential, arg1 *Seen, arg2 *int32, arg3 *[]Seen, 
 func kickSIMD(rows int, arg0 *Velocity, arg1 *Force) (did int)
 
 //go:noescape
+func kickAVX512Woven(rows int, arg0 *Velocity, arg1 *Force) (did int)
+
+//go:noescape
 func kickAVX512(rows int, arg0 *Velocity, arg1 *Force) (did int)
+
+//go:noescape
+func kickAVX2Woven(rows int, arg0 *Velocity, arg1 *Force) (did int)
 
 //go:noescape
 func kickAVX2(rows int, arg0 *Velocity, arg1 *Force) (did int)
@@ -46,6 +52,9 @@ func kickNEON(rows int, arg0 *Velocity, arg1 *Force) (did int)
 
 //go:noescape
 func driftSIMD(rows int, arg0 *Position, arg1 *Velocity, arg2 *Real) (did int)
+
+//go:noescape
+func driftAVX512Woven(rows int, arg0 *Position, arg1 *Velocity, arg2 *Real) (did int)
 
 //go:noescape
 func driftAVX512(rows int, arg0 *Position, arg1 *Velocity, arg2 *Real) (did int)

@@ -7,12 +7,22 @@
 
 TEXT ·accelerateSIMD(SB), NOSPLIT|NOFRAME, $0-32
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
+	CMPQ rows+0(FP), $64
+	JLT notAVX512Woven
+	JMP ·accelerateAVX512Woven(SB)
+
+notAVX512Woven:
 	CMPQ rows+0(FP), $16
-	JLT narrow
+	JLT notAVX512
 	JMP ·accelerateAVX512(SB)
 
-narrow:
+notAVX512:
+	CMPQ rows+0(FP), $32
+	JLT notAVX2Woven
+	JMP ·accelerateAVX2Woven(SB)
+
+notAVX2Woven:
 	JMP ·accelerateAVX2(SB)
 
 // 16 rows at a time.
@@ -105,6 +115,215 @@ DATA accelerateAVX512Constants<>+384(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\
 DATA accelerateAVX512Constants<>+416(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 GLOBL accelerateAVX512Constants<>(SB), RODATA|NOPTR, $448
 
+// 64 rows at a time.
+TEXT ·accelerateAVX512Woven(SB), $192-32
+	NO_LOCAL_POINTERS
+	MOVQ rows+0(FP), R13
+	MOVQ $134217728, R14
+	LEAQ 63(SP), R12
+	ANDQ $-64, R12
+	MOVQ arg0+8(FP), BX
+	MOVQ arg1+16(FP), CX
+	VMOVUPS accelerateAVX512WovenConstants<>+0(SB), Z0
+	VMOVUPS accelerateAVX512WovenConstants<>+192(SB), Z1
+	VMOVUPS accelerateAVX512WovenConstants<>+256(SB), Z2
+	VMOVUPS accelerateAVX512WovenConstants<>+320(SB), Z3
+	VMOVUPS accelerateAVX512WovenConstants<>+64(SB), Z4
+	VMOVUPS accelerateAVX512WovenConstants<>+128(SB), Z5
+	VMOVUPS accelerateAVX512WovenConstants<>+384(SB), Z6
+
+loop1:
+	VMOVUPS 0(BX), Z7
+	VMOVUPS 64(BX), Z8
+	VMOVUPS Z7, Z9
+	VPERMT2PS Z8, Z0, Z9
+	VMOVUPS 0(CX), Z10
+	VMOVUPS 64(CX), Z11
+	VMOVUPS Z10, Z12
+	VPERMT2PS Z11, Z0, Z12
+	LEAQ 128(BX), SI
+	VMULPS Z4, Z12, Z12
+	LEAQ 128(CX), DI
+	VADDPS Z12, Z9, Z9
+	VMOVUPS 0(SI), Z12
+	VMULPS Z5, Z9, Z9
+	VMOVUPS 64(SI), Z13
+	VPERMT2PS Z8, Z1, Z7
+	VMOVUPS Z12, Z8
+	VPERMT2PS Z13, Z0, Z8
+	VPERMT2PS Z11, Z1, Z10
+	VMOVUPS 0(DI), Z11
+	LEAQ 256(BX), R8
+	VMULPS Z4, Z10, Z10
+	VMOVUPS 64(DI), Z14
+	LEAQ 256(CX), DI
+	VADDPS Z10, Z7, Z7
+	VMOVUPS Z11, Z10
+	VPERMT2PS Z14, Z0, Z10
+	VMOVUPS 0(R8), Z15
+	VMULPS Z5, Z7, Z7
+	VMULPS Z4, Z10, Z10
+	VMOVUPS 64(R8), Z16
+	VCMPPS $3, Z7, Z9, K1
+	VADDPS Z10, Z8, Z8
+	VMOVUPS Z15, Z10
+	VPERMT2PS Z16, Z0, Z10
+	VMOVUPS Z9, Z17
+	VPERMT2PS Z7, Z2, Z17
+	VMULPS Z5, Z8, Z8
+	VMOVUPS 0(DI), Z18
+	LEAQ 384(BX), R9
+	VMOVUPS Z17, 0(BX)
+	VPERMT2PS Z13, Z1, Z12
+	VMOVUPS 64(DI), Z13
+	LEAQ 384(CX), DI
+	VMOVUPS Z9, Z17
+	VPERMT2PS Z7, Z3, Z17
+	VPERMT2PS Z14, Z1, Z11
+	VMOVUPS Z18, Z14
+	VPERMT2PS Z13, Z0, Z14
+	VMOVUPS 0(R9), Z19
+	VMOVUPS Z17, 64(BX)
+	VMULPS Z4, Z11, Z11
+	VMULPS Z4, Z14, Z14
+	VMOVUPS 64(R9), Z17
+	KORTESTW K1, K1
+	JNE seldom2
+
+after2:
+	VADDPS Z11, Z12, Z7
+	VADDPS Z14, Z10, Z9
+	VMOVUPS Z19, Z10
+	VPERMT2PS Z17, Z0, Z10
+	VMULPS Z5, Z7, Z7
+	VMULPS Z5, Z9, Z9
+	VMOVUPS 0(DI), Z11
+	VCMPPS $3, Z7, Z8, K1
+	VPERMT2PS Z16, Z1, Z15
+	VMOVUPS 64(DI), Z12
+	VMOVUPS Z8, Z14
+	VPERMT2PS Z7, Z2, Z14
+	VPERMT2PS Z13, Z1, Z18
+	VMOVUPS Z11, Z13
+	VPERMT2PS Z12, Z0, Z13
+	VMOVUPS Z14, 0(SI)
+	VMULPS Z4, Z18, Z14
+	VMULPS Z4, Z13, Z13
+	VMOVUPS Z8, Z16
+	VPERMT2PS Z7, Z3, Z16
+	VADDPS Z14, Z15, Z14
+	VADDPS Z13, Z10, Z10
+	VMOVUPS Z16, 64(SI)
+	VMULPS Z5, Z14, Z13
+	VMULPS Z5, Z10, Z10
+	KORTESTW K1, K1
+	JNE seldom3
+
+after3:
+	VCMPPS $3, Z13, Z9, K1
+	VPERMT2PS Z17, Z1, Z19
+	VMOVUPS Z9, Z7
+	VPERMT2PS Z13, Z2, Z7
+	VPERMT2PS Z12, Z1, Z11
+	VMOVUPS Z7, 0(R8)
+	VMULPS Z4, Z11, Z7
+	VMOVUPS Z9, Z8
+	VPERMT2PS Z13, Z3, Z8
+	VADDPS Z7, Z19, Z7
+	VMOVUPS Z8, 64(R8)
+	VMULPS Z5, Z7, Z7
+	KORTESTW K1, K1
+	JNE seldom4
+
+after4:
+	VCMPPS $3, Z7, Z10, K1
+	VMOVUPS Z10, Z8
+	VPERMT2PS Z7, Z2, Z8
+	VMOVUPS Z8, 0(R9)
+	VMOVUPS Z10, Z8
+	VPERMT2PS Z7, Z3, Z8
+	VMOVUPS Z8, 64(R9)
+	KORTESTW K1, K1
+	JNE seldom5
+
+after5:
+	LEAQ 512(BX), BX
+	LEAQ 512(CX), CX
+	SUBQ $64, R13
+	CMPQ R13, $64
+	JGE loop1
+
+done:
+	MOVQ rows+0(FP), AX
+	SUBQ R13, AX
+	MOVQ AX, did+24(FP)
+	VZEROUPPER
+	RET
+
+seldom2:
+	VCMPPS $0, Z9, Z9, K1
+	VPBLENDMD Z9, Z6, K1, Z9
+	VCMPPS $0, Z7, Z7, K1
+	VPBLENDMD Z7, Z6, K1, Z7
+	VMOVUPS Z9, Z20
+	VPERMT2PS Z7, Z2, Z20
+	VMOVUPS Z20, 0(BX)
+	VPERMT2PS Z7, Z3, Z9
+	VMOVUPS Z9, 64(BX)
+	JMP after2
+
+seldom3:
+	VCMPPS $0, Z8, Z8, K1
+	VPBLENDMD Z8, Z6, K1, Z8
+	VCMPPS $0, Z7, Z7, K1
+	VPBLENDMD Z7, Z6, K1, Z7
+	VMOVUPS Z8, Z14
+	VPERMT2PS Z7, Z2, Z14
+	VMOVUPS Z14, 0(SI)
+	VPERMT2PS Z7, Z3, Z8
+	VMOVUPS Z8, 64(SI)
+	JMP after3
+
+seldom4:
+	VCMPPS $0, Z9, Z9, K1
+	VPBLENDMD Z9, Z6, K1, Z8
+	VCMPPS $0, Z13, Z13, K1
+	VPBLENDMD Z13, Z6, K1, Z9
+	VMOVUPS Z8, Z11
+	VPERMT2PS Z9, Z2, Z11
+	VMOVUPS Z11, 0(R8)
+	VPERMT2PS Z9, Z3, Z8
+	VMOVUPS Z8, 64(R8)
+	JMP after4
+
+seldom5:
+	VCMPPS $0, Z10, Z10, K1
+	VPBLENDMD Z10, Z6, K1, Z8
+	VCMPPS $0, Z7, Z7, K1
+	VPBLENDMD Z7, Z6, K1, Z7
+	VMOVUPS Z8, Z9
+	VPERMT2PS Z7, Z2, Z9
+	VMOVUPS Z9, 0(R9)
+	VPERMT2PS Z7, Z3, Z8
+	VMOVUPS Z8, 64(R9)
+	JMP after5
+
+DATA accelerateAVX512WovenConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x02\x00\x00\x00\x04\x00\x00\x00\x06\x00\x00\x00\x08\x00\x00\x00\x0a\x00\x00\x00\x0c\x00\x00\x00\x0e\x00\x00\x00"
+DATA accelerateAVX512WovenConstants<>+32(SB)/32, $"\x10\x00\x00\x00\x12\x00\x00\x00\x14\x00\x00\x00\x16\x00\x00\x00\x18\x00\x00\x00\x1a\x00\x00\x00\x1c\x00\x00\x00\x1e\x00\x00\x00"
+DATA accelerateAVX512WovenConstants<>+64(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
+DATA accelerateAVX512WovenConstants<>+96(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
+DATA accelerateAVX512WovenConstants<>+128(SB)/32, $"\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f"
+DATA accelerateAVX512WovenConstants<>+160(SB)/32, $"\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f"
+DATA accelerateAVX512WovenConstants<>+192(SB)/32, $"\x01\x00\x00\x00\x03\x00\x00\x00\x05\x00\x00\x00\x07\x00\x00\x00\x09\x00\x00\x00\x0b\x00\x00\x00\x0d\x00\x00\x00\x0f\x00\x00\x00"
+DATA accelerateAVX512WovenConstants<>+224(SB)/32, $"\x11\x00\x00\x00\x13\x00\x00\x00\x15\x00\x00\x00\x17\x00\x00\x00\x19\x00\x00\x00\x1b\x00\x00\x00\x1d\x00\x00\x00\x1f\x00\x00\x00"
+DATA accelerateAVX512WovenConstants<>+256(SB)/32, $"\x00\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x11\x00\x00\x00\x02\x00\x00\x00\x12\x00\x00\x00\x03\x00\x00\x00\x13\x00\x00\x00"
+DATA accelerateAVX512WovenConstants<>+288(SB)/32, $"\x04\x00\x00\x00\x14\x00\x00\x00\x05\x00\x00\x00\x15\x00\x00\x00\x06\x00\x00\x00\x16\x00\x00\x00\x07\x00\x00\x00\x17\x00\x00\x00"
+DATA accelerateAVX512WovenConstants<>+320(SB)/32, $"\x08\x00\x00\x00\x18\x00\x00\x00\x09\x00\x00\x00\x19\x00\x00\x00\x0a\x00\x00\x00\x1a\x00\x00\x00\x0b\x00\x00\x00\x1b\x00\x00\x00"
+DATA accelerateAVX512WovenConstants<>+352(SB)/32, $"\x0c\x00\x00\x00\x1c\x00\x00\x00\x0d\x00\x00\x00\x1d\x00\x00\x00\x0e\x00\x00\x00\x1e\x00\x00\x00\x0f\x00\x00\x00\x1f\x00\x00\x00"
+DATA accelerateAVX512WovenConstants<>+384(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+DATA accelerateAVX512WovenConstants<>+416(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+GLOBL accelerateAVX512WovenConstants<>(SB), RODATA|NOPTR, $448
+
 // 8 rows at a time.
 TEXT ·accelerateAVX2(SB), $160-32
 	NO_LOCAL_POINTERS
@@ -185,14 +404,240 @@ DATA accelerateAVX2Constants<>+32(SB)/32, $"\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb
 DATA accelerateAVX2Constants<>+64(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 GLOBL accelerateAVX2Constants<>(SB), RODATA|NOPTR, $96
 
+// 32 rows at a time.
+TEXT ·accelerateAVX2Woven(SB), $160-32
+	NO_LOCAL_POINTERS
+	MOVQ rows+0(FP), R13
+	MOVQ $134217728, R14
+	LEAQ 31(SP), R12
+	ANDQ $-32, R12
+	MOVQ arg0+8(FP), BX
+	MOVQ arg1+16(FP), CX
+
+loop1:
+	VMOVUPS 0(BX), X0
+	VINSERTF128 $1, 32(BX), Y0, Y0
+	VMOVUPS 16(BX), X1
+	VINSERTF128 $1, 48(BX), Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VMOVUPS 0(CX), X3
+	VINSERTF128 $1, 32(CX), Y3, Y3
+	LEAQ 64(BX), SI
+	VMOVUPS 16(CX), X4
+	LEAQ 64(CX), DI
+	VINSERTF128 $1, 48(CX), Y4, Y4
+	VMOVUPS 0(SI), X5
+	VSHUFPS $0x88, Y4, Y3, Y6
+	VINSERTF128 $1, 32(SI), Y5, Y5
+	VMULPS accelerateAVX2WovenConstants<>+0(SB), Y6, Y6
+	VMOVUPS 16(SI), X7
+	VADDPS Y6, Y2, Y2
+	VINSERTF128 $1, 48(SI), Y7, Y6
+	VMULPS accelerateAVX2WovenConstants<>+32(SB), Y2, Y2
+	VSHUFPS $0x88, Y6, Y5, Y7
+	LEAQ 128(BX), R8
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VMOVUPS 0(DI), X1
+	LEAQ 128(CX), R9
+	VSHUFPS $0xdd, Y4, Y3, Y3
+	VINSERTF128 $1, 32(DI), Y1, Y1
+	VMOVUPS 0(R8), X4
+	VMULPS accelerateAVX2WovenConstants<>+0(SB), Y3, Y3
+	VMOVUPS 16(DI), X8
+	VINSERTF128 $1, 32(R8), Y4, Y4
+	VADDPS Y3, Y0, Y0
+	VINSERTF128 $1, 48(DI), Y8, Y3
+	VMOVUPS 16(R8), X8
+	VMULPS accelerateAVX2WovenConstants<>+32(SB), Y0, Y0
+	VSHUFPS $0x88, Y3, Y1, Y9
+	VINSERTF128 $1, 48(R8), Y8, Y8
+	VCMPPS $3, Y0, Y2, Y10
+	VMULPS accelerateAVX2WovenConstants<>+0(SB), Y9, Y9
+	VSHUFPS $0x88, Y8, Y4, Y11
+	LEAQ 192(BX), DI
+	VUNPCKLPS Y0, Y2, Y12
+	VADDPS Y9, Y7, Y7
+	VMOVUPS 0(R9), X9
+	LEAQ 192(CX), R10
+	VUNPCKHPS Y0, Y2, Y13
+	VMULPS accelerateAVX2WovenConstants<>+32(SB), Y7, Y7
+	VINSERTF128 $1, 32(R9), Y9, Y9
+	VMOVUPS 0(DI), X14
+	VMOVUPS X12, 0(BX)
+	VSHUFPS $0xdd, Y6, Y5, Y5
+	VMOVUPS 16(R9), X6
+	VINSERTF128 $1, 32(DI), Y14, Y14
+	VMOVUPS X13, 16(BX)
+	VSHUFPS $0xdd, Y3, Y1, Y1
+	VINSERTF128 $1, 48(R9), Y6, Y3
+	VMOVUPS Y3, 32(R12)
+	VMOVUPS 16(DI), X6
+	VEXTRACTF128 $1, Y12, X12
+	VMULPS accelerateAVX2WovenConstants<>+0(SB), Y1, Y1
+	VSHUFPS $0x88, Y3, Y9, Y3
+	VINSERTF128 $1, 48(DI), Y6, Y6
+	VBLENDPS $0xf0, Y13, Y12, Y12
+	VADDPS Y1, Y5, Y1
+	VMULPS accelerateAVX2WovenConstants<>+0(SB), Y3, Y3
+	VSHUFPS $0x88, Y6, Y14, Y5
+	VMOVUPS Y12, 32(BX)
+	VMULPS accelerateAVX2WovenConstants<>+32(SB), Y1, Y1
+	VADDPS Y3, Y11, Y3
+	VMOVUPS 0(R10), X11
+	VTESTPS Y10, Y10
+	JNE seldom2
+
+after2:
+	VCMPPS $3, Y1, Y7, Y0
+	VMULPS accelerateAVX2WovenConstants<>+32(SB), Y3, Y2
+	VINSERTF128 $1, 32(R10), Y11, Y3
+	VUNPCKLPS Y1, Y7, Y10
+	VSHUFPS $0xdd, Y8, Y4, Y4
+	VMOVUPS 16(R10), X8
+	VUNPCKHPS Y1, Y7, Y11
+	VSHUFPS $0xdd, 32(R12), Y9, Y9
+	VINSERTF128 $1, 48(R10), Y8, Y8
+	VMOVUPS X10, 0(SI)
+	VMULPS accelerateAVX2WovenConstants<>+0(SB), Y9, Y9
+	VSHUFPS $0x88, Y8, Y3, Y12
+	VMOVUPS X11, 16(SI)
+	VADDPS Y9, Y4, Y4
+	VMULPS accelerateAVX2WovenConstants<>+0(SB), Y12, Y9
+	VEXTRACTF128 $1, Y10, X10
+	VMULPS accelerateAVX2WovenConstants<>+32(SB), Y4, Y4
+	VADDPS Y9, Y5, Y5
+	VBLENDPS $0xf0, Y11, Y10, Y9
+	VCMPPS $3, Y4, Y2, Y10
+	VMULPS accelerateAVX2WovenConstants<>+32(SB), Y5, Y5
+	VMOVUPS Y9, 32(SI)
+	VUNPCKLPS Y4, Y2, Y9
+	VSHUFPS $0xdd, Y6, Y14, Y6
+	VTESTPS Y0, Y0
+	JNE seldom3
+
+after3:
+	VUNPCKHPS Y4, Y2, Y0
+	VSHUFPS $0xdd, Y8, Y3, Y1
+	VMOVUPS X9, 0(R8)
+	VMULPS accelerateAVX2WovenConstants<>+0(SB), Y1, Y1
+	VMOVUPS X0, 16(R8)
+	VADDPS Y1, Y6, Y1
+	VEXTRACTF128 $1, Y9, X3
+	VMULPS accelerateAVX2WovenConstants<>+32(SB), Y1, Y1
+	VBLENDPS $0xf0, Y0, Y3, Y0
+	VCMPPS $3, Y1, Y5, Y3
+	VMOVUPS Y0, 32(R8)
+	VUNPCKLPS Y1, Y5, Y0
+	VTESTPS Y10, Y10
+	JNE seldom4
+
+after4:
+	VUNPCKHPS Y1, Y5, Y2
+	VMOVUPS X0, 0(DI)
+	VMOVUPS X2, 16(DI)
+	VEXTRACTF128 $1, Y0, X0
+	VBLENDPS $0xf0, Y2, Y0, Y0
+	VMOVUPS Y0, 32(DI)
+	VTESTPS Y3, Y3
+	JNE seldom5
+
+after5:
+	LEAQ 256(BX), BX
+	LEAQ 256(CX), CX
+	SUBQ $32, R13
+	CMPQ R13, $32
+	JGE loop1
+
+done:
+	MOVQ rows+0(FP), AX
+	SUBQ R13, AX
+	MOVQ AX, did+24(FP)
+	VZEROUPPER
+	RET
+
+seldom2:
+	VCMPPS $0, Y2, Y2, Y10
+	VMOVUPS accelerateAVX2WovenConstants<>+64(SB), Y12
+	VBLENDVPS Y10, Y2, Y12, Y2
+	VCMPPS $0, Y0, Y0, Y10
+	VBLENDVPS Y10, Y0, Y12, Y0
+	VUNPCKLPS Y0, Y2, Y10
+	VUNPCKHPS Y0, Y2, Y0
+	VMOVUPS X10, 0(BX)
+	VMOVUPS X0, 16(BX)
+	VEXTRACTF128 $1, Y10, X2
+	VBLENDPS $0xf0, Y0, Y2, Y0
+	VMOVUPS Y0, 32(BX)
+	JMP after2
+
+seldom3:
+	VCMPPS $0, Y7, Y7, Y0
+	VMOVUPS accelerateAVX2WovenConstants<>+64(SB), Y11
+	VBLENDVPS Y0, Y7, Y11, Y0
+	VCMPPS $0, Y1, Y1, Y7
+	VBLENDVPS Y7, Y1, Y11, Y1
+	VUNPCKLPS Y1, Y0, Y7
+	VUNPCKHPS Y1, Y0, Y0
+	VMOVUPS X7, 0(SI)
+	VMOVUPS X0, 16(SI)
+	VEXTRACTF128 $1, Y7, X1
+	VBLENDPS $0xf0, Y0, Y1, Y0
+	VMOVUPS Y0, 32(SI)
+	JMP after3
+
+seldom4:
+	VCMPPS $0, Y2, Y2, Y6
+	VMOVUPS accelerateAVX2WovenConstants<>+64(SB), Y7
+	VBLENDVPS Y6, Y2, Y7, Y2
+	VCMPPS $0, Y4, Y4, Y6
+	VBLENDVPS Y6, Y4, Y7, Y4
+	VUNPCKLPS Y4, Y2, Y6
+	VUNPCKHPS Y4, Y2, Y2
+	VMOVUPS X6, 0(R8)
+	VMOVUPS X2, 16(R8)
+	VEXTRACTF128 $1, Y6, X4
+	VBLENDPS $0xf0, Y2, Y4, Y2
+	VMOVUPS Y2, 32(R8)
+	JMP after4
+
+seldom5:
+	VCMPPS $0, Y5, Y5, Y0
+	VMOVUPS accelerateAVX2WovenConstants<>+64(SB), Y2
+	VBLENDVPS Y0, Y5, Y2, Y0
+	VCMPPS $0, Y1, Y1, Y3
+	VBLENDVPS Y3, Y1, Y2, Y1
+	VUNPCKLPS Y1, Y0, Y3
+	VUNPCKHPS Y1, Y0, Y0
+	VMOVUPS X3, 0(DI)
+	VMOVUPS X0, 16(DI)
+	VEXTRACTF128 $1, Y3, X1
+	VBLENDPS $0xf0, Y0, Y1, Y0
+	VMOVUPS Y0, 32(DI)
+	JMP after5
+
+DATA accelerateAVX2WovenConstants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
+DATA accelerateAVX2WovenConstants<>+32(SB)/32, $"\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f\xdb\xf9\x7e\x3f"
+DATA accelerateAVX2WovenConstants<>+64(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+GLOBL accelerateAVX2WovenConstants<>(SB), RODATA|NOPTR, $96
+
 TEXT ·moveSIMD(SB), NOSPLIT|NOFRAME, $0-32
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
+	CMPQ rows+0(FP), $64
+	JLT notAVX512Woven
+	JMP ·moveAVX512Woven(SB)
+
+notAVX512Woven:
 	CMPQ rows+0(FP), $16
-	JLT narrow
+	JLT notAVX512
 	JMP ·moveAVX512(SB)
 
-narrow:
+notAVX512:
+	CMPQ rows+0(FP), $32
+	JLT notAVX2Woven
+	JMP ·moveAVX2Woven(SB)
+
+notAVX2Woven:
 	JMP ·moveAVX2(SB)
 
 // 16 rows at a time.
@@ -311,6 +756,262 @@ DATA moveAVX512Constants<>+608(SB)/32, $"\x08\x00\x00\x00\x1c\x00\x00\x00\x0a\x0
 DATA moveAVX512Constants<>+640(SB)/8, $"\xaa\xaa\x00\x00\x00\x00\x00\x00"
 GLOBL moveAVX512Constants<>(SB), RODATA|NOPTR, $648
 
+// 64 rows at a time.
+TEXT ·moveAVX512Woven(SB), $192-32
+	NO_LOCAL_POINTERS
+	MOVQ rows+0(FP), R13
+	MOVQ $134217728, R14
+	LEAQ 63(SP), R12
+	ANDQ $-64, R12
+	MOVQ arg0+8(FP), BX
+	MOVQ arg1+16(FP), CX
+	VMOVUPS moveAVX512WovenConstants<>+0(SB), Z0
+	VMOVUPS moveAVX512WovenConstants<>+128(SB), Z1
+	VMOVUPS moveAVX512WovenConstants<>+384(SB), Z2
+	VMOVUPS moveAVX512WovenConstants<>+448(SB), Z3
+	VMOVUPS moveAVX512WovenConstants<>+512(SB), Z4
+	VMOVUPS moveAVX512WovenConstants<>+576(SB), Z5
+	VMOVUPS moveAVX512WovenConstants<>+64(SB), Z6
+	VMOVUPS moveAVX512WovenConstants<>+256(SB), Z7
+	VMOVUPS moveAVX512WovenConstants<>+320(SB), Z8
+	VMOVUPS moveAVX512WovenConstants<>+192(SB), Z9
+	KMOVW moveAVX512WovenConstants<>+640(SB), K1
+
+loop1:
+	VMOVUPS 0(CX), Z10
+	VMOVUPS 64(CX), Z11
+	VMOVUPS Z10, Z12
+	VPERMT2PS Z11, Z0, Z12
+	VMULPS Z6, Z12, Z12
+	VMOVUPS 0(BX), Z13
+	VMOVUPS 64(BX), Z14
+	VMOVUPS Z13, Z15
+	VPERMT2PS Z14, Z0, Z15
+	VADDPS Z15, Z12, Z12
+	LEAQ 128(BX), SI
+	VPERMT2PS Z11, Z1, Z10
+	LEAQ 128(CX), DI
+	VMULPS Z6, Z10, Z11
+	VMOVUPS 0(DI), Z15
+	VPERMT2PS Z14, Z1, Z13
+	VMOVUPS 64(DI), Z14
+	VADDPS Z13, Z11, Z11
+	VMOVUPS Z15, Z13
+	VPERMT2PS Z14, Z0, Z13
+	VCMPPS $17, Z9, Z11, K2
+	VMULPS Z6, Z13, Z13
+	VMULPS Z7, Z11, Z16
+	VMOVUPS 0(SI), Z17
+	VMULPS Z7, Z10, Z18
+	VMOVUPS 64(SI), Z19
+	LEAQ 256(BX), R8
+	VCMPPS $3, Z18, Z18, K3
+	VMOVUPS Z17, Z20
+	VPERMT2PS Z19, Z0, Z20
+	LEAQ 256(CX), R9
+	VPBLENDMD Z8, Z18, K3, Z18
+	VADDPS Z20, Z13, Z13
+	VMOVUPS 0(R9), Z20
+	VPBLENDMD Z18, Z10, K2, Z10
+	VPERMT2PS Z14, Z1, Z15
+	VMOVUPS 64(R9), Z14
+	VPBLENDMD Z16, Z11, K2, Z11
+	VMULPS Z6, Z15, Z16
+	VMOVUPS Z20, Z18
+	VPERMT2PS Z14, Z0, Z18
+	VCMPPS $3, Z11, Z12, K2
+	VPERMT2PS Z19, Z1, Z17
+	VMULPS Z6, Z18, Z18
+	VMOVUPS Z12, Z19
+	VPERMT2PS Z11, Z2, Z19
+	VADDPS Z17, Z16, Z16
+	VMOVUPS 0(R8), Z17
+	VMOVUPS Z19, 0(BX)
+	VCMPPS $17, Z9, Z16, K3
+	VMOVUPS 64(R8), Z19
+	LEAQ 384(BX), R10
+	VMOVUPS Z12, Z21
+	VPERMT2PS Z11, Z3, Z21
+	VMULPS Z7, Z16, Z22
+	VMOVUPS Z17, Z23
+	VPERMT2PS Z19, Z0, Z23
+	LEAQ 384(CX), R11
+	VMOVUPS Z21, 64(BX)
+	VMULPS Z7, Z15, Z21
+	VADDPS Z23, Z18, Z18
+	VMOVUPS 0(R11), Z23
+	VPERMPS Z10, Z4, Z24
+	VCMPPS $3, Z21, Z21, K4
+	VPERMT2PS Z14, Z1, Z20
+	VMOVUPS 64(R11), Z14
+	VMOVUPS Z24, K1, 0(CX)
+	VPBLENDMD Z8, Z21, K4, Z21
+	VMULPS Z6, Z20, Z24
+	VMOVUPS Z23, Z25
+	VPERMT2PS Z14, Z0, Z25
+	VPERMPS Z10, Z5, Z10
+	VPBLENDMD Z21, Z15, K3, Z15
+	VPERMT2PS Z19, Z1, Z17
+	VMULPS Z6, Z25, Z19
+	VMOVUPS Z10, K1, 64(CX)
+	VPBLENDMD Z22, Z16, K3, Z10
+	VADDPS Z17, Z24, Z16
+	VMOVUPS 0(R10), Z17
+	KORTESTW K2, K2
+	JNE seldom2
+
+after2:
+	VCMPPS $3, Z10, Z13, K2
+	VCMPPS $17, Z9, Z16, K3
+	VMOVUPS 64(R10), Z11
+	VMOVUPS Z13, Z12
+	VPERMT2PS Z10, Z2, Z12
+	VMULPS Z7, Z16, Z21
+	VMOVUPS Z17, Z22
+	VPERMT2PS Z11, Z0, Z22
+	VMOVUPS Z12, 0(SI)
+	VMULPS Z7, Z20, Z12
+	VADDPS Z22, Z19, Z19
+	VMOVUPS Z13, Z22
+	VPERMT2PS Z10, Z3, Z22
+	VCMPPS $3, Z12, Z12, K4
+	VPERMT2PS Z14, Z1, Z23
+	VMOVUPS Z22, 64(SI)
+	VPBLENDMD Z8, Z12, K4, Z12
+	VMULPS Z6, Z23, Z14
+	VPERMPS Z15, Z4, Z22
+	VPBLENDMD Z12, Z20, K3, Z12
+	VPERMT2PS Z11, Z1, Z17
+	VMOVUPS Z22, K1, 0(DI)
+	VPBLENDMD Z21, Z16, K3, Z11
+	VADDPS Z17, Z14, Z14
+	VPERMPS Z15, Z5, Z15
+	VCMPPS $3, Z11, Z18, K3
+	VCMPPS $17, Z9, Z14, K4
+	VMOVUPS Z15, K1, 64(DI)
+	VMOVUPS Z18, Z15
+	VPERMT2PS Z11, Z2, Z15
+	VMULPS Z7, Z14, Z16
+	KORTESTW K2, K2
+	JNE seldom3
+
+after3:
+	VMOVUPS Z15, 0(R8)
+	VMULPS Z7, Z23, Z10
+	VMOVUPS Z18, Z13
+	VPERMT2PS Z11, Z3, Z13
+	VCMPPS $3, Z10, Z10, K2
+	VMOVUPS Z13, 64(R8)
+	VPBLENDMD Z8, Z10, K2, Z10
+	VPERMPS Z12, Z4, Z13
+	VPBLENDMD Z10, Z23, K4, Z10
+	VMOVUPS Z13, K1, 0(R9)
+	VPBLENDMD Z16, Z14, K4, Z13
+	VPERMPS Z12, Z5, Z12
+	VCMPPS $3, Z13, Z19, K2
+	VMOVUPS Z12, K1, 64(R9)
+	VMOVUPS Z19, Z12
+	VPERMT2PS Z13, Z2, Z12
+	KORTESTW K3, K3
+	JNE seldom4
+
+after4:
+	VMOVUPS Z12, 0(R10)
+	VMOVUPS Z19, Z11
+	VPERMT2PS Z13, Z3, Z11
+	VMOVUPS Z11, 64(R10)
+	VPERMPS Z10, Z4, Z11
+	VMOVUPS Z11, K1, 0(R11)
+	VPERMPS Z10, Z5, Z10
+	VMOVUPS Z10, K1, 64(R11)
+	KORTESTW K2, K2
+	JNE seldom5
+
+after5:
+	LEAQ 512(BX), BX
+	LEAQ 512(CX), CX
+	SUBQ $64, R13
+	CMPQ R13, $64
+	JGE loop1
+
+done:
+	MOVQ rows+0(FP), AX
+	SUBQ R13, AX
+	MOVQ AX, did+24(FP)
+	VZEROUPPER
+	RET
+
+seldom2:
+	VCMPPS $0, Z12, Z12, K2
+	VPBLENDMD Z12, Z8, K2, Z12
+	VCMPPS $0, Z11, Z11, K2
+	VPBLENDMD Z11, Z8, K2, Z11
+	VMOVUPS Z12, Z21
+	VPERMT2PS Z11, Z2, Z21
+	VMOVUPS Z21, 0(BX)
+	VPERMT2PS Z11, Z3, Z12
+	VMOVUPS Z12, 64(BX)
+	JMP after2
+
+seldom3:
+	VCMPPS $0, Z13, Z13, K2
+	VPBLENDMD Z13, Z8, K2, Z13
+	VCMPPS $0, Z10, Z10, K2
+	VPBLENDMD Z10, Z8, K2, Z10
+	VMOVUPS Z13, Z17
+	VPERMT2PS Z10, Z2, Z17
+	VMOVUPS Z17, 0(SI)
+	VPERMT2PS Z10, Z3, Z13
+	VMOVUPS Z13, 64(SI)
+	JMP after3
+
+seldom4:
+	VCMPPS $0, Z18, Z18, K3
+	VPBLENDMD Z18, Z8, K3, Z14
+	VCMPPS $0, Z11, Z11, K3
+	VPBLENDMD Z11, Z8, K3, Z11
+	VMOVUPS Z14, Z15
+	VPERMT2PS Z11, Z2, Z15
+	VMOVUPS Z15, 0(R8)
+	VPERMT2PS Z11, Z3, Z14
+	VMOVUPS Z14, 64(R8)
+	JMP after4
+
+seldom5:
+	VCMPPS $0, Z19, Z19, K2
+	VPBLENDMD Z19, Z8, K2, Z10
+	VCMPPS $0, Z13, Z13, K2
+	VPBLENDMD Z13, Z8, K2, Z11
+	VMOVUPS Z10, Z12
+	VPERMT2PS Z11, Z2, Z12
+	VMOVUPS Z12, 0(R10)
+	VPERMT2PS Z11, Z3, Z10
+	VMOVUPS Z10, 64(R10)
+	JMP after5
+
+DATA moveAVX512WovenConstants<>+0(SB)/32, $"\x00\x00\x00\x00\x02\x00\x00\x00\x04\x00\x00\x00\x06\x00\x00\x00\x08\x00\x00\x00\x0a\x00\x00\x00\x0c\x00\x00\x00\x0e\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+32(SB)/32, $"\x10\x00\x00\x00\x12\x00\x00\x00\x14\x00\x00\x00\x16\x00\x00\x00\x18\x00\x00\x00\x1a\x00\x00\x00\x1c\x00\x00\x00\x1e\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+64(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
+DATA moveAVX512WovenConstants<>+96(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
+DATA moveAVX512WovenConstants<>+128(SB)/32, $"\x01\x00\x00\x00\x03\x00\x00\x00\x05\x00\x00\x00\x07\x00\x00\x00\x09\x00\x00\x00\x0b\x00\x00\x00\x0d\x00\x00\x00\x0f\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+160(SB)/32, $"\x11\x00\x00\x00\x13\x00\x00\x00\x15\x00\x00\x00\x17\x00\x00\x00\x19\x00\x00\x00\x1b\x00\x00\x00\x1d\x00\x00\x00\x1f\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+192(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+224(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+256(SB)/32, $"\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf"
+DATA moveAVX512WovenConstants<>+288(SB)/32, $"\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf"
+DATA moveAVX512WovenConstants<>+320(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+DATA moveAVX512WovenConstants<>+352(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+DATA moveAVX512WovenConstants<>+384(SB)/32, $"\x00\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x11\x00\x00\x00\x02\x00\x00\x00\x12\x00\x00\x00\x03\x00\x00\x00\x13\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+416(SB)/32, $"\x04\x00\x00\x00\x14\x00\x00\x00\x05\x00\x00\x00\x15\x00\x00\x00\x06\x00\x00\x00\x16\x00\x00\x00\x07\x00\x00\x00\x17\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+448(SB)/32, $"\x08\x00\x00\x00\x18\x00\x00\x00\x09\x00\x00\x00\x19\x00\x00\x00\x0a\x00\x00\x00\x1a\x00\x00\x00\x0b\x00\x00\x00\x1b\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+480(SB)/32, $"\x0c\x00\x00\x00\x1c\x00\x00\x00\x0d\x00\x00\x00\x1d\x00\x00\x00\x0e\x00\x00\x00\x1e\x00\x00\x00\x0f\x00\x00\x00\x1f\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+512(SB)/32, $"\x00\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00\x11\x00\x00\x00\x04\x00\x00\x00\x12\x00\x00\x00\x06\x00\x00\x00\x13\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+544(SB)/32, $"\x08\x00\x00\x00\x14\x00\x00\x00\x0a\x00\x00\x00\x15\x00\x00\x00\x0c\x00\x00\x00\x16\x00\x00\x00\x0e\x00\x00\x00\x17\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+576(SB)/32, $"\x00\x00\x00\x00\x18\x00\x00\x00\x02\x00\x00\x00\x19\x00\x00\x00\x04\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\x1b\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+608(SB)/32, $"\x08\x00\x00\x00\x1c\x00\x00\x00\x0a\x00\x00\x00\x1d\x00\x00\x00\x0c\x00\x00\x00\x1e\x00\x00\x00\x0e\x00\x00\x00\x1f\x00\x00\x00"
+DATA moveAVX512WovenConstants<>+640(SB)/8, $"\xaa\xaa\x00\x00\x00\x00\x00\x00"
+GLOBL moveAVX512WovenConstants<>(SB), RODATA|NOPTR, $648
+
 // 8 rows at a time.
 TEXT ·moveAVX2(SB), $160-32
 	NO_LOCAL_POINTERS
@@ -413,14 +1114,311 @@ DATA moveAVX2Constants<>+64(SB)/32, $"\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x
 DATA moveAVX2Constants<>+96(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 GLOBL moveAVX2Constants<>(SB), RODATA|NOPTR, $128
 
+// 32 rows at a time.
+TEXT ·moveAVX2Woven(SB), $256-32
+	NO_LOCAL_POINTERS
+	MOVQ rows+0(FP), R13
+	MOVQ $134217728, R14
+	LEAQ 31(SP), R12
+	ANDQ $-32, R12
+	MOVQ arg0+8(FP), BX
+	MOVQ arg1+16(FP), CX
+
+loop1:
+	VMOVUPS 0(CX), X0
+	VINSERTF128 $1, 32(CX), Y0, Y0
+	VMOVUPS 16(CX), X1
+	VINSERTF128 $1, 48(CX), Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VMULPS moveAVX2WovenConstants<>+0(SB), Y2, Y2
+	VMOVUPS 0(BX), X3
+	VINSERTF128 $1, 32(BX), Y3, Y3
+	VMOVUPS 16(BX), X4
+	VINSERTF128 $1, 48(BX), Y4, Y4
+	VSHUFPS $0x88, Y4, Y3, Y5
+	LEAQ 64(BX), SI
+	VADDPS Y5, Y2, Y2
+	VMOVUPS Y2, 32(R12)
+	LEAQ 64(CX), DI
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VMOVUPS 0(DI), X1
+	VMULPS moveAVX2WovenConstants<>+0(SB), Y0, Y5
+	VINSERTF128 $1, 32(DI), Y1, Y1
+	VSHUFPS $0xdd, Y4, Y3, Y3
+	VMOVUPS 16(DI), X4
+	VADDPS Y3, Y5, Y3
+	VINSERTF128 $1, 48(DI), Y4, Y4
+	VCMPPS $17, moveAVX2WovenConstants<>+32(SB), Y3, Y5
+	VSHUFPS $0x88, Y4, Y1, Y6
+	VMULPS moveAVX2WovenConstants<>+64(SB), Y3, Y7
+	VMULPS moveAVX2WovenConstants<>+0(SB), Y6, Y6
+	VMULPS moveAVX2WovenConstants<>+64(SB), Y0, Y8
+	VMOVUPS 0(SI), X9
+	VCMPPS $3, Y8, Y8, Y10
+	VINSERTF128 $1, 32(SI), Y9, Y9
+	VORPS Y8, Y10, Y8
+	VMOVUPS 16(SI), X10
+	LEAQ 128(BX), R8
+	VBLENDVPS Y5, Y8, Y0, Y0
+	VINSERTF128 $1, 48(SI), Y10, Y8
+	LEAQ 128(CX), R9
+	VBLENDVPS Y5, Y7, Y3, Y3
+	VMOVUPS Y3, 64(R12)
+	VSHUFPS $0x88, Y8, Y9, Y5
+	VMOVUPS 0(R9), X7
+	VCMPPS $3, Y3, Y2, Y10
+	VADDPS Y5, Y6, Y5
+	VMOVUPS Y5, 96(R12)
+	VINSERTF128 $1, 32(R9), Y7, Y6
+	VUNPCKLPS Y3, Y2, Y7
+	VSHUFPS $0xdd, Y4, Y1, Y1
+	VMOVUPS 16(R9), X4
+	VUNPCKHPS Y3, Y2, Y11
+	VMULPS moveAVX2WovenConstants<>+0(SB), Y1, Y12
+	VINSERTF128 $1, 48(R9), Y4, Y4
+	VMOVUPS X7, 0(BX)
+	VSHUFPS $0xdd, Y8, Y9, Y8
+	VSHUFPS $0x88, Y4, Y6, Y9
+	VMOVUPS X11, 16(BX)
+	VADDPS Y8, Y12, Y8
+	VMULPS moveAVX2WovenConstants<>+0(SB), Y9, Y9
+	VEXTRACTF128 $1, Y7, X7
+	VCMPPS $17, moveAVX2WovenConstants<>+32(SB), Y8, Y12
+	VMOVUPS 0(R8), X13
+	VBLENDPS $0xf0, Y11, Y7, Y7
+	VMULPS moveAVX2WovenConstants<>+64(SB), Y8, Y11
+	VINSERTF128 $1, 32(R8), Y13, Y13
+	VMOVUPS Y7, 32(BX)
+	VMULPS moveAVX2WovenConstants<>+64(SB), Y1, Y7
+	VMOVUPS 16(R8), X14
+	LEAQ 192(BX), R10
+	VMOVSS X0, 4(CX)
+	VCMPPS $3, Y7, Y7, Y3
+	VINSERTF128 $1, 48(R8), Y14, Y14
+	LEAQ 192(CX), R11
+	VPEXTRD $1, X0, 12(CX)
+	VORPS Y7, Y3, Y3
+	VSHUFPS $0x88, Y14, Y13, Y7
+	VMOVUPS 0(R11), X2
+	VPEXTRD $2, X0, 20(CX)
+	VBLENDVPS Y12, Y3, Y1, Y1
+	VADDPS Y7, Y9, Y3
+	VMOVUPS Y3, 128(R12)
+	VINSERTF128 $1, 32(R11), Y2, Y2
+	VPEXTRD $3, X0, 28(CX)
+	VBLENDVPS Y12, Y11, Y8, Y7
+	VMOVUPS Y7, 160(R12)
+	VSHUFPS $0xdd, Y4, Y6, Y4
+	VMOVUPS 16(R11), X6
+	VEXTRACTF128 $1, Y0, X0
+	VCMPPS $3, Y7, Y5, Y8
+	VMOVUPS Y8, 192(R12)
+	VMULPS moveAVX2WovenConstants<>+0(SB), Y4, Y9
+	VINSERTF128 $1, 48(R11), Y6, Y6
+	VMOVSS X0, 36(CX)
+	VUNPCKLPS Y7, Y5, Y11
+	VSHUFPS $0xdd, Y14, Y13, Y12
+	VSHUFPS $0x88, Y6, Y2, Y13
+	VPEXTRD $1, X0, 44(CX)
+	VUNPCKHPS Y7, Y5, Y14
+	VADDPS Y12, Y9, Y9
+	VMULPS moveAVX2WovenConstants<>+0(SB), Y13, Y12
+	VPEXTRD $2, X0, 52(CX)
+	VMOVUPS X11, 0(SI)
+	VCMPPS $17, moveAVX2WovenConstants<>+32(SB), Y9, Y13
+	VMOVUPS 0(R10), X7
+	VPEXTRD $3, X0, 60(CX)
+	VMOVUPS X14, 16(SI)
+	VMULPS moveAVX2WovenConstants<>+64(SB), Y9, Y0
+	VINSERTF128 $1, 32(R10), Y7, Y7
+	VTESTPS Y10, Y10
+	JNE seldom2
+
+after2:
+	VEXTRACTF128 $1, Y11, X10
+	VMULPS moveAVX2WovenConstants<>+64(SB), Y4, Y11
+	VMOVUPS 16(R10), X5
+	VBLENDPS $0xf0, Y14, Y10, Y10
+	VCMPPS $3, Y11, Y11, Y14
+	VINSERTF128 $1, 48(R10), Y5, Y5
+	VMOVUPS Y10, 32(SI)
+	VORPS Y11, Y14, Y10
+	VSHUFPS $0x88, Y5, Y7, Y11
+	VMOVSS X1, 4(DI)
+	VBLENDVPS Y13, Y10, Y4, Y4
+	VADDPS Y11, Y12, Y10
+	VPEXTRD $1, X1, 12(DI)
+	VBLENDVPS Y13, Y0, Y9, Y0
+	VMOVUPS Y0, 32(R12)
+	VSHUFPS $0xdd, Y6, Y2, Y2
+	VPEXTRD $2, X1, 20(DI)
+	VCMPPS $3, Y0, Y3, Y6
+	VMULPS moveAVX2WovenConstants<>+0(SB), Y2, Y9
+	VPEXTRD $3, X1, 28(DI)
+	VUNPCKLPS Y0, Y3, Y11
+	VSHUFPS $0xdd, Y5, Y7, Y5
+	VEXTRACTF128 $1, Y1, X1
+	VUNPCKHPS Y0, Y3, Y7
+	VADDPS Y5, Y9, Y5
+	VMOVSS X1, 36(DI)
+	VMOVUPS X11, 0(R8)
+	VCMPPS $17, moveAVX2WovenConstants<>+32(SB), Y5, Y9
+	VPEXTRD $1, X1, 44(DI)
+	VMOVUPS X7, 16(R8)
+	VMULPS moveAVX2WovenConstants<>+64(SB), Y5, Y12
+	VPEXTRD $2, X1, 52(DI)
+	VEXTRACTF128 $1, Y11, X11
+	VMULPS moveAVX2WovenConstants<>+64(SB), Y2, Y13
+	VPEXTRD $3, X1, 60(DI)
+	VBLENDPS $0xf0, Y7, Y11, Y1
+	VCMPPS $3, Y13, Y13, Y7
+	VTESTPS Y8, Y8
+	JNE seldom3
+
+after3:
+	VMOVUPS Y1, 32(R8)
+	VORPS Y13, Y7, Y1
+	VMOVSS X4, 4(R9)
+	VBLENDVPS Y9, Y1, Y2, Y1
+	VPEXTRD $1, X4, 12(R9)
+	VBLENDVPS Y9, Y12, Y5, Y2
+	VPEXTRD $2, X4, 20(R9)
+	VCMPPS $3, Y2, Y10, Y5
+	VPEXTRD $3, X4, 28(R9)
+	VUNPCKLPS Y2, Y10, Y7
+	VEXTRACTF128 $1, Y4, X4
+	VUNPCKHPS Y2, Y10, Y8
+	VMOVSS X4, 36(R9)
+	VMOVUPS X7, 0(R10)
+	VPEXTRD $1, X4, 44(R9)
+	VMOVUPS X8, 16(R10)
+	VPEXTRD $2, X4, 52(R9)
+	VEXTRACTF128 $1, Y7, X7
+	VPEXTRD $3, X4, 60(R9)
+	VBLENDPS $0xf0, Y8, Y7, Y4
+	VTESTPS Y6, Y6
+	JNE seldom4
+
+after4:
+	VMOVUPS Y4, 32(R10)
+	VMOVSS X1, 4(R11)
+	VPEXTRD $1, X1, 12(R11)
+	VPEXTRD $2, X1, 20(R11)
+	VPEXTRD $3, X1, 28(R11)
+	VEXTRACTF128 $1, Y1, X0
+	VMOVSS X0, 36(R11)
+	VPEXTRD $1, X0, 44(R11)
+	VPEXTRD $2, X0, 52(R11)
+	VPEXTRD $3, X0, 60(R11)
+	VTESTPS Y5, Y5
+	JNE seldom5
+
+after5:
+	LEAQ 256(BX), BX
+	LEAQ 256(CX), CX
+	SUBQ $32, R13
+	CMPQ R13, $32
+	JGE loop1
+
+done:
+	MOVQ rows+0(FP), AX
+	SUBQ R13, AX
+	MOVQ AX, did+24(FP)
+	VZEROUPPER
+	RET
+
+seldom2:
+	VMOVUPS 32(R12), Y10
+	VCMPPS $0, Y10, Y10, Y5
+	VMOVUPS moveAVX2WovenConstants<>+96(SB), Y8
+	VBLENDVPS Y5, Y10, Y8, Y5
+	VMOVUPS 64(R12), Y10
+	VCMPPS $0, Y10, Y10, Y3
+	VBLENDVPS Y3, Y10, Y8, Y3
+	VUNPCKLPS Y3, Y5, Y10
+	VUNPCKHPS Y3, Y5, Y3
+	VMOVUPS X10, 0(BX)
+	VMOVUPS X3, 16(BX)
+	VEXTRACTF128 $1, Y10, X5
+	VBLENDPS $0xf0, Y3, Y5, Y3
+	VMOVUPS Y3, 32(BX)
+	VMOVUPS 128(R12), Y3
+	VMOVUPS 96(R12), Y5
+	VMOVUPS 192(R12), Y8
+	JMP after2
+
+seldom3:
+	VMOVUPS 96(R12), Y8
+	VCMPPS $0, Y8, Y8, Y11
+	VMOVUPS moveAVX2WovenConstants<>+96(SB), Y14
+	VBLENDVPS Y11, Y8, Y14, Y8
+	VMOVUPS 160(R12), Y11
+	VCMPPS $0, Y11, Y11, Y0
+	VBLENDVPS Y0, Y11, Y14, Y0
+	VUNPCKLPS Y0, Y8, Y11
+	VUNPCKHPS Y0, Y8, Y0
+	VMOVUPS X11, 0(SI)
+	VMOVUPS X0, 16(SI)
+	VEXTRACTF128 $1, Y11, X8
+	VBLENDPS $0xf0, Y0, Y8, Y0
+	VMOVUPS Y0, 32(SI)
+	VMOVUPS 32(R12), Y0
+	JMP after3
+
+seldom4:
+	VCMPPS $0, Y3, Y3, Y6
+	VMOVUPS moveAVX2WovenConstants<>+96(SB), Y7
+	VBLENDVPS Y6, Y3, Y7, Y3
+	VCMPPS $0, Y0, Y0, Y6
+	VBLENDVPS Y6, Y0, Y7, Y0
+	VUNPCKLPS Y0, Y3, Y6
+	VUNPCKHPS Y0, Y3, Y0
+	VMOVUPS X6, 0(R8)
+	VMOVUPS X0, 16(R8)
+	VEXTRACTF128 $1, Y6, X3
+	VBLENDPS $0xf0, Y0, Y3, Y0
+	VMOVUPS Y0, 32(R8)
+	JMP after4
+
+seldom5:
+	VCMPPS $0, Y10, Y10, Y0
+	VMOVUPS moveAVX2WovenConstants<>+96(SB), Y1
+	VBLENDVPS Y0, Y10, Y1, Y0
+	VCMPPS $0, Y2, Y2, Y3
+	VBLENDVPS Y3, Y2, Y1, Y2
+	VUNPCKLPS Y2, Y0, Y3
+	VUNPCKHPS Y2, Y0, Y0
+	VMOVUPS X3, 0(R10)
+	VMOVUPS X0, 16(R10)
+	VEXTRACTF128 $1, Y3, X2
+	VBLENDPS $0xf0, Y0, Y2, Y0
+	VMOVUPS Y0, 32(R10)
+	JMP after5
+
+DATA moveAVX2WovenConstants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
+DATA moveAVX2WovenConstants<>+32(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+DATA moveAVX2WovenConstants<>+64(SB)/32, $"\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf\xcd\xcc\x0c\xbf"
+DATA moveAVX2WovenConstants<>+96(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+GLOBL moveAVX2WovenConstants<>(SB), RODATA|NOPTR, $128
+
 TEXT ·ageSIMD(SB), NOSPLIT|NOFRAME, $0-40
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
+	CMPQ rows+0(FP), $64
+	JLT notAVX512Woven
+	JMP ·ageAVX512Woven(SB)
+
+notAVX512Woven:
 	CMPQ rows+0(FP), $16
-	JLT narrow
+	JLT notAVX512
 	JMP ·ageAVX512(SB)
 
-narrow:
+notAVX512:
+	CMPQ rows+0(FP), $32
+	JLT notAVX2Woven
+	JMP ·ageAVX2Woven(SB)
+
+notAVX2Woven:
 	JMP ·ageAVX2(SB)
 
 // 16 rows at a time.
@@ -479,6 +1477,99 @@ DATA ageAVX512Constants<>+192(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00
 DATA ageAVX512Constants<>+224(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
 GLOBL ageAVX512Constants<>(SB), RODATA|NOPTR, $256
 
+// 64 rows at a time.
+TEXT ·ageAVX512Woven(SB), $256-40
+	NO_LOCAL_POINTERS
+	MOVQ rows+0(FP), R13
+	MOVQ $134217728, R14
+	LEAQ 63(SP), R12
+	ANDQ $-64, R12
+	MOVQ arg0+8(FP), BX
+	MOVQ arg1+16(FP), CX
+	MOVQ arg2+24(FP), SI
+	VMOVUPS ageAVX512WovenConstants<>+0(SB), Z0
+	VMOVUPS ageAVX512WovenConstants<>+64(SB), Z1
+	VMOVUPS ageAVX512WovenConstants<>+128(SB), Z2
+	VMOVUPS ageAVX512WovenConstants<>+192(SB), Z3
+
+loop1:
+	MOVQ CX, 64(R12)
+	VMOVUPS 0(CX), Z4
+	VMULPS Z0, Z4, Z4
+	VMOVUPS 0(BX), Z5
+	LEAQ 64(BX), DI
+	VSUBPS Z4, Z5, Z4
+	LEAQ 64(CX), R8
+	VCMPPS $3, Z4, Z4, K1
+	LEAQ 16(SI), R9
+	LEAQ 128(BX), R10
+	VPBLENDMD Z1, Z4, K1, Z5
+	VMOVUPS 0(R8), Z6
+	LEAQ 128(CX), R8
+	VCMPPS $18, Z2, Z4, K1
+	VMULPS Z0, Z6, Z4
+	LEAQ 32(SI), R11
+	MOVQ R11, 128(R12)
+	LEAQ 192(BX), R11
+	VMOVDQU32.Z Z3, K1, Z6
+	VMOVUPS 0(DI), Z7
+	VMOVUPS 0(R8), Z8
+	LEAQ 192(CX), R8
+	VMOVUPS Z5, 0(BX)
+	VSUBPS Z4, Z7, Z4
+	VMULPS Z0, Z8, Z5
+	LEAQ 48(SI), CX
+	VPMOVDB Z6, 0(SI)
+	VCMPPS $3, Z4, Z4, K1
+	VMOVUPS 0(R10), Z6
+	VMOVUPS 0(R8), Z7
+	VPBLENDMD Z1, Z4, K1, Z8
+	VSUBPS Z5, Z6, Z5
+	VMULPS Z0, Z7, Z6
+	VCMPPS $18, Z2, Z4, K1
+	VCMPPS $3, Z5, Z5, K2
+	VMOVUPS 0(R11), Z4
+	VMOVDQU32.Z Z3, K1, Z7
+	VPBLENDMD Z1, Z5, K2, Z9
+	VSUBPS Z6, Z4, Z4
+	VMOVUPS Z8, 0(DI)
+	VCMPPS $18, Z2, Z5, K1
+	VCMPPS $3, Z4, Z4, K2
+	VPMOVDB Z7, 0(R9)
+	VMOVDQU32.Z Z3, K1, Z5
+	VPBLENDMD Z1, Z4, K2, Z6
+	VMOVUPS Z9, 0(R10)
+	VCMPPS $18, Z2, Z4, K1
+	MOVQ 128(R12), DI
+	VPMOVDB Z5, 0(DI)
+	VMOVDQU32.Z Z3, K1, Z4
+	VMOVUPS Z6, 0(R11)
+	VPMOVDB Z4, 0(CX)
+	LEAQ 256(BX), BX
+	MOVQ 64(R12), DI
+	LEAQ 256(DI), CX
+	LEAQ 64(SI), SI
+	SUBQ $64, R13
+	CMPQ R13, $64
+	JGE loop1
+
+done:
+	MOVQ rows+0(FP), AX
+	SUBQ R13, AX
+	MOVQ AX, did+32(FP)
+	VZEROUPPER
+	RET
+
+DATA ageAVX512WovenConstants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
+DATA ageAVX512WovenConstants<>+32(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
+DATA ageAVX512WovenConstants<>+64(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+DATA ageAVX512WovenConstants<>+96(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+DATA ageAVX512WovenConstants<>+128(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+DATA ageAVX512WovenConstants<>+160(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+DATA ageAVX512WovenConstants<>+192(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
+DATA ageAVX512WovenConstants<>+224(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
+GLOBL ageAVX512WovenConstants<>(SB), RODATA|NOPTR, $256
+
 // 8 rows at a time.
 TEXT ·ageAVX2(SB), $160-40
 	NO_LOCAL_POINTERS
@@ -533,3 +1624,104 @@ DATA ageAVX2Constants<>+32(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x0
 DATA ageAVX2Constants<>+64(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
 DATA ageAVX2Constants<>+96(SB)/32, $"\x00\x04\x08\x0c\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x04\x08\x0c\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 GLOBL ageAVX2Constants<>(SB), RODATA|NOPTR, $128
+
+// 32 rows at a time.
+TEXT ·ageAVX2Woven(SB), $160-40
+	NO_LOCAL_POINTERS
+	MOVQ rows+0(FP), R13
+	MOVQ $134217728, R14
+	LEAQ 31(SP), R12
+	ANDQ $-32, R12
+	MOVQ arg0+8(FP), BX
+	MOVQ arg1+16(FP), CX
+	MOVQ arg2+24(FP), SI
+	VMOVUPS ageAVX2WovenConstants<>+0(SB), Y0
+	VMOVUPS ageAVX2WovenConstants<>+32(SB), Y1
+	VMOVUPS ageAVX2WovenConstants<>+64(SB), Y2
+	VMOVUPS ageAVX2WovenConstants<>+96(SB), Y3
+
+loop1:
+	MOVQ BX, 32(R12)
+	MOVQ CX, 64(R12)
+	VMOVUPS 0(CX), Y4
+	VMULPS Y0, Y4, Y4
+	VMOVUPS 0(BX), Y5
+	VSUBPS Y4, Y5, Y4
+	LEAQ 32(BX), DI
+	VCMPPS $3, Y4, Y4, Y5
+	LEAQ 32(CX), R8
+	VORPS Y4, Y5, Y5
+	LEAQ 8(SI), R9
+	VCMPPS $18, Y1, Y4, Y4
+	VMOVUPS 0(R8), Y6
+	LEAQ 64(BX), R8
+	VANDPS Y2, Y4, Y4
+	VMULPS Y0, Y6, Y6
+	LEAQ 64(CX), R10
+	VMOVUPS Y5, 0(BX)
+	VMOVUPS 0(DI), Y5
+	LEAQ 16(SI), R11
+	VPSHUFB Y3, Y4, Y4
+	VSUBPS Y6, Y5, Y5
+	VMOVUPS 0(R10), Y6
+	LEAQ 96(BX), R10
+	VMOVSS X4, 0(SI)
+	VCMPPS $3, Y5, Y5, Y7
+	VMULPS Y0, Y6, Y6
+	LEAQ 96(CX), CX
+	VEXTRACTF128 $1, Y4, X4
+	VORPS Y5, Y7, Y7
+	VMOVUPS 0(R8), Y8
+	LEAQ 24(SI), BX
+	VMOVSS X4, 4(SI)
+	VCMPPS $18, Y1, Y5, Y4
+	VSUBPS Y6, Y8, Y5
+	VMOVUPS 0(CX), Y6
+	VANDPS Y2, Y4, Y4
+	VCMPPS $3, Y5, Y5, Y8
+	VMULPS Y0, Y6, Y6
+	VMOVUPS Y7, 0(DI)
+	VORPS Y5, Y8, Y7
+	VMOVUPS 0(R10), Y8
+	VPSHUFB Y3, Y4, Y4
+	VCMPPS $18, Y1, Y5, Y5
+	VSUBPS Y6, Y8, Y6
+	VMOVSS X4, 0(R9)
+	VANDPS Y2, Y5, Y5
+	VCMPPS $3, Y6, Y6, Y8
+	VEXTRACTF128 $1, Y4, X4
+	VMOVUPS Y7, 0(R8)
+	VORPS Y6, Y8, Y7
+	VMOVSS X4, 4(R9)
+	VPSHUFB Y3, Y5, Y4
+	VCMPPS $18, Y1, Y6, Y5
+	VMOVSS X4, 0(R11)
+	VANDPS Y2, Y5, Y5
+	VEXTRACTF128 $1, Y4, X4
+	VMOVUPS Y7, 0(R10)
+	VMOVSS X4, 4(R11)
+	VPSHUFB Y3, Y5, Y4
+	VMOVSS X4, 0(BX)
+	VEXTRACTF128 $1, Y4, X4
+	VMOVSS X4, 4(BX)
+	MOVQ 32(R12), DI
+	LEAQ 128(DI), BX
+	MOVQ 64(R12), DI
+	LEAQ 128(DI), CX
+	LEAQ 32(SI), SI
+	SUBQ $32, R13
+	CMPQ R13, $32
+	JGE loop1
+
+done:
+	MOVQ rows+0(FP), AX
+	SUBQ R13, AX
+	MOVQ AX, did+32(FP)
+	VZEROUPPER
+	RET
+
+DATA ageAVX2WovenConstants<>+0(SB)/32, $"\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c\x89\x88\x88\x3c"
+DATA ageAVX2WovenConstants<>+32(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+DATA ageAVX2WovenConstants<>+64(SB)/32, $"\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"
+DATA ageAVX2WovenConstants<>+96(SB)/32, $"\x00\x04\x08\x0c\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x04\x08\x0c\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+GLOBL ageAVX2WovenConstants<>(SB), RODATA|NOPTR, $128

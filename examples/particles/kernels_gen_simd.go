@@ -12,7 +12,13 @@ package main
 func accelerateSIMD(rows int, arg0 *Velocity, arg1 *Acceleration) (did int)
 
 //go:noescape
+func accelerateAVX512Woven(rows int, arg0 *Velocity, arg1 *Acceleration) (did int)
+
+//go:noescape
 func accelerateAVX512(rows int, arg0 *Velocity, arg1 *Acceleration) (did int)
+
+//go:noescape
+func accelerateAVX2Woven(rows int, arg0 *Velocity, arg1 *Acceleration) (did int)
 
 //go:noescape
 func accelerateAVX2(rows int, arg0 *Velocity, arg1 *Acceleration) (did int)
@@ -24,7 +30,13 @@ func accelerateNEON(rows int, arg0 *Velocity, arg1 *Acceleration) (did int)
 func moveSIMD(rows int, arg0 *Position, arg1 *Velocity) (did int)
 
 //go:noescape
+func moveAVX512Woven(rows int, arg0 *Position, arg1 *Velocity) (did int)
+
+//go:noescape
 func moveAVX512(rows int, arg0 *Position, arg1 *Velocity) (did int)
+
+//go:noescape
+func moveAVX2Woven(rows int, arg0 *Position, arg1 *Velocity) (did int)
 
 //go:noescape
 func moveAVX2(rows int, arg0 *Position, arg1 *Velocity) (did int)
@@ -36,7 +48,13 @@ func moveNEON(rows int, arg0 *Position, arg1 *Velocity) (did int)
 func ageSIMD(rows int, arg0 *Life, arg1 *Decay, arg2 *byte) (did int)
 
 //go:noescape
+func ageAVX512Woven(rows int, arg0 *Life, arg1 *Decay, arg2 *byte) (did int)
+
+//go:noescape
 func ageAVX512(rows int, arg0 *Life, arg1 *Decay, arg2 *byte) (did int)
+
+//go:noescape
+func ageAVX2Woven(rows int, arg0 *Life, arg1 *Decay, arg2 *byte) (did int)
 
 //go:noescape
 func ageAVX2(rows int, arg0 *Life, arg1 *Decay, arg2 *byte) (did int)

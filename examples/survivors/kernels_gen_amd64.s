@@ -7,12 +7,12 @@
 
 TEXT ·shoveSIMD(SB), NOSPLIT|NOFRAME, $0-64
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
 	CMPQ rows+0(FP), $8
-	JLT narrow
+	JLT notAVX512
 	JMP ·shoveAVX512(SB)
 
-narrow:
+notAVX512:
 	JMP ·shoveAVX2(SB)
 
 // 8 rows at a time.

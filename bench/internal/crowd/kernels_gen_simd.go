@@ -24,7 +24,13 @@ func lookNEON(rows int, arg0 *View, arg1 *Bird, arg2 *int32, arg3 *[]Bird, arg4 
 func flySIMD(rows int, arg0 *Place, arg1 *Heading, arg2 *View, arg3 *float32) (did int)
 
 //go:noescape
+func flyAVX512Woven(rows int, arg0 *Place, arg1 *Heading, arg2 *View, arg3 *float32) (did int)
+
+//go:noescape
 func flyAVX512(rows int, arg0 *Place, arg1 *Heading, arg2 *View, arg3 *float32) (did int)
+
+//go:noescape
+func flyAVX2Woven(rows int, arg0 *Place, arg1 *Heading, arg2 *View, arg3 *float32) (did int)
 
 //go:noescape
 func flyAVX2(rows int, arg0 *Place, arg1 *Heading, arg2 *View, arg3 *float32) (did int)
@@ -48,7 +54,13 @@ func pushNEON(rows int, arg0 *Force, arg1 *Atom, arg2 *int32, arg3 *[]Atom, arg4
 func kickSIMD(rows int, arg0 *Momentum, arg1 *Force) (did int)
 
 //go:noescape
+func kickAVX512Woven(rows int, arg0 *Momentum, arg1 *Force) (did int)
+
+//go:noescape
 func kickAVX512(rows int, arg0 *Momentum, arg1 *Force) (did int)
+
+//go:noescape
+func kickAVX2Woven(rows int, arg0 *Momentum, arg1 *Force) (did int)
 
 //go:noescape
 func kickAVX2(rows int, arg0 *Momentum, arg1 *Force) (did int)

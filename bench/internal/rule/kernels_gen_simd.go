@@ -12,7 +12,13 @@ package rule
 func ballisticSIMD(rows int, arg0 *Position3, arg1 *Velocity3, arg2 *float32) (did int)
 
 //go:noescape
+func ballisticAVX512Woven(rows int, arg0 *Position3, arg1 *Velocity3, arg2 *float32) (did int)
+
+//go:noescape
 func ballisticAVX512(rows int, arg0 *Position3, arg1 *Velocity3, arg2 *float32) (did int)
+
+//go:noescape
+func ballisticAVX2Woven(rows int, arg0 *Position3, arg1 *Velocity3, arg2 *float32) (did int)
 
 //go:noescape
 func ballisticAVX2(rows int, arg0 *Position3, arg1 *Velocity3, arg2 *float32) (did int)
@@ -24,7 +30,13 @@ func ballisticNEON(rows int, arg0 *Position3, arg1 *Velocity3, arg2 *float32) (d
 func seekSIMD(rows int, arg0 *Position2, arg1 *Velocity2, arg2 *Fighter, arg3 *Vec2, arg4 *float32) (did int)
 
 //go:noescape
+func seekAVX512Woven(rows int, arg0 *Position2, arg1 *Velocity2, arg2 *Fighter, arg3 *Vec2, arg4 *float32) (did int)
+
+//go:noescape
 func seekAVX512(rows int, arg0 *Position2, arg1 *Velocity2, arg2 *Fighter, arg3 *Vec2, arg4 *float32) (did int)
+
+//go:noescape
+func seekAVX2Woven(rows int, arg0 *Position2, arg1 *Velocity2, arg2 *Fighter, arg3 *Vec2, arg4 *float32) (did int)
 
 //go:noescape
 func seekAVX2(rows int, arg0 *Position2, arg1 *Velocity2, arg2 *Fighter, arg3 *Vec2, arg4 *float32) (did int)
@@ -36,7 +48,13 @@ func seekNEON(rows int, arg0 *Position2, arg1 *Velocity2, arg2 *Fighter, arg3 *V
 func neuronSIMD(rows int, arg0 *Cell, arg1 *float64) (did int)
 
 //go:noescape
+func neuronAVX512Woven(rows int, arg0 *Cell, arg1 *float64) (did int)
+
+//go:noescape
 func neuronAVX512(rows int, arg0 *Cell, arg1 *float64) (did int)
+
+//go:noescape
+func neuronAVX2Woven(rows int, arg0 *Cell, arg1 *float64) (did int)
 
 //go:noescape
 func neuronAVX2(rows int, arg0 *Cell, arg1 *float64) (did int)

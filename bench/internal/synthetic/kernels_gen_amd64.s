@@ -7,12 +7,12 @@
 
 TEXT ·workSIMD(SB), NOSPLIT|NOFRAME, $0-40
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
 	CMPQ rows+0(FP), $16
-	JLT narrow
+	JLT notAVX512
 	JMP ·workAVX512(SB)
 
-narrow:
+notAVX512:
 	JMP ·workAVX2(SB)
 
 // 16 rows at a time.
@@ -399,12 +399,12 @@ GLOBL workAVX2Constants<>(SB), RODATA|NOPTR, $416
 
 TEXT ·feelSIMD(SB), NOSPLIT|NOFRAME, $0-80
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
 	CMPQ rows+0(FP), $8
-	JLT narrow
+	JLT notAVX512
 	JMP ·feelAVX512(SB)
 
-narrow:
+notAVX512:
 	JMP ·feelAVX2(SB)
 
 // 8 rows at a time.

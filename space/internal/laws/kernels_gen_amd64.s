@@ -7,12 +7,12 @@
 
 TEXT ·tallyFlat32SIMD(SB), NOSPLIT|NOFRAME, $0-64
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
 	CMPQ rows+0(FP), $8
-	JLT narrow
+	JLT notAVX512
 	JMP ·tallyFlat32AVX512(SB)
 
-narrow:
+notAVX512:
 	JMP ·tallyFlat32AVX2(SB)
 
 // 8 rows at a time.
@@ -377,12 +377,12 @@ GLOBL tallyFlat32AVX2Constants<>(SB), RODATA|NOPTR, $104
 
 TEXT ·tallyFlat64SIMD(SB), NOSPLIT|NOFRAME, $0-64
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
 	CMPQ rows+0(FP), $8
-	JLT narrow
+	JLT notAVX512
 	JMP ·tallyFlat64AVX512(SB)
 
-narrow:
+notAVX512:
 	JMP ·tallyFlat64AVX2(SB)
 
 // 8 rows at a time.
@@ -671,12 +671,12 @@ GLOBL tallyFlat64AVX2Constants<>(SB), RODATA|NOPTR, $104
 
 TEXT ·tallySolid32SIMD(SB), NOSPLIT|NOFRAME, $0-64
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
 	CMPQ rows+0(FP), $16
-	JLT narrow
+	JLT notAVX512
 	JMP ·tallySolid32AVX512(SB)
 
-narrow:
+notAVX512:
 	JMP ·tallySolid32AVX2(SB)
 
 // 16 rows at a time.
@@ -1126,12 +1126,12 @@ GLOBL tallySolid32AVX2Constants<>(SB), RODATA|NOPTR, $104
 
 TEXT ·tallySolid64SIMD(SB), NOSPLIT|NOFRAME, $0-64
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
 	CMPQ rows+0(FP), $8
-	JLT narrow
+	JLT notAVX512
 	JMP ·tallySolid64AVX512(SB)
 
-narrow:
+notAVX512:
 	JMP ·tallySolid64AVX2(SB)
 
 // 8 rows at a time.
@@ -1461,12 +1461,12 @@ GLOBL tallySolid64AVX2Constants<>(SB), RODATA|NOPTR, $104
 
 TEXT ·warmSIMD(SB), NOSPLIT|NOFRAME, $0-88
 	CMPB ·kernelsAVX512(SB), $0
-	JEQ narrow
+	JEQ notAVX512
 	CMPQ rows+0(FP), $8
-	JLT narrow
+	JLT notAVX512
 	JMP ·warmAVX512(SB)
 
-narrow:
+notAVX512:
 	JMP ·warmAVX2(SB)
 
 // 8 rows at a time.

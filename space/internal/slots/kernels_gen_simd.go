@@ -12,7 +12,13 @@ package slots
 func flat32SIMD(rows int, arg0 *int32, arg1 *[2]float32, arg2 *Ring) (did int)
 
 //go:noescape
+func flat32AVX512Woven(rows int, arg0 *int32, arg1 *[2]float32, arg2 *Ring) (did int)
+
+//go:noescape
 func flat32AVX512(rows int, arg0 *int32, arg1 *[2]float32, arg2 *Ring) (did int)
+
+//go:noescape
+func flat32AVX2Woven(rows int, arg0 *int32, arg1 *[2]float32, arg2 *Ring) (did int)
 
 //go:noescape
 func flat32AVX2(rows int, arg0 *int32, arg1 *[2]float32, arg2 *Ring) (did int)
@@ -24,7 +30,13 @@ func flat32NEON(rows int, arg0 *int32, arg1 *[2]float32, arg2 *Ring) (did int)
 func flat64SIMD(rows int, arg0 *int32, arg1 *[2]float64, arg2 *Ring) (did int)
 
 //go:noescape
+func flat64AVX512Woven(rows int, arg0 *int32, arg1 *[2]float64, arg2 *Ring) (did int)
+
+//go:noescape
 func flat64AVX512(rows int, arg0 *int32, arg1 *[2]float64, arg2 *Ring) (did int)
+
+//go:noescape
+func flat64AVX2Woven(rows int, arg0 *int32, arg1 *[2]float64, arg2 *Ring) (did int)
 
 //go:noescape
 func flat64AVX2(rows int, arg0 *int32, arg1 *[2]float64, arg2 *Ring) (did int)
@@ -36,7 +48,13 @@ func flat64NEON(rows int, arg0 *int32, arg1 *[2]float64, arg2 *Ring) (did int)
 func solid32SIMD(rows int, arg0 *int32, arg1 *[3]float32, arg2 *Ring) (did int)
 
 //go:noescape
+func solid32AVX512Woven(rows int, arg0 *int32, arg1 *[3]float32, arg2 *Ring) (did int)
+
+//go:noescape
 func solid32AVX512(rows int, arg0 *int32, arg1 *[3]float32, arg2 *Ring) (did int)
+
+//go:noescape
+func solid32AVX2Woven(rows int, arg0 *int32, arg1 *[3]float32, arg2 *Ring) (did int)
 
 //go:noescape
 func solid32AVX2(rows int, arg0 *int32, arg1 *[3]float32, arg2 *Ring) (did int)
@@ -48,7 +66,13 @@ func solid32NEON(rows int, arg0 *int32, arg1 *[3]float32, arg2 *Ring) (did int)
 func solid64SIMD(rows int, arg0 *int32, arg1 *[3]float64, arg2 *Ring) (did int)
 
 //go:noescape
+func solid64AVX512Woven(rows int, arg0 *int32, arg1 *[3]float64, arg2 *Ring) (did int)
+
+//go:noescape
 func solid64AVX512(rows int, arg0 *int32, arg1 *[3]float64, arg2 *Ring) (did int)
+
+//go:noescape
+func solid64AVX2Woven(rows int, arg0 *int32, arg1 *[3]float64, arg2 *Ring) (did int)
 
 //go:noescape
 func solid64AVX2(rows int, arg0 *int32, arg1 *[3]float64, arg2 *Ring) (did int)

@@ -44,13 +44,20 @@ type chooser struct {
 	spends   bool
 }
 
-// Func returns the assembly of f, for groups of so many lanes. target must build with b.
+// A Shape says what one turn of a function's loop does: so many groups of so many rows. Several
+// groups are interleaved by [machine.Builder.Weave], with the given lag.
+type Shape struct {
+	Lanes, Groups int
+	Lag           float64
+}
+
+// Func returns the assembly of f. target must build with b.
 //
-// The function takes the number of rows, at least lanes, and then a pointer to each
+// The function takes the number of rows, at least a turn's, and then a pointer to each
 // parameter with the given names. It returns how many rows it has done.
-func Func(f *lane.Func, target Target, b *machine.Builder, lanes int, names []string) *machine.Listing {
+func Func(f *lane.Func, target Target, b *machine.Builder, shape Shape, names []string) *machine.Listing {
 	c := &chooser{
-		Target: target, b: b, lanes: lanes,
+		Target: target, b: b, lanes: shape.Lanes,
 		vectors: map[*lane.Value][]*Reg{}, scalars: map[*lane.Value]*Reg{}, maskSizes: map[*lane.Value]int{}, uses: map[*lane.Value]int{},
 		bases: map[*flow.Root]*Reg{}, arrays: map[*lane.Array]int64{}, wanted: map[*flow.Root][]lane.Mem{}, triples: map[*Reg][3]*Reg{},
 	}
@@ -75,17 +82,30 @@ func Func(f *lane.Func, target Target, b *machine.Builder, lanes int, names []st
 	for _, root := range f.Params {
 		if root.Space == flow.Row {
 			cursors[root] = b.Phi(c.bases[root])
-			c.bases[root] = cursors[root].Dst
 		}
 	}
-	c.list(f.Body)
+	// after returns the address of a root's row so many groups on.
+	after := func(root *flow.Root, groups int) *Reg {
+		if groups == 0 {
+			return cursors[root].Dst
+		}
+		return c.ScalarOp(num.Add, cursors[root].Dst, c.scalarConst(uint64(root.Size)*uint64(groups*c.lanes)))
+	}
+	b.Weave(shape.Groups, shape.Lag, func(group int) {
+		for _, root := range f.Params {
+			if cursors[root] != nil {
+				c.bases[root] = after(root, group)
+			}
+		}
+		c.list(f.Body)
+	})
 	b.Pos = 0
 	for _, root := range f.Params {
 		if cursor := cursors[root]; cursor != nil {
-			cursor.Args[1] = c.ScalarOp(num.Add, cursor.Dst, c.scalarConst(uint64(root.Size)*uint64(lanes)))
+			cursor.Args[1] = after(root, shape.Groups)
 		}
 	}
-	next := c.NextGroup(lanes)
+	next := c.NextGroup(shape.Groups * c.lanes)
 	if c.spends {
 		b.Trap(not(next))
 		next = not(c.Spend(0, Budget-pause))

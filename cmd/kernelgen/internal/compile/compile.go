@@ -33,13 +33,14 @@ type Set struct {
 	Arch   string // its GOARCH
 	target func(b *machine.Builder, pool string) choose.Target
 	lanes  []int // the group sizes to try, the preferred first
+	weaves bool  // whether weaving is known to pay on its processors
 }
 
 // Sets are the instruction sets that kernels are compiled for.
 var Sets = []*Set{
-	{"AVX512", "amd64", x86.AVX512, []int{16, 8}},
-	{"AVX2", "amd64", x86.AVX2, []int{8, 4}},
-	{"NEON", "arm64", neon.Target, []int{4}},
+	{"AVX512", "amd64", x86.AVX512, []int{16, 8}, true},
+	{"AVX2", "amd64", x86.AVX2, []int{8, 4}, true},
+	{"NEON", "arm64", neon.Target, []int{4}, false},
 }
 
 // A Kernel is a compiled kernel, with the forms that it went through.
@@ -59,8 +60,21 @@ type Code struct {
 	*machine.Listing
 	Lanes   int
 	Lowered *lane.Func
-	// Symbol names the function, and Pool its constants.
-	Symbol, PoolSymbol string
+	// Symbol names the function.
+	Symbol string
+	// Woven, if not nil, is a faster function for more rows at a time.
+	Woven *Code
+}
+
+// PoolSymbol names the function's constants.
+func (code *Code) PoolSymbol() string { return code.Symbol + "Constants<>" }
+
+// Functions returns the woven function, if there is one, and then code itself.
+func (code *Code) Functions() []*Code {
+	if code.Woven == nil {
+		return []*Code{code}
+	}
+	return []*Code{code.Woven, code}
 }
 
 // MostScratch is how many bytes of arrays each lane may have on the stack.
@@ -136,27 +150,21 @@ func ArgName(n int) string { return fmt.Sprint("arg", n) }
 func (s *Set) ForLaw(coordinate num.Type, dims int) *Set {
 	switch {
 	case s.Arch == "amd64" && coordinate == num.F64:
-		return &Set{s.Name, s.Arch, s.target, s.lanes[1:]}
+		return &Set{s.Name, s.Arch, s.target, s.lanes[1:], s.weaves}
 	case s.Name == "AVX512" && dims == 2:
-		return &Set{s.Name, s.Arch, x86.HalfAVX512, s.lanes[1:]}
+		return &Set{s.Name, s.Arch, x86.HalfAVX512, s.lanes[1:], s.weaves}
 	}
 	return s
 }
 
 func (s *Set) compile(k *Kernel) *Code {
 	code := &Code{Set: s, Symbol: k.Hidden(s.Name)}
-	code.PoolSymbol = code.Symbol + "Constants<>"
 	code.Lowered = lower.Func(k.Simple, s.target(nil, ""))
-	var names []string
-	for i := range k.Simple.Params {
-		names = append(names, ArgName(i))
-	}
 	// A full group gives the processor two chains of 64-bit work to overlap. It also
 	// takes twice the registers, so half a group may do less for each row.
 	const worthHalving = 0.85
 	for _, lanes := range s.lanes {
-		b := machine.NewBuilder()
-		listing := choose.Func(code.Lowered, s.target(b, code.PoolSymbol), b, lanes, names)
+		listing := code.assemble(choose.Shape{Lanes: lanes, Groups: 1})
 		if code.Listing == nil || listing.Work/float64(lanes) < worthHalving*code.Work/float64(code.Lanes) {
 			code.Listing, code.Lanes = listing, lanes
 		}
@@ -164,5 +172,15 @@ func (s *Set) compile(k *Kernel) *Code {
 			break
 		}
 	}
+	code.Woven = code.weave()
 	return code
+}
+
+func (code *Code) assemble(shape choose.Shape) *machine.Listing {
+	var names []string
+	for i := range code.Lowered.Params {
+		names = append(names, ArgName(i))
+	}
+	b := machine.NewBuilder()
+	return choose.Func(code.Lowered, code.target(b, code.PoolSymbol()), b, shape, names)
 }

@@ -115,7 +115,7 @@ func (w *writer) checkNames() error {
 		}
 		needed[k.Name()], needed[k.Hidden("Portable")], needed[k.Hidden("SIMD")] = true, true, true
 		for _, set := range compile.Sets {
-			needed[k.Hidden(set.Name)] = true
+			needed[k.Hidden(set.Name)], needed[k.Hidden(set.Name+compile.WovenSuffix)] = true, true
 		}
 	}
 	for _, name := range []string{"len", "cap", "make", "panic", "true", "false", "nil"} {

@@ -72,6 +72,29 @@ func TestRandomKernelsAgreeInTheVectorsOfALaw(t *testing.T) {
 	}
 }
 
+// Only a short kernel that cannot panic and has no loop is woven, and few of the usual size are such.
+func TestRandomKernelsAgreeWhenWoven(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds programs")
+	}
+	const statements = 3
+	var short, woven []randomkernel.Kernel
+	for i := range *count {
+		short = append(short, randomkernel.New(*from+uint64(i), statements))
+	}
+	for _, k := range newBatch(t, short).generate() {
+		if slices.ContainsFunc(k.Code, func(code *compile.Code) bool { return code.Woven != nil }) {
+			woven = append(woven, short[slices.IndexFunc(short, func(r randomkernel.Kernel) bool { return r.Name == k.Func.Name() })])
+		}
+	}
+	if len(woven) < *count/10 {
+		t.Fatalf("only %d of %d kernels are woven", len(woven), *count)
+	}
+	var total tally
+	check(t, woven, &total)
+	t.Log(total)
+}
+
 // Each file in testdata has a kernel that was once compiled wrongly, or that random ones seldom resemble.
 func TestSavedKernelsAgreeInEveryForm(t *testing.T) {
 	if testing.Short() {

@@ -24,7 +24,13 @@ func lookNEON(rows int, arg0 *Crowd, arg1 *Seen, arg2 *int32, arg3 *[]Seen, arg4
 func swimSIMD(rows int, arg0 *Position, arg1 *Velocity, arg2 *float32) (did int)
 
 //go:noescape
+func swimAVX512Woven(rows int, arg0 *Position, arg1 *Velocity, arg2 *float32) (did int)
+
+//go:noescape
 func swimAVX512(rows int, arg0 *Position, arg1 *Velocity, arg2 *float32) (did int)
+
+//go:noescape
+func swimAVX2Woven(rows int, arg0 *Position, arg1 *Velocity, arg2 *float32) (did int)
 
 //go:noescape
 func swimAVX2(rows int, arg0 *Position, arg1 *Velocity, arg2 *float32) (did int)

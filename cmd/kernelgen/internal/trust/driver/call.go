@@ -159,8 +159,9 @@ func portableByRow(c *call) {
 
 func public(c *call) { reflect.ValueOf(c.Rows).Call(c.slices()) }
 
-// The assembly needs at least group rows, and works on up to widestGroup at once.
-const group, widestGroup = 8, 16
+// The assembly needs at least group rows. It has up to widestGroup lanes, and takes up to
+// widestTurn rows in a turn of its loop if it weaves several groups together.
+const group, widestGroup, widestTurn = 8, 16, 64
 
 // assembly calls the assembly until it has done every whole group, or gives one up.
 func assembly(c *call) {

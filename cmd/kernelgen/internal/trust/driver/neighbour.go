@@ -26,7 +26,7 @@ type spot struct {
 //
 // Code that stores such a field back as it found it passes every comparison. Here it undoes some of those changes.
 func (s *subject) checkIgnoredFields() error {
-	t := s.newTrial(widestGroup+group+1, atStart)
+	t := s.newTrial(widestTurn+widestGroup+group+1, atStart)
 	heap := make([][]byte, len(t.buffers))
 	var spots []*spot
 	for i, b := range t.buffers {

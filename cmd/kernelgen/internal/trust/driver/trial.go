@@ -66,6 +66,11 @@ func (s *subject) trials(yield func(*trial) bool) {
 			})
 		}
 	}
+	for _, rows := range []int{widestTurn - 1, widestTurn, widestTurn + widestGroup + group, 2 * widestTurn} {
+		for _, placement := range []int{atEnd, atStart} {
+			try(func() *trial { return s.newTrial(min(rows, regionSize/2/largest), placement) })
+		}
+	}
 	for placement := 1; placement*finest < 64; placement++ { // Every place in a cache line.
 		try(func() *trial { return s.newTrial(group+s.IntN(40), placement) })
 	}
