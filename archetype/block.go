@@ -60,7 +60,7 @@ func (s *Store) room(t *Table, want int) *Block {
 	case len(t.blocks) == 0:
 		b = s.addBlock(t, max(t.firstCap, s.capacityFor(want)))
 	case b.len == s.blockRows:
-		s.stock(t, max(whole, min(len(t.blocks)/8, 8)))
+		s.stock(t, max(whole, min(len(t.blocks)/32, 8)))
 		b = s.addBlock(t, s.blockRows)
 	case b.cap < s.blockRows && int(b.cap-b.len) < want:
 		s.resize(b, s.capacityFor(int(b.len)+want))
@@ -126,8 +126,8 @@ func (s *Store) blocksToEnter(rows, tables int) int { return rows/int(s.blockRow
 // A processor fetches ahead of a loop only while the addresses run on, and takes long to
 // start again after a jump. Go puts large allocations one after another where it can. So
 // a column's arrays, if they are made in a row, read almost like one long array, and each
-// can still be freed or handed over alone. A table that grows row by row stocks an eighth
-// more than it has, and at most eight blocks.
+// can still be freed or handed over alone. A table that grows row by row stocks a 32nd
+// more than it has, and at most eight blocks, which adds about a byte to an entity of 32.
 func (s *Store) stock(t *Table, blocks int) {
 	if blocks < 2 {
 		return

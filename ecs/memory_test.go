@@ -222,7 +222,7 @@ func BenchmarkQueryBesideEmptyTables(b *testing.B) {
 func TestALargeTableAllocatesOnlyALittleAhead(t *testing.T) {
 	type cell struct{ N int64 }
 	const block = 4032
-	for _, blocks := range []int{15, 16, 17, 40, 65, 66} {
+	for _, blocks := range []int{16, 63, 64, 65, 97, 290} {
 		for name, spawn := range map[string]func(ecs.Bundle[cell], int){
 			"in bulk": func(b ecs.Bundle[cell], n int) { b.SpawnN(n, cell{}) },
 			"one by one": func(b ecs.Bundle[cell], n int) {
@@ -234,7 +234,7 @@ func TestALargeTableAllocatesOnlyALittleAhead(t *testing.T) {
 			w := ecs.NewWorld()
 			spawn(ecs.ComponentOf[cell](w).Bundle(), blocks*block)
 			m := w.Stats().Components[0].Memory
-			if ahead := (m.Reserved - m.Used) / (8 * block); ahead > blocks/8 || ahead > 0 && name == "in bulk" {
+			if ahead := (m.Reserved - m.Used) / (8 * block); ahead > min(blocks/32, 8) || ahead > 0 && name == "in bulk" {
 				t.Errorf("%d blocks spawned %s have %d more allocated", blocks, name, ahead)
 			}
 		}
