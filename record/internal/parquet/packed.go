@@ -78,20 +78,38 @@ func sizeAt(packed []byte, at, width int) int {
 
 // gather appends the values at the given places to dst, and moves each place past its value.
 func gather(dst, packed []byte, places []int, width int) []byte {
-	le := binary.LittleEndian
+	switch width {
+	case 8:
+		dst, room := extend(dst, 8*len(places))
+		for i, at := range places {
+			*(*[8]byte)(room[8*i:]), places[i] = [8]byte(packed[at:]), at+8
+		}
+		return dst
+	case 4:
+		dst, room := extend(dst, 4*len(places))
+		for i, at := range places {
+			*(*[4]byte)(room[4*i:]), places[i] = [4]byte(packed[at:]), at+4
+		}
+		return dst
+	}
+	const short = 16 // to copy that many bytes and keep fewer is faster than a call
 	for i, at := range places {
-		size := sizeAt(packed, at, width)
-		switch size {
-		case 8:
-			dst = le.AppendUint64(dst, le.Uint64(packed[at:]))
-		case 4:
-			dst = le.AppendUint32(dst, le.Uint32(packed[at:]))
-		default:
+		size, end := sizeAt(packed, at, width), len(dst)
+		if size <= short && at+short <= len(packed) && end+short <= cap(dst) {
+			*(*[short]byte)(dst[end : end+short]) = [short]byte(packed[at:])
+			dst = dst[:end+size]
+		} else {
 			dst = append(dst, packed[at:at+size]...)
 		}
 		places[i] = at + size
 	}
 	return dst
+}
+
+// extend returns s with n more bytes, and those bytes, which hold anything.
+func extend(s []byte, n int) (whole, added []byte) {
+	whole = slices.Grow(s, n)[:len(s)+n]
+	return whole, whole[len(s):]
 }
 
 // join is the reverse of split, into s.packed. It reports whether the columns had that many values.
