@@ -195,8 +195,20 @@ func (c *Commands) Apply() (err error) {
 			c.prefetch()
 		}
 		c.next++
-		if err := c.run(c.list[c.next-1]); err != nil {
-			errs = append(errs, err)
+		switch cmd := &c.list[c.next-1]; cmd.op {
+		// The two commonest are here and not in run, which spares them a call.
+		case OpSet:
+			if !w.insert(cmd.entity, cmd.bundle, c.values.At(cmd.bundle.Type, cmd.value)) {
+				c.skipped++
+			}
+		case OpRemove:
+			if e := cmd.entity; !w.remove(e, cmd.bundle) && !w.store.Alive(e) {
+				c.skipped++
+			}
+		default:
+			if err := c.run(*cmd); err != nil {
+				errs = append(errs, err)
+			}
 		}
 		if w.reaction.due {
 			if err := w.Settle(); err != nil {
@@ -210,13 +222,10 @@ func (c *Commands) Apply() (err error) {
 	return errors.Join(errs...)
 }
 
+// run applies a command that is neither an OpSet nor an OpRemove.
 func (c *Commands) run(cmd command) (err error) {
 	w, b, e, alive := c.world, cmd.bundle, cmd.entity, true
 	switch cmd.op {
-	case OpSet:
-		alive = w.insert(e, b, c.values.At(b.Type, cmd.value))
-	case OpRemove:
-		alive = w.remove(e, b) || w.store.Alive(e)
 	case OpSpawn:
 		w.spawn(Entity{}, b, c.values.At(b.Type, cmd.value))
 	case opReserve:

@@ -16,12 +16,26 @@ type Arena struct {
 
 // Put copies the value of type t at src into the arena, and returns its key.
 func (a *Arena) Put(t *column.Type, src column.Pointer) int {
-	if !t.HasPointers() {
-		key, words := len(a.plain), max((t.Size()+7)/8, 1)
+	key, size := len(a.plain), t.Size()
+	switch {
+	case t.HasPointers():
+		return a.putTyped(t, src)
+	// Safety: src holds that many bytes. For the commonest sizes, this spares a call to copy them.
+	case size == 8:
+		a.plain = append(a.plain, 0)
+		*column.As[[8]byte](column.Addr(&a.plain[key])) = *column.As[[8]byte](src)
+	case size == 16:
+		a.plain = append(a.plain, 0, 0)
+		*column.As[[16]byte](column.Addr(&a.plain[key])) = *column.As[[16]byte](src)
+	default:
+		words := max((size+7)/8, 1)
 		a.plain = slices.Grow(a.plain, words)[:key+words]
 		t.Copy(column.Addr(&a.plain[key]), src, 1)
-		return key
 	}
+	return key
+}
+
+func (a *Arena) putTyped(t *column.Type, src column.Pointer) int {
 	v := a.typed[t]
 	if v == nil {
 		if a.typed == nil {

@@ -44,7 +44,7 @@ func TestQueueAgreesWithASliceAndReleasesWhatLeaves(t *testing.T) {
 
 func TestArenaReturnsEachValueByItsKey(t *testing.T) {
 	var a Arena
-	values := []any{struct{}{}, int8(-1), "text", [9]byte{8: 1}, 2.5, []int{1}, "more", struct{}{}}
+	values := []any{struct{}{}, int8(-1), "text", [9]byte{8: 1}, 2.5, [8]byte{1, 7: 2}, [16]byte{1, 15: 2}, []int{1}, "more", struct{}{}}
 	for range 2 {
 		var keys []int
 		for _, v := range values {
