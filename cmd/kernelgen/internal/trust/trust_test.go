@@ -25,8 +25,8 @@ var (
 	count    = flag.Int("kernels", 40, "how many random kernels to try")
 	size     = flag.Int("size", 20, "about the most statements in a kernel")
 	perBatch = flag.Int("batch", 100, "how many kernels to build into one program")
-	writers  = flag.Int("writers", 1, "run another goroutine and the collector beside every `n`th kernel; that is most of a kernel's time")
-	emulated = flag.Int("emulated", 1, "under an emulator, run every `n`th input of a kernel")
+	writers  = flag.Int("writers", 4, "run another goroutine and the collector beside every `n`th kernel; that is most of a kernel's time")
+	emulated = flag.Int("emulated", 3, "under an emulator, run every `n`th input of a kernel")
 	keep     = flag.String("keep", "", "a new `folder`, by its full path, in which to leave each batch's module")
 )
 
@@ -100,6 +100,8 @@ func TestSavedKernelsAgreeInEveryForm(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds programs")
 	}
+	defer func(w, e int) { *writers, *emulated = w, e }(*writers, *emulated)
+	*writers, *emulated = 1, 1 // these few get every check
 	files, err := filepath.Glob("testdata/*.go")
 	must(t, err)
 	var kernels []randomkernel.Kernel
