@@ -26,6 +26,10 @@ show() {
 command -v go >/dev/null || fail "go is not on PATH: install the version that go.mod names, or a later one"
 module=$(go list -m)
 
+# Most of a run is spent compiling, and a fifth of that on tables that only a debugger reads.
+GOFLAGS="$(go env GOFLAGS) -gcflags=all=-dwarf=false"
+export GOFLAGS
+
 # find_library divides the packages, but for the benchmarks, commands, manual and
 # examples, into two arrays. extras has record, study and inspect, which may link
 # other modules, and the internal packages that only they use. library has the rest.

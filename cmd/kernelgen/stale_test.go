@@ -154,7 +154,7 @@ func TestAnotherReleaseOfAModuleStopsTheProgramAndItsTests(t *testing.T) {
 	t.Setenv("GOPROXY", url(m.path("proxy"))+","+url(strings.TrimSpace(m.goCommand("env", "GOMODCACHE")))+"/cache/download")
 	t.Setenv("GOMODCACHE", t.TempDir())
 	t.Setenv("GOSUMDB", "off")
-	t.Setenv("GOFLAGS", "-mod=mod -modcacherw")
+	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -mod=mod -modcacherw")
 
 	m.goCommand("mod", "edit", "-require=example.com/vec@v1.0.0")
 	m.generate("sim")
